@@ -1,0 +1,72 @@
+// The built server, driven as an MCP client drives it.
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Measured, measureCall } from './measure.ts';
+import { RpcClient } from './rpc.ts';
+import { PROJECT_DIR, workDir } from './work.ts';
+
+const ENTRY = join(PROJECT_DIR, 'dist/freshet.js');
+
+export const ROUND_TRIP = 'Freshet is timed as a whole MCP round trip over stdio, for the first page and the total.';
+
+interface ToolResult {
+  content: { text?: string }[];
+  structuredContent?: unknown;
+  isError?: boolean;
+}
+
+export interface Listing {
+  rows: string[];
+  total: number;
+}
+
+export class Server {
+  readonly rpc: RpcClient;
+
+  constructor(rpc: RpcClient) {
+    this.rpc = rpc;
+  }
+
+  /** `data` is there only when the server was started with `--json`. */
+  async call(name: string, args: object = {}): Promise<{ text: string; data: unknown }> {
+    const result = (await this.rpc.request('tools/call', { name, arguments: args })) as ToolResult;
+    const text = result.content.map((part) => part.text ?? '').join('\n');
+    if (result.isError) throw new Error(`${name} ${JSON.stringify(args)} failed: ${text}`);
+    return { text, data: result.structuredContent };
+  }
+
+  /** Calls a tool that returns a list, and reads it from the text, as a model would. */
+  async list(name: string, args: object): Promise<Listing> {
+    const { text } = await this.call(name, args);
+    const rows = text.split('\n').filter((line) => line !== '' && !line.startsWith('['));
+    const total = text.match(/^\[\d+ of (\d+) shown/m)?.[1];
+    return { rows, total: total === undefined ? rows.length : Number(total) };
+  }
+
+  searchFiles(query: string): Promise<Listing> {
+    return this.list('search_files', { query });
+  }
+
+  measureSearch(query: string): Promise<Measured> {
+    return measureCall(async () => (await this.searchFiles(query)).total);
+  }
+}
+
+/** Runs `use` on a new server, which has no settings and no caches, and ends it afterwards. */
+export async function withServer<T>(root: string, use: (server: Server) => Promise<T>, flags: string[] = []) {
+  if (!existsSync(ENTRY)) throw new Error(`${ENTRY} is missing. Run "npm run build".`);
+  const home = mkdtempSync(join(workDir(), 'home-'));
+  const rpc = new RpcClient(process.execPath, [ENTRY, 'server', '--root', root, ...flags], { FRESHET_HOME: home });
+  try {
+    await rpc.request('initialize', {
+      protocolVersion: '2025-06-18',
+      capabilities: {},
+      clientInfo: { name: 'freshet-bench', version: '1' },
+    });
+    rpc.notify('notifications/initialized');
+    return await use(new Server(rpc));
+  } finally {
+    await rpc.close();
+    rmSync(home, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,32 @@
+// What the kernel says a process uses, whatever the process says of itself.
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { run } from './command.ts';
+import { lazy } from './work.ts';
+
+export const SETTLE_SECONDS = 15;
+
+/** Outwaits the collections with which V8 shrinks its heap, which begin 8 s after a burst of work. */
+export function settle(): Promise<void> {
+  return sleep(SETTLE_SECONDS * 1000);
+}
+
+export function residentBytes(pid: number): { now: number; peak: number } {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const bytes = (field: string) => Number(status.match(new RegExp(`^${field}:\\s*(\\d+) kB`, 'm'))?.[1]) * 1024;
+  return { now: bytes('VmRSS'), peak: bytes('VmHWM') };
+}
+
+/** The step in which CPU time is counted. */
+export const tickMs = lazy(() => 1000 / Number(run('getconf', ['CLK_TCK'])));
+
+/** User and system time so far, over all threads. */
+export function cpuMs(pid: number): number {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  // Fields are counted from the end of the command's name, which may hold spaces.
+  const [user, system] = stat
+    .slice(stat.lastIndexOf(')') + 2)
+    .split(' ')
+    .slice(11);
+  return (Number(user) + Number(system)) * tickMs();
+}
