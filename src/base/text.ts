@@ -1,0 +1,44 @@
+import { distance } from 'fastest-levenshtein';
+
+/** Text as editors save it: UTF-8, or UTF-16 where a byte order mark says so. The mark is dropped. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = (bytes[0] << 8) | bytes[1];
+  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8').decode(bytes);
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+/** The first few items, and how many more there are. */
+export function listSome(items: readonly string[], most = 8, total = items.length): string {
+  const shown = items.slice(0, most);
+  return shown.join(', ') + (total > shown.length ? ` and ${total - shown.length} more` : '');
+}
+
+/** The known word that `word` is most likely a slip for. */
+export function nearest(word: string, known: Iterable<string>): string | undefined {
+  const plain = (text: string): string => text.toLowerCase().replace(/[-_\s]/g, '');
+  const wanted = plain(word);
+  let best: string | undefined;
+  let bestDistance = wanted.length < 4 ? 2 : 3;
+  for (const candidate of known) {
+    const apart = distance(wanted, plain(candidate));
+    if (apart >= bestDistance) continue;
+    best = candidate;
+    bestDistance = apart;
+  }
+  return best;
+}
+
+/** A sentence to append to an error, or nothing. */
+export function didYouMean(word: string, known: Iterable<string>): string {
+  const match = nearest(word, known);
+  return match === undefined ? '' : ` Did you mean "${match}"?`;
+}
+
+/** Local time as `2025-03-09 14:30:05`. */
+export function localTime(ms: number): string {
+  const offset = new Date(ms).getTimezoneOffset() * 60_000;
+  return new Date(ms - offset).toISOString().slice(0, -5).replace('T', ' ');
+}

@@ -1,0 +1,63 @@
+import { dirname, resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { LOG_LEVELS, type LogLevel, openLog } from '../base/log.ts';
+import { typedPath } from '../policy/roots.ts';
+import { loadSettings, settingsPath } from '../policy/settings.ts';
+import { TOOL_GROUPS, type ToolGroup } from '../tools/tool.ts';
+import { Toolbox } from '../tools/toolbox.ts';
+import { WATCH_STRATEGIES, type WatchStrategy } from '../watch/coverage.ts';
+import { Workspace } from '../workspace/workspace.ts';
+
+/** The flags that every command takes. */
+export interface Flags {
+  root?: string[];
+  tools?: ToolGroup[];
+  readOnly?: boolean;
+  system: boolean;
+  watch: WatchStrategy;
+  json?: boolean;
+  logLevel?: LogLevel;
+  logFile?: string;
+}
+
+function toolGroups(list: string): ToolGroup[] {
+  return list.split(',').map((name) => {
+    const group = TOOL_GROUPS.find((known) => known === name.trim().toLowerCase());
+    if (!group) throw new InvalidArgumentError(`The groups are ${TOOL_GROUPS.join(', ')}.`);
+    return group;
+  });
+}
+
+export function addFlags(program: Command): Command {
+  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  return program
+    .option('--root <dir>', 'a folder to serve; repeat it for more (default: the working directory)', collect)
+    .option('--tools <groups>', `offer only some of ${TOOL_GROUPS.join(',')}`, toolGroups)
+    .option('--read-only', 'offer no tool that edits or runs commands')
+    .option('--no-system', 'refuse to search the whole machine')
+    .addOption(new Option('--watch <strategy>', 'how changes are noticed').choices(WATCH_STRATEGIES).default('auto'))
+    .option('--json', 'print the typed data; as a server, add it to each reply')
+    .addOption(new Option('--log-level <level>', 'default: warn, or info with a log file').choices(LOG_LEVELS))
+    .option('--log-file <path>', 'log to this file, which rotates');
+}
+
+/** Puts the flags and the user's settings together. Nothing is crawled yet. */
+export async function openToolbox(flags: Flags, lasting: boolean): Promise<Toolbox> {
+  const settings = loadSettings();
+  const { logging } = settings;
+  const file = flags.logFile
+    ? resolve(flags.logFile)
+    : logging.file && typedPath(logging.file, dirname(settingsPath()));
+  await openLog({ ...logging, level: flags.logLevel ?? logging.level, file });
+  // A command that answers once has no use for watches.
+  const watch = lasting ? flags.watch : 'poll';
+  const workspace = new Workspace({ roots: flags.root, system: flags.system, watch, settings });
+  return new Toolbox(workspace, { groups: flags.tools, readOnly: flags.readOnly });
+}
+
+/** Fires on the signals that ask a process to end. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(name, () => controller.abort());
+  return controller.signal;
+}

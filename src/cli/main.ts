@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { UserError } from '../base/errors.ts';
+import { closeLog } from '../base/log.ts';
+import { hasStuckCalls } from '../tree/disk.ts';
+import { program } from './program.ts';
+
+/** As in grep: 0 for success, 1 for "nothing found", 2 for trouble. */
+const TROUBLE = 2;
+
+function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => stream.write('', resolve));
+}
+
+// A reader that has seen enough, such as `head`, is no error.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+try {
+  await program().parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : TROUBLE;
+  else {
+    process.stderr.write(`freshet: ${error instanceof UserError ? error.message : (error as Error).stack}\n`);
+    process.exitCode = TROUBLE;
+  }
+}
+await Promise.all([closeLog(), flushed(process.stdout), flushed(process.stderr)]);
+if (hasStuckCalls()) process.kill(process.pid, 'SIGKILL');
+process.exit();

@@ -1,0 +1,54 @@
+import { McpServer, type ServerContext } from '@modelcontextprotocol/server';
+import { VERSION } from '../base/version.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
+import { ClientRoots } from './client-roots.ts';
+
+export interface ServerOptions {
+  /** Add the typed data to each reply. */
+  json?: boolean;
+}
+
+const INSTRUCTIONS = `Every answer reflects the disk as it was when you asked, or says how it falls short; nothing needs reloading.
+Use search_files in place of find, ls -R or globbing. changes tells what was touched since you last looked.
+Relative paths start at the first root (see status).`;
+
+function progressReporter({ mcpReq }: ServerContext): ((message: string) => void) | undefined {
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken === undefined) return undefined;
+  let progress = 0;
+  return (message) => {
+    const params = { progressToken, progress: ++progress, message };
+    // A client that has gone needs no progress.
+    mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
+  };
+}
+
+/** The protocol's face of a toolbox, for one connection. It keeps no state of the workspace. */
+export function createServer(toolbox: Toolbox, era: 'legacy' | 'modern', options: ServerOptions): McpServer {
+  const mcp = new McpServer({ name: 'freshet', version: VERSION }, { instructions: INSTRUCTIONS });
+  const { server } = mcp;
+  server.registerCapabilities({ tools: {} });
+  const clientRoots = new ClientRoots(server, era, toolbox.workspace);
+
+  server.setRequestHandler('tools/list', () => ({
+    tools: toolbox.list().map(({ name, description, annotations, inputSchema }) => ({
+      name,
+      description,
+      annotations,
+      inputSchema: inputSchema() as { type: 'object' },
+    })),
+  }));
+
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const question = toolbox.workspace.acceptsClientRoots && (await clientRoots.settle(context));
+    if (question) return question;
+    const call = { signal: context.mcpReq.signal, progress: progressReporter(context) };
+    const { text, data, isError } = await toolbox.call(params.name, params.arguments, call);
+    return {
+      content: [{ type: 'text', text }],
+      ...(isError && { isError }),
+      ...(options.json && { structuredContent: data as Record<string, unknown> }),
+    };
+  });
+  return mcp;
+}

@@ -1,0 +1,30 @@
+import { PassThrough } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
+import { log } from '../base/log.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
+import { createServer, type ServerOptions } from './server.ts';
+
+const MAX_REQUEST_BYTES = 16 * 2 ** 20;
+
+/** Serves until the input ends, the client goes or `stop` fires, and then shuts the toolbox down in order. */
+export async function serveOnStdio(toolbox: Toolbox, options: ServerOptions, stop: AbortSignal): Promise<void> {
+  // The SDK drops calls in flight when its input ends, so it is not told.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_REQUEST_BYTES });
+  const connection = serveStdio(({ era }) => createServer(toolbox, era, options), {
+    transport,
+    onerror: (error) => log.warn(`Protocol error: ${error.message}`),
+  });
+  await new Promise<unknown>((ended) => {
+    process.stdin.once('end', ended).once('error', ended);
+    stop.addEventListener('abort', ended);
+    const { onclose } = transport;
+    transport.onclose = () => ended(onclose?.());
+  });
+  // One turn lets the calls that were already read begin, and another lets the last replies go out.
+  await setImmediate();
+  await toolbox.close();
+  await setImmediate();
+  await connection.close();
+}

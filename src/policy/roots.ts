@@ -1,0 +1,55 @@
+import { realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { isMissing, messageOf, UserError } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
+import type { Settings } from './settings.ts';
+
+export interface Root {
+  /** Absolute, with links resolved. */
+  path: string;
+  /** The user named it, which also trusts it. A working directory or a client's root may be a stranger's clone. */
+  named: boolean;
+}
+
+/** A path as someone typed it: perhaps with spaces or quotes around it, or a `~`. */
+export function typedPath(text: string, base: string): string {
+  const bare = text.trim().replace(/^"(.*)"$/, '$1');
+  return resolve(base, /^~([\\/]|$)/.test(bare) ? join(homedir(), bare.slice(1)) : bare);
+}
+
+/** The real path of a folder, or an error that calls it `what`. */
+export function realFolder(path: string, what: string): string {
+  try {
+    const real = realpathSync.native(path);
+    if (statSync(real).isDirectory()) return real;
+  } catch (error) {
+    throw new UserError(
+      `${what} ${path} ${isMissing(error) ? 'does not exist' : `is unreadable: ${messageOf(error)}`}.`,
+    );
+  }
+  throw new UserError(`${what} ${path} is not a folder.`);
+}
+
+function realOrSame(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** The roots that were named; else the working directory, unless crawling it unasked would be crawling everything. */
+export function chooseRoots(named: readonly string[], workingDirectory: string): Root[] {
+  if (named.length > 0) {
+    const paths = named.map((path) => realFolder(typedPath(path, workingDirectory), 'The root'));
+    return [...new Set(paths)].map((path) => ({ path, named: true }));
+  }
+  const path = realOrSame(workingDirectory);
+  return dirname(path) === path || isWithin(path, realOrSame(homedir())) ? [] : [{ path, named: false }];
+}
+
+/** Trust covers the folder and all below it. */
+export function isTrusted(root: Root, settings: Settings): boolean {
+  return root.named || settings.trustedRoots.some((trusted) => isWithin(realOrSame(trusted), root.path));
+}

@@ -1,0 +1,76 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import * as z from 'zod';
+import { isMissing, messageOf, UserError } from '../base/errors.ts';
+import { LOG_LEVELS } from '../base/log.ts';
+import { decodeText } from '../base/text.ts';
+import { userFolders } from './user-folders.ts';
+
+export const SETTINGS_VERSION = 1;
+
+const positive = z.int().min(1);
+
+export const settingsSchema = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(SETTINGS_VERSION, 'this release reads version 1; the file may come from a newer one').optional(),
+  logging: z
+    .strictObject({
+      level: z
+        .preprocess((level) => (typeof level === 'string' ? level.trim().toLowerCase() : level), z.enum(LOG_LEVELS))
+        .optional()
+        .describe('Default: warn, or info when a file is named'),
+      file: z.string().optional().describe('A relative path starts at the folder of the settings'),
+      maxFileKilobytes: positive.optional().describe('The size at which the file rotates. Default: 10240'),
+      keptFiles: positive.optional().describe('Rotated files to keep. Default: 7'),
+    })
+    .prefault({}),
+  limits: z
+    .strictObject({ entries: positive.default(10_000_000).describe('Files and folders in one index') })
+    .prefault({}),
+  trustedRoots: z
+    .array(z.string().refine(isAbsolute, 'expected an absolute path'))
+    .default([])
+    .describe('Folders whose own tools and build logic may run'),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+
+export function settingsPath(): string {
+  return join(userFolders().settings, 'settings.json');
+}
+
+function readSettingsText(): string {
+  try {
+    return decodeText(readFileSync(settingsPath()));
+  } catch (error) {
+    if (isMissing(error)) return '';
+    throw new UserError(`Cannot read ${settingsPath()}: ${messageOf(error)}`);
+  }
+}
+
+export function loadSettings(text = readSettingsText()): Settings {
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors.length > 0) {
+    const lines = text.slice(0, errors[0].offset).split('\n');
+    const place = `${settingsPath()}:${lines.length}:${lines[lines.length - 1].length + 1}`;
+    throw new UserError(`${place}: not valid JSON (${printParseErrorCode(errors[0].error)})`);
+  }
+  const result = settingsSchema.safeParse(value ?? {});
+  if (result.success) return result.data;
+  const issues = result.error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ` : '') + message);
+  throw new UserError(`${settingsPath()}: ${issues.join('; ')}`);
+}
+
+/** Changes the trusted roots, and keeps everything else in the file as the user wrote it. */
+export async function updateTrustedRoots(change: (roots: string[]) => string[]): Promise<void> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  let text = readSettingsText();
+  const values = { version: SETTINGS_VERSION, trustedRoots: change(loadSettings(text).trustedRoots) };
+  for (const [key, value] of Object.entries(values)) {
+    text = applyEdits(text, modify(text, [key], value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }));
+  }
+  mkdirSync(dirname(settingsPath()), { recursive: true, mode: 0o700 });
+  await writeFileAtomic(settingsPath(), text.endsWith('\n') ? text : `${text}\n`);
+}

@@ -1,0 +1,124 @@
+/** Turns the text of a query into a filter. A term is any number of modifiers, then at most one function. */
+import { UserError } from '../../base/errors.ts';
+import { allOf, anyOf, FILES, type Filter, FOLDERS, not } from '../filters/filter.ts';
+import { hasWildcards } from '../names/text-pattern.ts';
+import { type Directives, FUNCTIONS, plainTerm, unknownFunctionNote } from './functions.ts';
+import { withCharacters } from './macros.ts';
+import { MODIFIERS, type Modifiers } from './modifiers.ts';
+import { type Continuation, type Expression, errorAt, parseQuery, type Word } from './parser.ts';
+
+export interface Query extends Omit<Directives, 'now'> {
+  filter: Filter;
+  /** The names that it asks for in so many letters. They rank first, and near misses are suggested for them. */
+  names: string[];
+  /** Whether a name counts as exact whatever its extension. */
+  rankStems?: boolean;
+  /** What to say if nothing is found. */
+  hints: string[];
+}
+
+const PREFIX = /([a-z][a-z0-9-]*):/iy;
+
+interface Prefixes {
+  modifiers: Modifiers;
+  /** Where the modifiers end. */
+  at: number;
+  name: string | undefined;
+  /** Where `name:` ends. */
+  valueAt: number;
+}
+
+/** Reads the modifiers from `from` on, and the `word:` after them if there is one. */
+function readPrefixes(bare: string, from: number, inherited: Modifiers): Prefixes {
+  let modifiers = inherited;
+  for (let at = from; ; at = PREFIX.lastIndex) {
+    PREFIX.lastIndex = at;
+    const name = PREFIX.exec(bare)?.[1].toLowerCase().replaceAll('-', '');
+    const modifier = MODIFIERS.get(name ?? '');
+    if (!modifier) return { modifiers, at, name, valueAt: PREFIX.lastIndex };
+    modifiers = { ...modifiers, ...modifier, negated: Boolean(modifiers.negated) !== Boolean(modifier.negated) };
+  }
+}
+
+const continuation: Continuation = (bare) => {
+  const { modifiers, name, valueAt } = readPrefixes(bare, 0, {});
+  const takes = FUNCTIONS.get(name ?? '')?.takes;
+  if (takes === 'comparison' && valueAt === bare.length) return 'comparison';
+  return takes === 'list' ? 'list' : modifiers.regex ? 'regex' : 'text';
+};
+
+class Compiler {
+  readonly directives: Directives;
+  readonly names: string[] = [];
+  readonly hints: string[] = [];
+
+  constructor(
+    private readonly query: string,
+    now: Date,
+  ) {
+    this.directives = { now, notes: [] };
+  }
+
+  /** `wanted` is false under a negation. */
+  compile(expression: Expression, wanted: boolean): Filter {
+    if (expression.kind === 'not') return not(this.compile(expression.part, !wanted));
+    if (expression.kind === 'term') return this.term(expression.word, wanted);
+    const parts = expression.parts.map((part) => this.compile(part, wanted));
+    return expression.kind === 'and' ? allOf(...parts) : anyOf(...parts);
+  }
+
+  private term(word: Word, wanted: boolean): Filter {
+    const parts: Filter[] = [];
+    let modifiers: Modifiers = {};
+    let errorFrom = 0;
+    try {
+      for (let from = 0; ; ) {
+        const { at, name = '', valueAt, ...read } = readPrefixes(word.bare, from, modifiers);
+        modifiers = read.modifiers;
+        const definition = FUNCTIONS.get(name);
+        errorFrom = definition && valueAt < word.text.length && definition.takes !== 'nothing' ? valueAt : at;
+        if (!definition) {
+          parts.push(this.text(word, at, name, modifiers, wanted));
+          break;
+        }
+        const value = definition.takes === 'nothing' ? '' : withCharacters(word, valueAt);
+        if (value === '' && (definition.takes === 'text' || definition.takes === 'list')) {
+          throw new UserError(`${name}: needs a value right after the colon. Quote a value that has spaces.`);
+        }
+        parts.push(definition.build(value, modifiers, this.directives, name));
+        if (definition.takes !== 'nothing') break;
+        from = valueAt;
+      }
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      throw errorAt(this.query, word.places[Math.min(errorFrom, word.places.length - 1)], error.message);
+    }
+    const filter = modifiers.negated ? not(allOf(...parts)) : allOf(...parts);
+    return modifiers.only ? allOf(modifiers.only === 'files' ? FILES : FOLDERS, filter) : filter;
+  }
+
+  private text(word: Word, from: number, unknownName: string, modifiers: Modifiers, wanted: boolean): Filter {
+    const text = withCharacters(word, from);
+    if (!modifiers.regex) {
+      const name = text.split(/[\\/]/).at(-1);
+      if (name && wanted !== Boolean(modifiers.negated) && !hasWildcards(name)) this.names.push(name);
+      const isUnknown = unknownName.length > 1 && text.includes(':');
+      if (isUnknown) this.hints.push(unknownFunctionNote(unknownName, MODIFIERS.keys()));
+      if (/^(AND|OR|NOT)$/.test(word.bare)) this.hints.push(`${text} is ordinary text. Use a space, | and ! instead.`);
+      if (/^\(|\)$|\{.*,.*\}/.test(word.bare)) this.hints.push('Only < and > make a group, as in *.<js|ts>.');
+    }
+    return plainTerm(text, modifiers);
+  }
+}
+
+export function compileQuery(query: string, now = new Date()): Query {
+  const compiler = new Compiler(query, now);
+  const filter = compiler.compile(parseQuery(query, continuation), true);
+  const { order, count, notes } = compiler.directives;
+  return { filter, order, count, notes, names: compiler.names, hints: [...new Set(compiler.hints)] };
+}
+
+/** A query made of a filter, for tools whose parameters are not in the query language. */
+export function queryOf(filter: Filter, names: string[] = []): Query {
+  return { filter, names, notes: [], hints: [] };
+}

@@ -1,0 +1,33 @@
+import type { Pacer } from '../base/async.ts';
+import type { Bitset } from '../base/bitset.ts';
+import { childPath, withSlashes } from '../base/paths.ts';
+import { type EntryTable, type Folder, PathCache } from '../tree/table.ts';
+import type { Snapshot } from '../watch/live-tree.ts';
+
+/** The part of one tree that a search covers. */
+export interface View {
+  snapshot: Snapshot;
+  table: EntryTable;
+  /** The searched folder. Relative paths and depths in a query start here. */
+  base: Folder;
+  basePath: string;
+  /** The rows that can be results. */
+  members: Bitset;
+  /** A new set: the ignored files and folders that are left out, without what those folders hold. */
+  passedOver(): Bitset;
+}
+
+/** What the filters of one search share. */
+export interface Search {
+  views: View[];
+  pacer: Pacer;
+  /** What should have been searched and was not. */
+  gaps: Set<string>;
+}
+
+/** Paths as a query sees them: `/src/a.ts` for `src/a.ts` below the searched folder, or else absolute. */
+export function queryPaths({ table, base }: View, absolute: boolean): PathCache {
+  return absolute
+    ? new PathCache(table, table.root, withSlashes(childPath(table.rootPath, '')), '/')
+    : new PathCache(table, base, '/', '/');
+}

@@ -1,0 +1,18 @@
+import { changes } from './changes.ts';
+import { findConfigFiles } from './search/config-files.ts';
+import { findExecutable } from './search/executables.ts';
+import { searchFiles, searchInProject, searchRecentFiles } from './search/search-files.ts';
+import { findSourceFiles } from './search/source-files.ts';
+import { status } from './status.ts';
+import type { Tool } from './tool.ts';
+
+export const BUILT_IN_TOOLS: Tool[] = [
+  searchFiles,
+  searchInProject,
+  findExecutable,
+  findSourceFiles,
+  searchRecentFiles,
+  findConfigFiles,
+  status,
+  changes,
+];

@@ -1,0 +1,104 @@
+/** Paging, the size limit and the notes, once for every tool that returns a list. */
+import * as z from 'zod';
+import { type Arguments, type Call, defineTool, type Reply, type Tool, type ToolDeclaration } from './tool.ts';
+
+export interface Page {
+  offset: number;
+  /** One past the last row that is wanted. */
+  end: number;
+}
+
+export interface Listing<Row> {
+  /** The rows of the page. */
+  rows: Row[];
+  /** Null where counting stopped after the page. */
+  total: number | null;
+  notes?: string[];
+  /** What should have been searched and was not. */
+  gaps?: Iterable<string>;
+  /** Further fields of the typed data. */
+  fields?: object;
+}
+
+export interface ListData<Row> {
+  results: Row[];
+  returned: number;
+  total_found: number | null;
+  next_offset: number | null;
+  complete: boolean;
+  notes: string[];
+}
+
+interface ListDeclaration<Shape extends z.ZodRawShape, Row> extends ToolDeclaration<Shape> {
+  pageSize: number;
+  /** What an empty list says. */
+  nothing?: string;
+  list(args: Arguments<Shape>, call: Call, page: Page): Promise<Listing<Row>>;
+  /** A row's text. With the row before it, it can begin a group. */
+  line(row: Row, previous: Row | undefined): string;
+}
+
+const MAX_NOTE_LENGTH = 2000;
+const LAST_LINE_ROOM = 200;
+
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/** A path on one line: quoted as in JSON if it has a line break or another control character. */
+export function onOneLine(path: string): string {
+  if (!/[\p{Cc}\u2028\u2029]/u.test(path)) return path;
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(path).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
+}
+
+function reply<Row>(
+  { rows, total, notes: remarks = [], gaps = [], fields }: Listing<Row>,
+  { line, nothing = 'No matches' }: Pick<ListDeclaration<z.ZodRawShape, Row>, 'line' | 'nothing'>,
+  offset: number,
+  replyLimit: number,
+): Reply {
+  const missed = [...gaps];
+  const notes = [...missed.map((gap) => `Incomplete. ${gap}`), ...new Set(remarks)]
+    .slice(0, 12)
+    .map((note) => shortened(onOneLine(note), MAX_NOTE_LENGTH));
+  const lines: string[] = [];
+  let room = notes.reduce((left, note) => left - note.length - 3, replyLimit - LAST_LINE_ROOM);
+  for (const row of rows) {
+    const text = line(row, rows[lines.length - 1]);
+    if (text.length >= room && lines.length > 0) break;
+    lines.push(shortened(text, room));
+    room -= text.length + 1;
+  }
+  const returned = lines.length;
+  const next = total === null || offset + returned < total ? offset + returned : null;
+  if (total === 0) lines.push(`[${nothing}]`);
+  else if (returned === 0 && next === null) lines.push(`[Offset ${offset} is past the last of ${total} results]`);
+  for (const note of notes) lines.push(`[${note}]`);
+  if (next !== null) {
+    const shown =
+      total === null ? `${returned} shown, and there are more` : `${returned} of ${total} shown, ${total - next} left`;
+    lines.push(`[${shown}; next page: offset=${next}]`);
+  }
+  const data: ListData<Row> = {
+    results: returned < rows.length ? rows.slice(0, returned) : rows,
+    returned,
+    total_found: total,
+    next_offset: next,
+    complete: missed.length === 0,
+    notes,
+  };
+  return { text: lines.join('\n'), data: { ...data, ...fields } };
+}
+
+export function defineListTool<Shape extends z.ZodRawShape, Row>(declaration: ListDeclaration<Shape, Row>): Tool {
+  const { name, group, description, pageSize } = declaration;
+  const paging = { max_results: z.int().min(0).default(pageSize), offset: z.int().min(0).default(0) };
+  return defineTool({ name, group, description, input: { ...declaration.input, ...paging } }, async (args, call) => {
+    const { max_results, offset } = args as Arguments<typeof paging>;
+    // No row takes less than a character and a line break.
+    const end = offset + Math.min(max_results, Math.floor(call.replyLimit / 2));
+    const listing = await declaration.list(args as Arguments<Shape>, call, { offset, end });
+    return reply(listing, declaration, offset, call.replyLimit);
+  });
+}

@@ -1,0 +1,89 @@
+import { accessSync, constants } from 'node:fs';
+import { delimiter, extname, resolve } from 'node:path';
+import * as z from 'zod';
+import { isMissing, UserError } from '../../base/errors.ts';
+import { childPath, osPath } from '../../base/paths.ts';
+import { allOf, FILES } from '../../search/filters/filter.ts';
+import { patternFilter } from '../../search/filters/name.ts';
+import { find } from '../../search/find.ts';
+import { hasWildcards, type TextPattern, textPattern } from '../../search/names/text-pattern.ts';
+import { orderBy } from '../../search/order.ts';
+import { queryOf } from '../../search/query/compile.ts';
+import { isKind, listFolder, statAll } from '../../tree/disk.ts';
+import { Kind } from '../../tree/table.ts';
+import { defineListTool } from '../list-tool.ts';
+import { type FileRow, fileRow, pathsOf, pathText } from './file-rows.ts';
+import { parseScope, scopeParameter } from './scope.ts';
+
+/** What Windows runs without being told the extension. */
+function runnableExtensions(): string[] {
+  return process.platform === 'win32' ? (process.env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').toLowerCase().split(';') : [];
+}
+
+function mayRun(path: string): boolean {
+  if (process.platform === 'win32') return [...runnableExtensions(), '.ps1'].includes(extname(path).toLowerCase());
+  try {
+    accessSync(osPath(path), constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function executablesAmong(paths: string[], signal: AbortSignal): Promise<string[]> {
+  const found = await statAll(paths, { followLinks: true, signal });
+  return paths.filter((path, at) => isKind(found[at], Kind.file) && mayRun(path));
+}
+
+/** The matches in the folders of PATH: what a shell would run, then what that hides, then other names. */
+async function matchesOnPath(name: string, pattern: TextPattern, gaps: Set<string>): Promise<string[]> {
+  const folders = new Set(
+    (process.env.PATH ?? '').split(delimiter).flatMap((folder) => (folder ? resolve(folder) : [])),
+  );
+  const commands = runnableExtensions().map((extension) => name.toLowerCase() + extension);
+  const exact: string[] = [];
+  const others: string[] = [];
+  for (const folder of folders) {
+    const children = await listFolder(folder).catch((error) => {
+      if (!isMissing(error)) gaps.add(`${folder}, a folder of PATH, could not be listed.`);
+      return [];
+    });
+    for (const child of children) {
+      if (child.name === name || commands.includes(child.name.toLowerCase())) exact.push(childPath(folder, child.name));
+      else if (pattern.test(child.name)) others.push(childPath(folder, child.name));
+    }
+  }
+  return [...exact, ...others];
+}
+
+export const findExecutable = defineListTool({
+  name: 'find_executable',
+  group: 'search',
+  description:
+    'Programs whose name begins with the text: those on PATH first, led by what a shell would run, then those in the scope.',
+  input: { name: z.string(), exact_match: z.boolean().default(false), scope: scopeParameter },
+  pageSize: 50,
+  async list(args, { workspace, reading }, page) {
+    const name = args.name.trim();
+    if (name === '' || /[\\/]/.test(name)) throw new UserError('name must be the name of a program, with no folder.');
+    const wildcards = hasWildcards(name);
+    const pattern = textPattern(name, { wildcards, atStart: true, atEnd: args.exact_match });
+
+    const scope = parseScope(args.scope);
+    const hasScope = scope.system || scope.folder !== undefined || workspace.roots.length > 0;
+    const search = hasScope ? await reading.search(scope) : undefined;
+    const gaps = search?.gaps ?? new Set<string>();
+    const query = queryOf(allOf(FILES, patternFilter(pattern)), [name]);
+    const hits = search ? (await find(query, search, orderBy('relevance'), Number.POSITIVE_INFINITY)).hits : [];
+    const onPath = new Set(await matchesOnPath(name, pattern, gaps));
+    const paths = await executablesAmong([...new Set([...onPath, ...pathsOf(hits)])], reading.signal);
+
+    const row = (path: string): FileRow & { on_path: boolean } => ({
+      ...fileRow(workspace, path, false),
+      on_path: onPath.has(path),
+    });
+    const notes = paths.length === 0 && !scope.system ? ['Scope "system" searches the whole machine.'] : [];
+    return { rows: paths.slice(page.offset, page.end).map(row), total: paths.length, gaps, notes };
+  },
+  line: (row, previous) => (row.on_path || previous?.on_path === false ? '' : '[not on PATH]\n') + pathText(row),
+});

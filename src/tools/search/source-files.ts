@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { UserError } from '../../base/errors.ts';
+import { didYouMean } from '../../base/text.ts';
+import { allOf } from '../../search/filters/filter.ts';
+import { extensionFilter } from '../../search/filters/name.ts';
+import { hasWildcards } from '../../search/names/text-pattern.ts';
+import { queryOf } from '../../search/query/compile.ts';
+import { plainTerm } from '../../search/query/functions.ts';
+import { defineListTool } from '../list-tool.ts';
+import { rootParameter } from '../tool.ts';
+import { fileLine, metadataParameter } from './file-rows.ts';
+import { searchNames } from './name-search.ts';
+import { ignoredParameter, parseScope, scopeParameter } from './scope.ts';
+
+/** A language's names, and its extensions. */
+const LANGUAGES: Record<string, string> = {
+  c: 'c h',
+  'cpp c++': 'cpp cc cxx hpp hh hxx h',
+  'csharp c# cs': 'cs csx razor cshtml',
+  dart: 'dart',
+  elixir: 'ex exs',
+  'fsharp f#': 'fs fsi fsx',
+  'go golang': 'go',
+  haskell: 'hs',
+  java: 'java',
+  'javascript js': 'js jsx mjs cjs',
+  kotlin: 'kt kts',
+  lua: 'lua',
+  'objc objective-c': 'm mm h',
+  perl: 'pl pm',
+  php: 'php',
+  powershell: 'ps1 psm1',
+  'python py': 'py pyi',
+  ruby: 'rb',
+  rust: 'rs',
+  scala: 'scala',
+  'shell bash sh': 'sh bash zsh',
+  sql: 'sql',
+  svelte: 'svelte',
+  swift: 'swift',
+  'typescript ts': 'ts tsx mts cts',
+  'vb visualbasic': 'vb',
+  vue: 'vue',
+  zig: 'zig',
+};
+const SOURCE_EXTENSIONS = [...new Set(Object.values(LANGUAGES).flatMap((list) => list.split(' ')))];
+
+function extensionsOf(language: string): string[] {
+  const found = Object.keys(LANGUAGES).find((names) => names.split(' ').includes(language.trim().toLowerCase()));
+  if (found) return LANGUAGES[found].split(' ');
+  const known = Object.keys(LANGUAGES).map((names) => names.split(' ')[0]);
+  throw new UserError(
+    `The language "${language}" is not known.${didYouMean(language, known)} Pass extensions, or one of: ${known.join(', ')}.`,
+  );
+}
+
+export const findSourceFiles = defineListTool({
+  name: 'find_source_files',
+  group: 'search',
+  description: 'Source files whose name holds the text. Exact names come first.',
+  input: {
+    filename: z.string().describe('With or without its extension; * and ? work'),
+    extensions: z.string().default('').describe('Comma-separated, in place of the usual ones'),
+    language: z.string().default('').describe('Such as typescript or csharp'),
+    scope: scopeParameter,
+    include_metadata: metadataParameter,
+    include_ignored: ignoredParameter,
+    root: rootParameter,
+  },
+  pageSize: 100,
+  list(args, call, page) {
+    const listed = args.extensions.toLowerCase().match(/[^\s,;*.][^\s,;]*/g) ?? [];
+    const asked = [...listed, ...(args.language.trim() ? extensionsOf(args.language) : [])];
+    const filename = args.filename.trim();
+    // Only a known extension is one: `user.service` is all stem.
+    const own = [...asked, ...SOURCE_EXTENSIONS].find((extension) => filename.toLowerCase().endsWith(`.${extension}`));
+    const stem = own ? filename.slice(0, -own.length - 1) : filename;
+    const extensions = asked.length > 0 ? asked : own ? [own] : SOURCE_EXTENSIONS;
+
+    const isGlob = hasWildcards(stem);
+    const filter = allOf(plainTerm(isGlob ? `${stem}.*` : stem, {}), extensionFilter(extensions));
+    const query = queryOf(filter, isGlob || stem === '' ? [] : [stem.split(/[\\/]/).at(-1) as string]);
+    query.rankStems = true;
+    const scope = { ...parseScope(args.scope), root: args.root, includeIgnored: args.include_ignored };
+    return searchNames({ query, scope, withMetadata: args.include_metadata }, call, page);
+  },
+  line: fileLine,
+});

@@ -1,0 +1,63 @@
+import { listSome, plural } from '../base/text.ts';
+import { NameIndex } from '../search/names/name-index.ts';
+import type { LiveTree, Problem, WatchStatus } from '../watch/live-tree.ts';
+import { NO_ROOTS } from '../workspace/workspace.ts';
+import { defineTool } from './tool.ts';
+
+interface IndexStatus {
+  path: string;
+  entries: number;
+  bytes: number;
+  ready: boolean;
+  watch: WatchStatus;
+  problems: Problem[];
+}
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 2 ** 20).toFixed(1)} MB`;
+}
+
+function describeIndex({ entries, bytes, ready, watch, problems }: IndexStatus): string[] {
+  const folders = `${watch.watched_folders} folders watched, ${watch.polled_folders} polled`;
+  return [
+    `  index: ${plural(entries, 'entry', 'entries')}${ready ? '' : ' so far'}, ${megabytes(bytes)}`,
+    `  watch: ${watch.strategy} (${folders}; ${plural(watch.rescans, 'rescan')}, ${plural(watch.restarts, 'restart')}): ${watch.guarantee}`,
+    ...watch.polling_because.map((reason) => `  polling because: ${reason}`),
+    ...(problems.length > 0
+      ? [`  not searched: ${listSome(problems.map(({ path, reason }) => `${path} (${reason})`))}`]
+      : []),
+  ];
+}
+
+export const status = defineTool(
+  {
+    name: 'status',
+    group: 'workspace',
+    description: 'The roots, how each is watched and what that guarantees, index sizes, and problems.',
+    input: {},
+  },
+  async (_args, { workspace, reading }) => {
+    const statusOf = async (tree: LiveTree, isRoot: boolean): Promise<IndexStatus> => {
+      // A crawl of the whole disk is reported as it stands.
+      const { problems } = isRoot || tree.ready ? await reading.snapshot(tree) : { problems: [] };
+      const { table, path, ready, watchStatus: watch } = tree;
+      return { path, entries: table.liveCount, bytes: table.bytes + NameIndex.of(table).bytes, ready, watch, problems };
+    };
+    const roots = workspace.roots.map((root) => ({ path: root.path, trusted: workspace.isTrusted(root) }));
+    const indexes = await Promise.all([
+      ...workspace.roots.map(({ tree }) => statusOf(tree, true)),
+      ...workspace.otherTrees.trees.map((tree) => statusOf(tree, false)),
+    ]);
+    const { changes } = workspace;
+    const data = { roots, indexes, changes: changes.end, cursor: changes.formatCursor(changes.end) };
+    const lines = indexes.flatMap((index, at) => [
+      at < roots.length
+        ? `root ${index.path} (${roots[at].trusted ? 'trusted' : 'not trusted'})`
+        : `also ${index.path}`,
+      ...describeIndex(index),
+    ]);
+    if (roots.length === 0) lines.unshift(NO_ROOTS);
+    lines.push(`changes: ${data.changes} logged; cursor ${data.cursor}`);
+    return { text: lines.join('\n'), data };
+  },
+);

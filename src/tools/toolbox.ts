@@ -1,0 +1,102 @@
+import { messageOf, UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { didYouMean } from '../base/text.ts';
+import { Reading } from '../workspace/reading.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { BUILT_IN_TOOLS } from './built-in.ts';
+import { shortened } from './list-tool.ts';
+import type { Reply, Tool, ToolGroup } from './tool.ts';
+
+const REPLY_LIMIT = 40_000;
+const PROGRESS_MS = 250;
+const GRACE_MS = 5000;
+
+export interface ToolboxOptions {
+  groups?: ToolGroup[];
+  readOnly?: boolean;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Called every so often while the call lasts. */
+  progress?(message: string): void;
+  replyLimit?: number;
+}
+
+/** Runs tools for any caller. Errors, cancellation, progress and shutdown are handled here, for all of them. */
+export class Toolbox {
+  private readonly running = new Map<Promise<Reply>, AbortController>();
+  private closing = false;
+
+  constructor(
+    readonly workspace: Workspace,
+    private readonly options: ToolboxOptions = {},
+  ) {}
+
+  list(): Tool[] {
+    return BUILT_IN_TOOLS.filter((tool) => this.withheldBy(tool) === undefined);
+  }
+
+  /** Never rejects: a failure is a reply too. */
+  call(name: string, args: unknown, options: CallOptions = {}): Promise<Reply> {
+    const controller = new AbortController();
+    const cancel = (): void => controller.abort(new UserError('The call was cancelled.'));
+    if (options.signal?.aborted) cancel();
+    options.signal?.addEventListener('abort', cancel);
+    const reply = this.run(name, args, options, controller.signal).finally(() => {
+      options.signal?.removeEventListener('abort', cancel);
+      this.running.delete(reply);
+    });
+    this.running.set(reply, controller);
+    return reply;
+  }
+
+  /** Refuses new calls, gives accepted ones a few seconds, and closes the workspace. */
+  async close(): Promise<void> {
+    this.closing = true;
+    const timer = setTimeout(() => {
+      for (const controller of this.running.values()) controller.abort(new UserError('The server shut down.'));
+    }, GRACE_MS);
+    await Promise.all(this.running.keys());
+    clearTimeout(timer);
+    this.workspace.close();
+  }
+
+  private withheldBy({ group, annotations }: Tool): string | undefined {
+    const { groups, readOnly } = this.options;
+    if (groups && group !== 'workspace' && !groups.includes(group)) return '--tools';
+    return readOnly && !annotations.readOnlyHint ? '--read-only' : undefined;
+  }
+
+  private find(name: string): Tool {
+    const tool = BUILT_IN_TOOLS.find((known) => known.name === name);
+    const flag = tool && this.withheldBy(tool);
+    if (flag) throw new UserError(`The tool "${name}" is turned off by ${flag}.`);
+    if (tool) return tool;
+    const names = this.list().map((known) => known.name);
+    throw new UserError(
+      `There is no tool "${name}".${didYouMean(name, names) || ` The tools are: ${names.join(', ')}.`}`,
+    );
+  }
+
+  private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {
+    const { workspace } = this;
+    const { progress, replyLimit = REPLY_LIMIT } = options;
+    const reading = new Reading(workspace, signal);
+    const ticker = progress && setInterval(() => progress(reading.activity()), PROGRESS_MS);
+    const started = performance.now();
+    try {
+      if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
+      return await this.find(name).call(args, { workspace, reading, replyLimit });
+    } catch (error) {
+      const isExpected = error instanceof UserError;
+      if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);
+      const text = shortened(isExpected ? error.message : `Internal error: ${messageOf(error)}`, REPLY_LIMIT / 2);
+      return { text, data: { error: text }, isError: true };
+    } finally {
+      clearInterval(ticker);
+      reading.release();
+      log.debug(`${name} took ${(performance.now() - started).toFixed(1)} ms`);
+    }
+  }
+}

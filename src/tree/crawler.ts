@@ -1,0 +1,268 @@
+import { inParallel } from '../base/async.ts';
+import { codeOf, isMissing, messageOf } from '../base/errors.ts';
+import { childPath, isWithin } from '../base/paths.ts';
+import { isKind, listFolder, NoAnswer, statOne } from './disk.ts';
+import type { Child } from './disk-tasks.ts';
+import { type FolderRules, type IgnoreRules, inheritedRules, type Judge, judgeOf, RULE_NAMES } from './ignore-rules.ts';
+import { specialMountOf } from './mounts.ts';
+import { identityOf, NO_STAMP, settledStamp } from './stamps.ts';
+import { type EntryTable, type Folder, Kind, NO_ENTRY } from './table.ts';
+
+const PARALLEL_LISTINGS = 8;
+
+export interface CrawlObserver {
+  /** The folder is about to be listed. */
+  entering(folder: Folder, path: string): void;
+  /** The folder is no longer listed. */
+  left(folder: Folder): void;
+  /** An entry came or went on disk; entries that are only seen for the first time are not reported. */
+  changed(change: 'created' | 'deleted', id: number, path: string): void;
+}
+
+export interface Visit {
+  folder: Folder;
+  path?: string;
+  /** List the subfolders again too. */
+  deep?: boolean;
+  /** The folder itself has just been created, and so has all that it holds. */
+  isNew?: boolean;
+}
+
+/** A folder whose children are being brought in line. */
+interface Place {
+  folder: Folder;
+  path: string;
+  judge: Judge;
+  /** Whether children that the table lacks have come since it last looked. */
+  announce: boolean;
+}
+
+export interface CrawlOptions {
+  maxEntries: number;
+  /** Paths that are left out of the table altogether. */
+  isExcluded?: (path: string) => boolean;
+}
+
+const FULL = 'the index is full; raise limits.entries in the settings, or name a smaller root';
+
+/** Brings the table in line with the disk: the first time, and again wherever it is told to look. */
+export class Crawler {
+  /** Folders that could not be listed in full, and why. */
+  readonly problems = new Map<Folder, string>();
+  /** Folders in which an ignore rule matches, so that what git tracks decides. */
+  readonly dependsOnTracked = new Set<Folder>();
+  /** Ignored folders are listed only on the way to one of these paths, or below one. */
+  private readonly opened: string[] = [];
+  private queue: Visit[] = [];
+  private stopped = false;
+
+  constructor(
+    private readonly table: EntryTable,
+    private readonly rules: IgnoreRules,
+    private readonly observer: CrawlObserver,
+    private readonly options: CrawlOptions,
+  ) {}
+
+  get hasWork(): boolean {
+    return this.queue.length > 0;
+  }
+
+  enqueue(visit: Visit): void {
+    this.queue.push(visit);
+  }
+
+  /** Makes the queued visits, and those that they lead to. */
+  async run(): Promise<void> {
+    // Two visits to one folder take turns, or the older listing could be applied last.
+    const latest = new Map<Folder, Promise<void>>();
+    let started = 0;
+    await inParallel(this.queue, PARALLEL_LISTINGS, (visit) => {
+      started++;
+      const done = latest.get(visit.folder)?.then(() => this.visit(visit)) ?? this.visit(visit);
+      latest.set(visit.folder, done);
+      return done;
+    });
+    this.queue = this.queue.slice(started);
+  }
+
+  stop(): void {
+    this.stopped = true;
+  }
+
+  /** Lists the ignored folders at, above and below `path`, from now on. */
+  open(path: string): void {
+    if (this.opened.some((other) => isWithin(other, path))) return;
+    this.opened.push(path);
+    for (const folder of this.table.folders) {
+      const isClosed = folder.state === 'unlisted' && this.table.ignored.has(folder.entry);
+      if (isClosed && this.isOpened(this.table.folderPath(folder))) this.enqueue({ folder });
+    }
+  }
+
+  /** Queues the folders whose problem may have passed, though they have not changed. */
+  retryProblems(): void {
+    const hasRoom = this.table.liveCount < this.options.maxEntries;
+    for (const [folder, reason] of this.problems) {
+      if (reason === FULL ? hasRoom : folder.stamp === NO_STAMP) this.enqueue({ folder });
+    }
+  }
+
+  /**
+   * Brings one child of a listed folder in line with what is there now (`kind` is undefined for nothing).
+   * Returns its id if it was there before as the same kind of thing.
+   */
+  update(folder: Folder, path: string, name: string, kind: Kind | undefined): number {
+    const { table } = this;
+    if (RULE_NAMES.has(name)) this.enqueue({ folder });
+    if (!folder.rules || folder.rules.mode === 'other-worktree') return NO_ENTRY;
+    const id = table.find(folder, name);
+    if (id !== NO_ENTRY && table.kinds[id] === kind) return id;
+    if (id !== NO_ENTRY) this.remove(id, path, true);
+    if (kind !== undefined && !this.options.isExcluded?.(childPath(path, name))) {
+      this.add({ folder, path, judge: judgeOf(folder.rules, path), announce: true }, { name, kind }, false);
+    }
+    return NO_ENTRY;
+  }
+
+  private async visit({ folder, path = this.table.folderPath(folder), deep, isNew }: Visit): Promise<void> {
+    if (this.stopped || !this.isWanted(folder, path)) return;
+    this.observer.entering(folder, path);
+    const statAt = Date.now();
+    const found = await statOne(path);
+    let children: Child[];
+    try {
+      // What has become a link in the meantime must not be followed.
+      if (found !== 'unreadable' && !isKind(found, Kind.folder)) throw Object.assign(new Error(), { code: 'ENOENT' });
+      children = await listFolder(path);
+    } catch (error) {
+      if (this.isWanted(folder, path)) this.failed(folder, path, error, settledStamp(found, statAt));
+      return;
+    }
+    const rules = await this.rules.forFolder(await this.inheritedBy(folder), path, children);
+    if (!this.isWanted(folder, path)) return;
+
+    const identity = typeof found === 'string' ? folder.identity : identityOf(found);
+    const wasListed = folder.state === 'listed';
+    const isReplaced = wasListed && identity !== folder.identity;
+    if (isReplaced) this.clear(folder, path, true);
+    const rulesChanged = wasListed && !sameRules(folder.rules as FolderRules, rules);
+    Object.assign(folder, { rules, identity, state: 'listed', stamp: settledStamp(found, statAt) });
+    this.problems.delete(folder);
+    if (rules.mode === 'other-worktree') {
+      this.clear(folder, path, false);
+      return;
+    }
+    const { isExcluded } = this.options;
+    if (isExcluded) children = children.filter(({ name }) => !isExcluded(childPath(path, name)));
+    const place = { folder, path, judge: judgeOf(rules, path), announce: wasListed || Boolean(isNew) };
+    if (folder.end === 0 && !folder.late) for (const child of children) this.add(place, child, true);
+    else this.merge(place, children, Boolean(deep) || rulesChanged);
+  }
+
+  private async inheritedBy({ parent, entry }: Folder): Promise<FolderRules> {
+    if (!parent?.rules) return this.rules.forRoot();
+    if (!this.table.ignored.has(entry) && !this.dependsOnTracked.has(parent)) return parent.rules;
+    const judge = judgeOf(parent.rules, this.table.folderPath(parent));
+    return inheritedRules(parent.rules, judge(this.table.name(entry), true));
+  }
+
+  private merge(place: Place, children: Child[], deep: boolean): void {
+    const { table } = this;
+    const known = new Map(table.children(place.folder).map((id) => [table.name(id), id]));
+    const added: Child[] = [];
+    for (const child of children) {
+      const id = known.get(child.name);
+      if (id === undefined || table.kinds[id] !== child.kind) added.push(child);
+      else {
+        known.delete(child.name);
+        this.keep(place, id, child, deep);
+      }
+    }
+    for (const id of known.values()) {
+      const isOnlyExcluded = this.options.isExcluded?.(childPath(place.path, table.name(id)));
+      this.remove(id, place.path, !isOnlyExcluded);
+    }
+    for (const child of added) this.add(place, child, false);
+  }
+
+  private isIgnored({ folder, judge }: Place, { name, kind }: Child): boolean {
+    const verdict = judge(name, kind === Kind.folder);
+    if (verdict !== 'searched' && 'repository' in (folder.rules as FolderRules)) this.dependsOnTracked.add(folder);
+    return verdict === 'ignored';
+  }
+
+  private keep(place: Place, id: number, child: Child, deep: boolean): void {
+    const ignored = this.isIgnored(place, child);
+    const verdictChanged = ignored !== this.table.ignored.has(id);
+    if (verdictChanged) this.table.setIgnored(id, ignored);
+    const folder = this.table.folderAt(id);
+    if (!folder || !(deep || verdictChanged)) return;
+    const path = childPath(place.path, child.name);
+    if (this.isWanted(folder, path)) this.enqueue({ folder, path, deep: true });
+    else this.unlist(folder, path, false);
+  }
+
+  private add(place: Place, child: Child, inOrder: boolean): void {
+    const { table } = this;
+    if (table.liveCount >= this.options.maxEntries) {
+      this.problems.set(place.folder, FULL);
+      return;
+    }
+    const id = table.add(place.folder, child.name, child.kind, inOrder);
+    if (this.isIgnored(place, child)) table.setIgnored(id, true);
+    if (place.announce) this.observer.changed('created', id, childPath(place.path, child.name));
+    const folder = table.folderAt(id);
+    if (folder) this.enqueue({ folder, path: childPath(place.path, child.name), isNew: place.announce });
+  }
+
+  private remove(id: number, parentPath: string, announce: boolean): void {
+    const path = childPath(parentPath, this.table.name(id));
+    const folder = this.table.folderAt(id);
+    if (folder) this.unlist(folder, path, announce);
+    if (announce) this.observer.changed('deleted', id, path);
+    this.table.remove(id);
+  }
+
+  private clear(folder: Folder, path: string, announce: boolean): void {
+    for (const id of this.table.children(folder)) this.remove(id, path, announce);
+  }
+
+  private unlist(folder: Folder, path: string, announce: boolean): void {
+    this.clear(folder, path, announce);
+    folder.state = 'unlisted';
+    folder.rules = undefined;
+    this.problems.delete(folder);
+    this.dependsOnTracked.delete(folder);
+    this.rules.forget(path);
+    this.observer.left(folder);
+  }
+
+  private failed(folder: Folder, path: string, error: unknown, stamp: number): void {
+    const isForbidden = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
+    // These two last until the folder changes; anything else is tried again by the next request.
+    folder.stamp = isForbidden || isMissing(error) ? stamp : NO_STAMP;
+    if (isForbidden || isMissing(error)) this.clear(folder, path, !isForbidden);
+    if (isForbidden) this.problems.set(folder, 'permission denied');
+    else if (error instanceof NoAnswer) this.problems.set(folder, 'its listing did not return in time');
+    else if (!isMissing(error)) this.problems.set(folder, codeOf(error) ?? messageOf(error));
+    else if (!folder.parent) this.problems.set(folder, 'it no longer exists');
+    // Its parent's listing is out of date too.
+    else this.enqueue({ folder: folder.parent });
+  }
+
+  private isOpened(path: string): boolean {
+    return this.opened.some((opened) => isWithin(opened, path) || isWithin(path, opened));
+  }
+
+  private isWanted(folder: Folder, path: string): boolean {
+    if (!folder.parent) return true;
+    if (folder.state === 'removed' || (this.table.ignored.has(folder.entry) && !this.isOpened(path))) return false;
+    return specialMountOf(path)?.nature !== 'virtual' || specialMountOf(this.table.rootPath)?.nature === 'virtual';
+  }
+}
+
+function sameRules(a: FolderRules, b: FolderRules): boolean {
+  if (a.mode !== 'git' || b.mode !== 'git') return a.mode === b.mode;
+  if (a.repository !== b.repository || a.layers.length !== b.layers.length) return false;
+  return a.layers.every(({ file }, at) => file.text === b.layers[at].file.text);
+}

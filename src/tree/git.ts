@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+import { codeOf } from '../base/errors.ts';
+
+const TIMEOUT_MS = 30_000;
+
+export class GitError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number | undefined,
+  ) {
+    super(message);
+  }
+}
+
+/**
+ * Runs a git command that only reads. The repository may be a stranger's, so the programs that its
+ * config can make such a command start, a file-system monitor and a fetch of missing objects, are off.
+ */
+export function git(folder: string, args: string[], signal?: AbortSignal): Promise<Buffer> {
+  // Set when we are started from a git hook, and they would point git at another repository.
+  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_COMMON_DIR, ...inherited } = process.env;
+  const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
+  const options = { env, signal, encoding: 'buffer', maxBuffer: 2 ** 30, timeout: TIMEOUT_MS } as const;
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      'git',
+      ['-C', folder, '-c', 'core.fsmonitor=', ...args],
+      { ...options, windowsHide: true },
+      (error, stdout, stderr) => {
+        if (!error) resolve(stdout);
+        else if (codeOf(error) === 'ENOENT') reject(new GitError('git is not installed', undefined));
+        else {
+          const reason = stderr.toString().trim().split('\n')[0] || error.message;
+          reject(new GitError(reason, typeof error.code === 'number' ? error.code : undefined));
+        }
+      },
+    );
+    child.stdin?.end();
+  });
+}

@@ -1,0 +1,107 @@
+/**
+ * One file of git's ignore patterns (see gitignore(5)). The `ignore` package tries every rule on every
+ * path, which would take several times as long as the crawl; here one test on the name rules most out.
+ */
+import { escapeRegExp, GlobBuilder } from '../base/glob.ts';
+
+interface Rule {
+  regex: RegExp;
+  negated: boolean;
+  foldersOnly: boolean;
+  /** It sees the path below the file's folder, and not just the name. */
+  anchored: boolean;
+}
+
+const CLASSES: Record<string, string> = {
+  alnum: 'a-zA-Z0-9',
+  alpha: 'a-zA-Z',
+  blank: ' \\t',
+  cntrl: '\\x00-\\x1f\\x7f',
+  digit: '0-9',
+  graph: '!-~',
+  lower: 'a-z',
+  print: ' -~',
+  punct: '!-/:-@\\[-`{-~',
+  space: ' \\t\\n\\r',
+  upper: 'A-Z',
+  xdigit: '0-9a-fA-F',
+};
+const NEVER = '(?!)';
+const TOKEN = /\\.|\[[!^]?\]?(?:\[:\w*:\]|\\.|[^\]\\])*\]|(?<=^|\/)\*{2,}(?:\/|$)|\*+|./gs;
+
+function bracketSource(token: string): string {
+  const negated = token[1] === '!' || token[1] === '^';
+  const unit = (text: string): string =>
+    `\\u${text
+      .charCodeAt(text.length - 1)
+      .toString(16)
+      .padStart(4, '0')}`;
+  let members = '';
+  for (const [, name, from, to] of token.slice(negated ? 2 : 1, -1).matchAll(/\[:(\w*):\]|(\\.|.)(?:-(\\.|.))?/gs)) {
+    if (name === undefined) members += to && unit(to) > unit(from) ? `${unit(from)}-${unit(to)}` : unit(from);
+    else if (Object.hasOwn(CLASSES, name)) members += CLASSES[name];
+    else return NEVER;
+  }
+  return members === '' ? NEVER : `(?!/)[${negated ? '^' : ''}${members}]`;
+}
+
+function patternSource(pattern: string): string {
+  const glob = new GlobBuilder();
+  for (const { 0: token, index } of pattern.matchAll(TOKEN)) {
+    const isWholeName = token.length > 1 && (index === 0 || pattern[index - 1] === '/');
+    if (token[0] === '*') {
+      if (token.endsWith('/')) glob.anyFolders();
+      else if (isWholeName && index + token.length === pattern.length) glob.anything();
+      else glob.star();
+    } else if (token === '?') glob.fixed('[^/]');
+    else if (token === '[' || token === '\\') glob.fixed(NEVER);
+    else glob.fixed(token[0] === '[' ? bracketSource(token) : escapeRegExp(token[token.length - 1]));
+  }
+  return glob.source();
+}
+
+/** An expression that every name matched by the pattern also matches. */
+function nameHint(pattern: string): string {
+  // A slash within brackets or after a backslash makes the last name hard to tell.
+  const isPlain = !/[[\\]/.test(pattern) || !pattern.includes('/');
+  const name = pattern.slice(pattern.lastIndexOf('/') + 1);
+  const start = isPlain ? (/^[^*?[\\]*/.exec(name)?.[0] ?? '') : '';
+  const end = /[^*?\]\\]*$/.exec(name)?.[0] ?? '';
+  if (start || end) return start.length >= end.length ? `^${escapeRegExp(start)}` : `${escapeRegExp(end)}$`;
+  return isPlain ? escapeRegExp(/^[*?]+([^*?[\\]*)/.exec(name)?.[1] ?? '') : '';
+}
+
+export class IgnoreFile {
+  /** Last line first: the last match decides. */
+  private readonly rules: Rule[] = [];
+  private readonly hint: RegExp;
+
+  constructor(
+    readonly text: string,
+    ignoreCase: boolean,
+  ) {
+    const flags = ignoreCase ? 'i' : '';
+    const hints: string[] = [];
+    for (const line of text.split(/\r?\n/).reverse()) {
+      if (line.startsWith('#')) continue;
+      let pattern = /^(?:\\.|[^ ]| +(?=[^ ]))*/s.exec(line)?.[0] ?? '';
+      const negated = pattern.startsWith('!');
+      const foldersOnly = pattern.endsWith('/');
+      pattern = pattern.slice(negated ? 1 : 0, foldersOnly ? -1 : undefined);
+      const anchored = pattern.includes('/');
+      pattern = pattern.replace(/^\//, '');
+      if (pattern === '') continue;
+      this.rules.push({ regex: new RegExp(patternSource(pattern), flags), negated, foldersOnly, anchored });
+      hints.push(nameHint(pattern));
+    }
+    this.hint = new RegExp(hints.join('|'), flags);
+  }
+
+  /** Whether the entry is ignored, or undefined if no rule speaks of it. `folder` is empty or ends in a slash. */
+  judge(folder: string, name: string, isFolder: boolean): boolean | undefined {
+    if (!this.hint.test(name)) return undefined;
+    const path = folder + name;
+    const rule = this.rules.find((one) => (isFolder || !one.foldersOnly) && one.regex.test(one.anchored ? path : name));
+    return rule && !rule.negated;
+  }
+}

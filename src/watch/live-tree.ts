@@ -1,0 +1,232 @@
+import { coalesced } from '../base/async.ts';
+import type { Bitset } from '../base/bitset.ts';
+import { messageOf } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { statAll } from '../tree/disk.ts';
+import { rowsWithin } from '../tree/subtrees.ts';
+import { EntryTable, PathCache } from '../tree/table.ts';
+import { onOverflow } from './events.ts';
+import { Reconciler, type ReconcilerOptions } from './reconciler.ts';
+
+/** How much must be true. Where folders are polled, `names` costs a `stat` per folder and `files` one per file. */
+export type Freshness = 'names' | 'files';
+
+export interface Problem {
+  path: string;
+  reason: string;
+}
+
+/** The entries of a tree at one moment. Ids keep their meaning until `release`. Do not change the sets. */
+export interface Snapshot {
+  tree: LiveTree;
+  table: EntryTable;
+  alive: Bitset;
+  /** Alive, and not ignored. */
+  searched: Bitset;
+  problems: Problem[];
+  release(): void;
+}
+
+export interface WatchStatus {
+  strategy: 'events' | 'poll' | 'mixed';
+  guarantee: string;
+  watched_folders: number;
+  polled_folders: number;
+  polling_because: string[];
+  rescans: number;
+  restarts: number;
+}
+
+const GUARANTEES = {
+  events: 'every change made before a request is in its answer',
+  poll: 'each request checks the disk with stat, and is as fresh as stat is on this file system',
+  mixed: 'watched folders are exact; each request checks the others with stat',
+};
+/** Events are applied this long after the first, so that few wait for the next request. */
+const BACKGROUND_MS = 100;
+const AUDIT_AFTER_MS = 2000;
+const AUDIT_EVERY_MS = 60_000;
+const METADATA_BATCH = 16_384;
+
+/** A table that is kept true, and the barrier in front of it. */
+export class LiveTree {
+  readonly table: EntryTable;
+  /** False until the first crawl has ended. */
+  ready = false;
+  private readonly reconciler: Reconciler;
+  private readonly stopListening: () => void;
+  private readonly pass = coalesced(() => this.runPass());
+  /** What the next pass must do beyond applying events. */
+  private wanted = { poll: false, files: false, audit: false };
+  private sets: { version: number; alive: Bitset; searched: Bitset } | undefined;
+  private readers = 0;
+  private backgroundTimer: NodeJS.Timeout | undefined;
+  private auditTimer: NodeJS.Timeout | undefined;
+  private auditedAt = Number.NEGATIVE_INFINITY;
+  private closed = false;
+
+  constructor(
+    readonly path: string,
+    options: ReconcilerOptions,
+  ) {
+    this.table = new EntryTable(path);
+    this.reconciler = new Reconciler(this.table, options, () => this.applySoon());
+    this.stopListening = onOverflow(() => this.rescan());
+  }
+
+  /** Begins watching and crawling without waiting for a request. */
+  start(): void {
+    this.inBackground();
+  }
+
+  /** The barrier: resolves once every change made before this call is in the table and the log. */
+  async snapshot(freshness: Freshness = 'names'): Promise<Snapshot> {
+    this.wanted.poll = true;
+    this.wanted.files ||= freshness === 'files';
+    await this.pass();
+    this.scheduleAudit();
+
+    // The next pass begins with a turn of the loop, so nothing has changed since this one ended.
+    const { table, reconciler } = this;
+    if (this.sets?.version !== table.version) {
+      const alive = table.alive.copy(table.count);
+      this.sets = { version: table.version, alive, searched: alive.copy().without(table.ignored) };
+    }
+    const unlisted = [...reconciler.crawler.problems].map(([folder, reason]) => ({
+      path: table.folderPath(folder),
+      reason,
+    }));
+    const problems = [...unlisted, ...reconciler.rules.problems];
+    this.readers++;
+    const release = (): void => {
+      this.readers--;
+    };
+    return { tree: this, table, alive: this.sets.alive, searched: this.sets.searched, problems, release };
+  }
+
+  /**
+   * From the next snapshot on, ignored folders on the way to `path` and below it are listed and watched too.
+   * Returns whether any has yet to be.
+   */
+  openIgnored(path: string): boolean {
+    this.reconciler.crawler.open(path);
+    return this.reconciler.crawler.hasWork;
+  }
+
+  /** Has the next pass compare everything with the disk. */
+  rescan(): void {
+    this.reconciler.distrust(this.table.root);
+  }
+
+  /**
+   * Makes the sizes and modification times of these rows true. Events keep them so; polled ones are read anew.
+   * Returns how many could not be read.
+   */
+  async loadMetadata(rows: Bitset, signal?: AbortSignal): Promise<number> {
+    const { table } = this;
+    const { polled } = this.reconciler.coverage;
+    const unwatched = polled.size > 0 ? rowsWithin(table, polled, false) : undefined;
+    for (const folder of polled) if (folder.parent) unwatched?.add(folder.entry);
+    const needed = rows.copy().without(table.hasMetadata);
+    if (unwatched) needed.or(unwatched.and(rows));
+    let unreadable = 0;
+    for (const batch of needed.batches(METADATA_BATCH)) {
+      const cache = new PathCache(table);
+      const paths = batch.map((id) => cache.of(id));
+      const results = await statAll(paths, { signal });
+      batch.forEach((id, index) => {
+        // What an event has brought in the meantime is newer.
+        if (table.hasMetadata.has(id) && !unwatched?.has(id)) return;
+        const found = results[index];
+        if (typeof found !== 'string') table.setMetadata(id, found.size, found.mtimeMs);
+        else {
+          table.setMetadata(id, Number.NaN, Number.NaN);
+          table.hasMetadata.delete(id);
+          if (found === 'unreadable') unreadable++;
+        }
+      });
+    }
+    return unreadable;
+  }
+
+  get watchStatus(): WatchStatus {
+    const { coverage, rescans } = this.reconciler;
+    const strategy = coverage.reasons.size === 0 ? 'events' : coverage.watched.size === 0 ? 'poll' : 'mixed';
+    return {
+      strategy,
+      guarantee: GUARANTEES[strategy],
+      watched_folders: coverage.watched.size,
+      polled_folders: coverage.polled.size,
+      polling_because: [...coverage.reasons],
+      rescans,
+      restarts: coverage.restarts,
+    };
+  }
+
+  get inUse(): boolean {
+    return this.readers > 0 || !this.ready;
+  }
+
+  close(): void {
+    this.closed = true;
+    clearTimeout(this.backgroundTimer);
+    clearTimeout(this.auditTimer);
+    this.stopListening();
+    this.reconciler.crawler.stop();
+    this.reconciler.coverage.close();
+  }
+
+  private async runPass(): Promise<void> {
+    const { reconciler, table, wanted } = this;
+    this.wanted = { poll: false, files: false, audit: false };
+    try {
+      const isFirst = !this.ready;
+      if (isFirst) await this.crawl();
+      // The first crawl began after the request, so it is its own poll.
+      if (wanted.poll && (!isFirst || wanted.files)) await reconciler.poll(wanted.files);
+      if (wanted.audit) await reconciler.audit();
+      await reconciler.applyEvents();
+    } catch (error) {
+      // Whatever the pass had taken on is lost with it.
+      this.rescan();
+      throw error;
+    }
+    if (this.readers === 0 && table.needsCompacting) table.compact();
+  }
+
+  private async crawl(): Promise<void> {
+    const { coverage, crawler } = this.reconciler;
+    const started = performance.now();
+    await coverage.start();
+    crawler.enqueue({ folder: this.table.root });
+    await crawler.run();
+    this.table.trim();
+    this.ready = true;
+    const took = Math.round(performance.now() - started);
+    log.info(`Watching ${this.path} (${this.watchStatus.strategy}): ${this.table.liveCount} entries in ${took} ms`);
+  }
+
+  private inBackground(): void {
+    this.pass().catch((error) => log.error(`Could not update the index of ${this.path}: ${messageOf(error)}`));
+  }
+
+  private applySoon(): void {
+    if (this.closed) return;
+    this.backgroundTimer ??= setTimeout(() => {
+      this.backgroundTimer = undefined;
+      this.inBackground();
+    }, BACKGROUND_MS).unref();
+  }
+
+  /** An audit follows use, at most once a minute, so an idle server does nothing at all. */
+  private scheduleAudit(): void {
+    if (this.closed || performance.now() - this.auditedAt < AUDIT_EVERY_MS) return;
+    this.auditTimer ??= setTimeout(() => {
+      this.auditTimer = undefined;
+      this.auditedAt = performance.now();
+      this.wanted.audit = true;
+      this.inBackground();
+    }, AUDIT_AFTER_MS).unref();
+    this.auditTimer.refresh();
+  }
+}

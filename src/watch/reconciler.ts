@@ -1,0 +1,203 @@
+import { basename } from 'node:path';
+import { childPath } from '../base/paths.ts';
+import { Crawler, type CrawlOptions } from '../tree/crawler.ts';
+import { kindOf, statAll, statOne } from '../tree/disk.ts';
+import { IgnoreRules } from '../tree/ignore-rules.ts';
+import { identityOf, stampOf } from '../tree/stamps.ts';
+import { rowsWithin } from '../tree/subtrees.ts';
+import { type EntryTable, type Folder, Kind, NO_ENTRY, PathCache } from '../tree/table.ts';
+import type { ChangeKind, ChangeLog } from './change-log.ts';
+import { Coverage, type WatchStrategy } from './coverage.ts';
+import { drainEvents } from './events.ts';
+import { FileChecker } from './file-checker.ts';
+
+export interface ReconcilerOptions extends CrawlOptions {
+  strategy: WatchStrategy;
+  useIgnoreRules: boolean;
+  /** Roots have one. A tree without it only serves searches by name. */
+  log?: ChangeLog;
+}
+
+/** A rename is two events, which may fall into different rounds; but a busy disk must not hold a request for ever. */
+const MAX_ROUNDS = 3;
+
+/** Turns events, which are only hints, and polls into changes of the table and entries of the log. One pass at a time. */
+export class Reconciler {
+  readonly crawler: Crawler;
+  readonly coverage: Coverage;
+  readonly rules: IgnoreRules;
+  rescans = 0;
+  private readonly checker: FileChecker;
+  private dirty = new Map<Folder, Set<string>>();
+  /** Folders below which anything may have happened unheard. */
+  private suspect = new Set<Folder>();
+  /** All events from before this time have been dealt with. */
+  private heardUntil = Date.now();
+  /** Likewise for writes to the files of polled folders. */
+  private polledUntil = Date.now();
+  private structureChanges = 0;
+
+  constructor(
+    private readonly table: EntryTable,
+    private readonly options: ReconcilerOptions,
+    private readonly onWork: () => void,
+  ) {
+    this.checker = new FileChecker(table);
+    this.rules = new IgnoreRules(table.rootPath, options.useIgnoreRules);
+    this.coverage = new Coverage(options.strategy, !options.log, {
+      event: (folder, name, isRename) => this.hear(folder, name, isRename),
+      failed: (folder) => this.distrust(folder),
+    });
+    const observer = {
+      entering: (folder: Folder, path: string) => this.coverage.cover(folder, path),
+      left: (folder: Folder) => this.coverage.uncover(folder),
+      changed: (kind: ChangeKind, id: number, path: string) => this.record(kind, id, path),
+    };
+    this.crawler = new Crawler(table, this.rules, observer, options);
+  }
+
+  /** Has the next pass look at everything below the folder. */
+  distrust(folder: Folder): void {
+    this.suspect.add(folder);
+    this.onWork();
+  }
+
+  /** Deals with the events so far. */
+  async applyEvents(): Promise<void> {
+    for (let round = 0; round < MAX_ROUNDS; round++) {
+      const startedAt = Date.now();
+      await drainEvents();
+      const hasWork = this.dirty.size > 0 || this.suspect.size > 0 || this.crawler.hasWork;
+      if (hasWork) await this.applyRound();
+      this.heardUntil = startedAt;
+      if (!hasWork) return;
+    }
+  }
+
+  /** Looks at what no event covers: the root's own place, git's files and the polled folders. */
+  async poll(files: boolean): Promise<void> {
+    const { table, crawler } = this;
+    const changed = await this.rules.refresh();
+    for (const path of changed.folders) crawler.enqueue({ folder: table.findFolder(path) ?? table.root, deep: true });
+    if (changed.tracked) for (const folder of crawler.dependsOnTracked) crawler.enqueue({ folder });
+    crawler.retryProblems();
+    if (this.coverage.watched.has(table.root)) {
+      // No event comes when a folder above the root is renamed.
+      const found = await statOne(table.rootPath);
+      if (typeof found === 'string' || identityOf(found) !== table.root.identity) this.suspect.add(table.root);
+    }
+    if (this.coverage.polled.size > 0) await this.pollFolders(files);
+  }
+
+  /** Polls the watched folders too. If that finds what no event announced, events are given up. */
+  async audit(): Promise<void> {
+    await this.applyEvents();
+    const changed = await this.changedAmong([...this.coverage.watched.keys()]);
+    if (changed.length === 0) return;
+    const before = this.structureChanges;
+    const auditedAt = this.heardUntil;
+    for (const folder of changed) this.crawler.enqueue({ folder });
+    await this.crawler.run();
+    await drainEvents();
+    if (this.structureChanges === before || this.dirty.size > 0 || this.suspect.size > 0) return;
+    this.coverage.pollAll('a change arrived without an event');
+    this.polledUntil = Math.min(this.polledUntil, auditedAt);
+  }
+
+  private hear(folder: Folder, name: string, isRename: boolean): void {
+    // An event about a watched folder itself bears that folder's name. Only the root has no parent to report it.
+    if (isRename && !folder.parent && name === basename(this.table.rootPath)) this.suspect.add(folder);
+    const names = this.dirty.get(folder);
+    if (names) names.add(name);
+    else this.dirty.set(folder, new Set([name]));
+    this.onWork();
+  }
+
+  private async applyRound(): Promise<void> {
+    const { table, crawler, dirty } = this;
+    const suspect = this.suspect;
+    this.dirty = new Map();
+    this.suspect = new Set();
+    const firstNewRow = table.count;
+    // Parents first: what was heard from a folder that has since gone is moot.
+    for (const [folder, names] of [...dirty].sort(([a], [b]) => a.depth - b.depth)) {
+      if (folder.state === 'listed') await this.applyNames(folder, [...names], suspect);
+    }
+    if (suspect.has(table.root)) this.rescans++;
+    const tops = [...suspect].filter((folder) => !hasAncestorIn(suspect, folder));
+    for (const folder of tops) crawler.enqueue({ folder, deep: true, isNew: true });
+    await crawler.run();
+    if (tops.length === 0) return;
+
+    const rows = rowsWithin(table, tops, true).and(table.alive).toArray();
+    for (const id of rows) if (table.kinds[id] === Kind.folder) table.hasMetadata.delete(id);
+    const files = rows.filter((id) => id < firstNewRow && table.kinds[id] !== Kind.folder);
+    if (this.options.log) this.recordModified(await this.checker.modifiedAmong(files, this.heardUntil, false));
+    else for (const id of files) table.hasMetadata.delete(id);
+  }
+
+  private async applyNames(folder: Folder, names: string[], suspect: Set<Folder>): Promise<void> {
+    const { table } = this;
+    const path = table.folderPath(folder);
+    const [own, ...results] = await statAll([path, ...names.map((name) => childPath(path, name))]);
+    if (folder.parent && typeof own !== 'string') table.setMetadata(folder.entry, own.size, own.mtimeMs);
+    results.forEach((found, index) => {
+      if (found === 'unreadable') {
+        suspect.add(folder);
+        return;
+      }
+      const id = this.crawler.update(folder, path, names[index], found === 'missing' ? undefined : kindOf(found));
+      if (id === NO_ENTRY || found === 'missing') return;
+      table.setMetadata(id, found.size, found.mtimeMs);
+      const child = table.folderAt(id);
+      if (child) suspect.add(child);
+      else this.record('modified', id, childPath(path, names[index]));
+    });
+  }
+
+  private async pollFolders(files: boolean): Promise<void> {
+    const { table, crawler } = this;
+    const startedAt = Date.now();
+    const folders = [...this.coverage.polled];
+    const firstNewRow = table.count;
+    for (const folder of await this.changedAmong(folders)) crawler.enqueue({ folder, isNew: true });
+    // A folder's stamp misses writes to its files, and this one decides what is listed.
+    const inGit = folders.filter((folder) => folder.rules?.mode === 'git');
+    const ruleFiles = inGit.map((folder) => table.find(folder, '.gitignore')).filter((id) => id !== NO_ENTRY);
+    const modifiedRules = await this.checker.modifiedAmong(ruleFiles, this.polledUntil, true);
+    this.recordModified(modifiedRules);
+    for (const id of modifiedRules) crawler.enqueue({ folder: table.parentOf(id) });
+    await crawler.run();
+    if (!files) return;
+
+    const rows = rowsWithin(table, this.coverage.polled, false).and(table.alive).without(table.isFolder).toArray();
+    const modified = await this.checker.modifiedAmong(rows, this.polledUntil, true);
+    this.recordModified(modified.filter((id) => id < firstNewRow));
+    this.polledUntil = startedAt;
+  }
+
+  private async changedAmong(folders: Folder[]): Promise<Folder[]> {
+    const { table } = this;
+    const paths = new PathCache(table);
+    const found = await statAll(folders.map((folder) => (folder.parent ? paths.of(folder.entry) : table.rootPath)));
+    return folders.filter((folder, index) => stampOf(found[index]) !== folder.stamp);
+  }
+
+  private recordModified(ids: number[]): void {
+    const paths = new PathCache(this.table);
+    for (const id of ids) this.record('modified', id, paths.of(id));
+  }
+
+  private record(kind: ChangeKind, id: number, path: string): void {
+    const { table } = this;
+    if (kind !== 'modified') this.structureChanges++;
+    if (kind === 'deleted') this.checker.forget(path);
+    const root = table.rootPath;
+    this.options.log?.append({ kind, root, path, isFolder: table.isFolder.has(id), ignored: table.ignored.has(id) });
+  }
+}
+
+function hasAncestorIn(folders: Set<Folder>, folder: Folder): boolean {
+  for (let above = folder.parent; above; above = above.parent) if (folders.has(above)) return true;
+  return false;
+}

@@ -1,0 +1,6 @@
+/** The entry point of pooled threads. */
+import { serveTasks } from './base/workers.ts';
+import { nameRegexTask } from './search/regex/name-task.ts';
+import { listTask, statTask } from './tree/disk-tasks.ts';
+
+serveTasks([listTask, statTask, nameRegexTask]);

@@ -1,0 +1,117 @@
+import { parse } from 'node:path';
+import { abortable, Pacer } from '../base/async.ts';
+import type { Bitset } from '../base/bitset.ts';
+import { UserError } from '../base/errors.ts';
+import { isWithin } from '../base/paths.ts';
+import { listSome } from '../base/text.ts';
+import { realFolder, typedPath } from '../policy/roots.ts';
+import type { Search, View } from '../search/view.ts';
+import { statOne } from '../tree/disk.ts';
+import { rowsWithin } from '../tree/subtrees.ts';
+import type { Folder } from '../tree/table.ts';
+import type { Freshness, LiveTree, Snapshot } from '../watch/live-tree.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Scope {
+  /** One root or worktree in place of all the roots. A relative `folder` starts there. */
+  root?: string;
+  folder?: string;
+  system?: boolean;
+  includeIgnored?: boolean;
+  freshness?: Freshness;
+}
+
+/** One request's way to the workspace. Whatever it hands out has passed the barrier, and holds until `release`. */
+export class Reading {
+  /** What the request is busy with, for progress reports. */
+  activity: () => string = () => 'Working';
+  private readonly held: Promise<Snapshot>[] = [];
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly signal: AbortSignal,
+  ) {}
+
+  async snapshot(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
+    const snapshot = tree.snapshot(freshness);
+    this.held.push(snapshot);
+    this.activity = () => `${tree.ready ? 'Searching' : 'Indexing'} ${tree.path}: ${tree.table.liveCount} entries`;
+    return abortable(snapshot, this.signal);
+  }
+
+  async search(scope: Scope): Promise<Search> {
+    const views = await this.views(scope);
+    const gaps = new Set<string>();
+    for (const { snapshot, basePath } of views) {
+      const problems = snapshot.problems.filter(({ path }) => isWithin(basePath, path) || isWithin(path, basePath));
+      for (const reason of new Set(problems.map((problem) => problem.reason))) {
+        const paths = problems.filter((problem) => problem.reason === reason).map(({ path }) => path);
+        gaps.add(
+          `Not searched in full: ${listSome(paths.sort().map((path) => this.workspace.display(path)))}: ${reason}.`,
+        );
+      }
+    }
+    return { views, gaps, pacer: new Pacer(this.signal) };
+  }
+
+  release(): void {
+    const ignore = (): void => {};
+    for (const snapshot of this.held.splice(0)) snapshot.then((taken) => taken.release(), ignore);
+  }
+
+  private async views(scope: Scope): Promise<View[]> {
+    const { workspace } = this;
+    if (scope.folder === undefined && !scope.system) {
+      const trees = await workspace.rootTrees(scope.root);
+      const views = await Promise.all(trees.map((tree) => this.view(tree, tree.path, scope)));
+      return withoutOverlap(views as View[]);
+    }
+    const base = scope.root === undefined ? workspace.basePath : (await workspace.rootTrees(scope.root))[0].path;
+    const typed = scope.system ? parse(base).root : typedPath(scope.folder as string, base);
+    // Resolving links blocks, so first make sure that the place answers at all.
+    if ((await statOne(typed, { followLinks: true })) === 'unreadable') {
+      throw new UserError(`The folder ${typed} is forbidden, or does not answer.`);
+    }
+    const path = realFolder(typed, 'The folder');
+    const tree = await workspace.rootTreeHolding(path);
+    const view = tree && (await this.view(tree, path, scope));
+    // A root's index may not reach the folder, if it is full or a folder on the way cannot be listed.
+    return [view ?? ((await this.view(workspace.outsideTree(path), path, scope)) as View)];
+  }
+
+  private async view(tree: LiveTree, basePath: string, scope: Scope): Promise<View | undefined> {
+    const { table } = tree;
+    const isIgnored = (folder: Folder | undefined): boolean => !folder || table.ignored.has(folder.entry);
+    if (scope.includeIgnored) tree.openIgnored(basePath);
+    let snapshot = await this.snapshot(tree, scope.freshness);
+    const showsIgnored = scope.includeIgnored || isIgnored(table.findFolder(basePath));
+    if (showsIgnored && tree.openIgnored(basePath)) snapshot = await this.snapshot(tree, scope.freshness);
+
+    const base = table.findFolder(basePath);
+    if (!base) return undefined;
+    const below = base.parent ? snapshot.alive.copy().and(rowsWithin(table, [base], true)) : snapshot.alive;
+    const members = showsIgnored ? below : base.parent ? below.copy().and(snapshot.searched) : snapshot.searched;
+    const passedOver = (): Bitset => {
+      const rows = below.copy().without(members);
+      rows.forEach((id) => {
+        if (isIgnored(table.parentOf(id))) rows.delete(id);
+      });
+      return rows;
+    };
+    return { snapshot, table, base, basePath, members, passedOver };
+  }
+}
+
+/** Where one root lies in another, its entries are left to the inner one. */
+function withoutOverlap(views: View[]): View[] {
+  if (views.length === 1) return views;
+  return views.map((view) => {
+    const inner = views.flatMap((other) => (other === view ? [] : (view.table.findFolder(other.basePath) ?? [])));
+    const theirs = rowsWithin(view.table, inner, true);
+    return {
+      ...view,
+      members: view.members.copy().without(theirs),
+      passedOver: () => view.passedOver().without(theirs),
+    };
+  });
+}
