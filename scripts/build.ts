@@ -12,6 +12,7 @@ await build({
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
+  alias: { '@modelcontextprotocol/server/_shims': './src/mcp/sdk-shims.ts' },
   minify: !process.argv.includes('--readable'),
   legalComments: 'linked',
   // Bundled CommonJS packages still ask for Node's own modules with `require`.

@@ -74,6 +74,23 @@ export function coalesced<T>(work: () => Promise<T>): () => Promise<T> {
   };
 }
 
+/** Lets at most `width` of the calls made through it run at a time. */
+export function limiter(width: number): <T>(call: () => Promise<T>) => Promise<T> {
+  const waiting: (() => void)[] = [];
+  let running = 0;
+  return async (call) => {
+    if (running < width) running++;
+    else await new Promise<void>((start) => waiting.push(start));
+    try {
+      return await call();
+    } finally {
+      const next = waiting.shift();
+      if (next) next();
+      else running--;
+    }
+  };
+}
+
 export function chunksOf<T>(items: readonly T[], size: number): T[][] {
   const chunks: T[][] = [];
   for (let at = 0; at < items.length; at += size) chunks.push(items.slice(at, at + size));

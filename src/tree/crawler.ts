@@ -1,14 +1,14 @@
 import { inParallel } from '../base/async.ts';
-import { codeOf, isMissing, messageOf } from '../base/errors.ts';
 import { childPath, isWithin } from '../base/paths.ts';
-import { isKind, listFolder, NoAnswer, statOne } from './disk.ts';
 import type { Child } from './disk-tasks.ts';
 import { type FolderRules, type IgnoreRules, inheritedRules, type Judge, judgeOf, RULE_NAMES } from './ignore-rules.ts';
+import { BATCH_SIZE, listFolder, NO_ANSWER } from './listing.ts';
 import { specialMountOf } from './mounts.ts';
 import { identityOf, NO_STAMP, settledStamp } from './stamps.ts';
 import { type EntryTable, type Folder, Kind, NO_ENTRY } from './table.ts';
 
-const PARALLEL_LISTINGS = 8;
+/** Enough to keep the workers busy while their last batches are being entered. */
+const PARALLEL_LISTINGS = 6 * BATCH_SIZE;
 
 export interface CrawlObserver {
   /** The folder is about to be listed. */
@@ -128,17 +128,12 @@ export class Crawler {
     if (this.stopped || !this.isWanted(folder, path)) return;
     this.observer.entering(folder, path);
     const statAt = Date.now();
-    const found = await statOne(path);
-    let children: Child[];
-    try {
-      // What has become a link in the meantime must not be followed.
-      if (found !== 'unreadable' && !isKind(found, Kind.folder)) throw Object.assign(new Error(), { code: 'ENOENT' });
-      children = await listFolder(path);
-    } catch (error) {
+    const { found, error, children: listed } = await listFolder(path);
+    if (error) {
       if (this.isWanted(folder, path)) this.failed(folder, path, error, settledStamp(found, statAt));
       return;
     }
-    const rules = await this.rules.forFolder(await this.inheritedBy(folder), path, children);
+    const rules = await this.rules.forFolder(await this.inheritedBy(folder), path, listed);
     if (!this.isWanted(folder, path)) return;
 
     const identity = typeof found === 'string' ? folder.identity : identityOf(found);
@@ -153,7 +148,7 @@ export class Crawler {
       return;
     }
     const { isExcluded } = this.options;
-    if (isExcluded) children = children.filter(({ name }) => !isExcluded(childPath(path, name)));
+    const children = isExcluded ? listed.filter(({ name }) => !isExcluded(childPath(path, name))) : listed;
     const place = { folder, path, judge: judgeOf(rules, path), announce: wasListed || Boolean(isNew) };
     if (folder.end === 0 && !folder.late) for (const child of children) this.add(place, child, true);
     else this.merge(place, children, Boolean(deep) || rulesChanged);
@@ -237,14 +232,14 @@ export class Crawler {
     this.observer.left(folder);
   }
 
-  private failed(folder: Folder, path: string, error: unknown, stamp: number): void {
-    const isForbidden = codeOf(error) === 'EACCES' || codeOf(error) === 'EPERM';
+  private failed(folder: Folder, path: string, error: string, stamp: number): void {
+    const isForbidden = error === 'EACCES' || error === 'EPERM';
+    const isGone = error === 'ENOENT' || error === 'ENOTDIR';
     // These two last until the folder changes; anything else is tried again by the next request.
-    folder.stamp = isForbidden || isMissing(error) ? stamp : NO_STAMP;
-    if (isForbidden || isMissing(error)) this.clear(folder, path, !isForbidden);
+    folder.stamp = isForbidden || isGone ? stamp : NO_STAMP;
+    if (isForbidden || isGone) this.clear(folder, path, isGone);
     if (isForbidden) this.problems.set(folder, 'permission denied');
-    else if (error instanceof NoAnswer) this.problems.set(folder, 'its listing did not return in time');
-    else if (!isMissing(error)) this.problems.set(folder, codeOf(error) ?? messageOf(error));
+    else if (!isGone) this.problems.set(folder, error === NO_ANSWER ? 'its listing did not return in time' : error);
     else if (!folder.parent) this.problems.set(folder, 'it no longer exists');
     // Its parent's listing is out of date too.
     else this.enqueue({ folder: folder.parent });

@@ -1,7 +1,8 @@
-/** The system calls behind disk.ts, in a form that can also run on a worker. */
-import { type Dirent, lstatSync, readdir, readdirSync, type Stats, statSync } from 'node:fs';
-import { isMissing } from '../base/errors.ts';
-import { decodeName, osPath } from '../base/paths.ts';
+/** The system calls behind disk.ts and listing.ts, in a form that can also run on a worker. */
+import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { codeOf, isMissing } from '../base/errors.ts';
+import { decodeName, encodeName, osPath } from '../base/paths.ts';
 import type { Task } from '../base/workers.ts';
 import { Kind } from './table.ts';
 
@@ -64,26 +65,51 @@ function kindOfDirent(entry: Dirent<string | Buffer>): Kind {
   return entry.isSymbolicLink() ? Kind.link : Kind.special;
 }
 
-function sortedChildren(path: string, entries: Dirent[]): Child[] {
-  // Listing as bytes is slow, so it is done only when decoding has lost some.
-  const children = entries.some((entry) => entry.name.includes('\ufffd'))
-    ? readdirSync(Buffer.from(osPath(path) as string), { withFileTypes: true, encoding: 'buffer' }).map((entry) => ({
-        name: decodeName(entry.name),
-        kind: kindOfDirent(entry),
-      }))
-    : entries.map((entry) => ({ name: entry.name, kind: kindOfDirent(entry) }));
-  return children.sort((a, b) => (a.name < b.name ? -1 : 1));
+/** A listing in a few strings, which is how it is copied between threads fastest. */
+export interface PackedListing {
+  found: StatResult;
+  /** In order, with slashes between them. */
+  names: string;
+  /** A digit for each name. */
+  kinds: string;
+  error?: string;
 }
 
-export const listTask: Task<string, Child[]> = {
+/** Looks at the folder itself, then packs what `list` gives. */
+async function packedListing(path: string, list: () => Dirent[] | Promise<Dirent[]>): Promise<PackedListing> {
+  const stats = statNow(path);
+  const found = typeof stats === 'string' ? stats : plainMetadata(stats);
+  const isNoFolder = stats === 'missing' || (stats !== 'unreadable' && !(stats as Stats).isDirectory());
+  if (isNoFolder) return { found, names: '', kinds: '', error: 'ENOTDIR' };
+  try {
+    let entries: Dirent<string | Buffer>[] = await list();
+    let names = entries.map((entry) => entry.name as string);
+    // Listing as bytes is slow, so it is done only when decoding has lost some.
+    if (names.some((name) => name.includes('\ufffd'))) {
+      entries = readdirSync(encodeName(path), { withFileTypes: true, encoding: 'buffer' });
+      names = entries.map((entry) => decodeName(entry.name as Buffer));
+    }
+    if (names.some((name, at) => at > 0 && name < names[at - 1])) {
+      const order = names.map((_, at) => at).sort((a, b) => (names[a] < names[b] ? -1 : 1));
+      [entries, names] = [order.map((at) => entries[at]), order.map((at) => names[at])];
+    }
+    return { found, names: names.join('/'), kinds: entries.map(kindOfDirent).join('') };
+  } catch (error) {
+    return { found, names: '', kinds: '', error: codeOf(error) ?? 'EIO' };
+  }
+}
+
+function plainMetadata({ size, mtimeMs, ctimeMs, birthtimeMs, atimeMs, mode, ino }: Metadata): Metadata {
+  return { size, mtimeMs, ctimeMs, birthtimeMs, atimeMs, mode, ino };
+}
+
+export const listTask: Task<string[], PackedListing[]> = {
   name: 'list',
-  run: (path) => sortedChildren(path, readdirSync(osPath(path), { withFileTypes: true })),
+  run: (paths) =>
+    Promise.all(paths.map((path) => packedListing(path, () => readdirSync(osPath(path), { withFileTypes: true })))),
 };
 
-/** Lists on libuv's threads, which costs less than a worker but must not be used where a call may hang. */
-export async function listLocal(path: string): Promise<Child[]> {
-  const entries = await new Promise<Dirent[]>((resolve, reject) => {
-    readdir(osPath(path), { withFileTypes: true }, (error, found) => (error ? reject(error) : resolve(found)));
-  });
-  return sortedChildren(path, entries);
+/** libuv has only four threads, so this must not be used where a call may hang. */
+export function listOnLibuv(path: string): Promise<PackedListing> {
+  return packedListing(path, () => readdir(osPath(path), { withFileTypes: true }));
 }

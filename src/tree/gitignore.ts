@@ -5,7 +5,10 @@
 import { escapeRegExp, GlobBuilder } from '../base/glob.ts';
 
 interface Rule {
-  regex: RegExp;
+  pattern: string;
+  hint: string;
+  /** Compiled on first use, which for most rules never comes. */
+  regex?: RegExp;
   negated: boolean;
   foldersOnly: boolean;
   /** It sees the path below the file's folder, and not just the name. */
@@ -60,15 +63,15 @@ function patternSource(pattern: string): string {
   return glob.source();
 }
 
-/** An expression that every name matched by the pattern also matches. */
-function nameHint(pattern: string): string {
+/** Text that every name matched by the pattern has, and where. Empty text is found anywhere. */
+function nameHint(pattern: string): [place: 'start' | 'end' | 'anywhere', text: string] {
   // A slash within brackets or after a backslash makes the last name hard to tell.
   const isPlain = !/[[\\]/.test(pattern) || !pattern.includes('/');
   const name = pattern.slice(pattern.lastIndexOf('/') + 1);
   const start = isPlain ? (/^[^*?[\\]*/.exec(name)?.[0] ?? '') : '';
   const end = /[^*?\]\\]*$/.exec(name)?.[0] ?? '';
-  if (start || end) return start.length >= end.length ? `^${escapeRegExp(start)}` : `${escapeRegExp(end)}$`;
-  return isPlain ? escapeRegExp(/^[*?]+([^*?[\\]*)/.exec(name)?.[1] ?? '') : '';
+  if (start || end) return start.length >= end.length ? ['start', start] : ['end', end];
+  return ['anywhere', isPlain ? (/^[*?]+([^*?[\\]*)/.exec(name)?.[1] ?? '') : ''];
 }
 
 export class IgnoreFile {
@@ -80,8 +83,7 @@ export class IgnoreFile {
     readonly text: string,
     ignoreCase: boolean,
   ) {
-    const flags = ignoreCase ? 'i' : '';
-    const hints: string[] = [];
+    const hints = { start: [NEVER], end: [NEVER], anywhere: [NEVER] };
     for (const line of text.split(/\r?\n/).reverse()) {
       if (line.startsWith('#')) continue;
       let pattern = /^(?:\\.|[^ ]| +(?=[^ ]))*/s.exec(line)?.[0] ?? '';
@@ -91,17 +93,23 @@ export class IgnoreFile {
       const anchored = pattern.includes('/');
       pattern = pattern.replace(/^\//, '');
       if (pattern === '') continue;
-      this.rules.push({ regex: new RegExp(patternSource(pattern), flags), negated, foldersOnly, anchored });
-      hints.push(nameHint(pattern));
+      const [place, hint] = nameHint(pattern);
+      this.rules.push({ pattern, hint: ignoreCase ? '' : hint, negated, foldersOnly, anchored });
+      hints[place].push(escapeRegExp(hint));
     }
-    this.hint = new RegExp(hints.join('|'), flags);
+    const [start, end, anywhere] = Object.values(hints).map((texts) => texts.join('|'));
+    this.hint = new RegExp(`^(?:${start})|$(?<=${end})|${anywhere}`, ignoreCase ? 'i' : '');
   }
 
   /** Whether the entry is ignored, or undefined if no rule speaks of it. `folder` is empty or ends in a slash. */
   judge(folder: string, name: string, isFolder: boolean): boolean | undefined {
     if (!this.hint.test(name)) return undefined;
     const path = folder + name;
-    const rule = this.rules.find((one) => (isFolder || !one.foldersOnly) && one.regex.test(one.anchored ? path : name));
+    const rule = this.rules.find((one) => {
+      if ((one.foldersOnly && !isFolder) || !name.includes(one.hint)) return false;
+      one.regex ??= new RegExp(patternSource(one.pattern), this.hint.flags);
+      return one.regex.test(one.anchored ? path : name);
+    });
     return rule && !rule.negated;
   }
 }

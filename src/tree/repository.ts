@@ -1,22 +1,20 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { encodeName, osPath } from '../base/paths.ts';
-import { isKind, statOne } from './disk.ts';
+import { encodeName } from '../base/paths.ts';
+import { readSmallFile } from './disk.ts';
 import { git } from './git.ts';
 import { IgnoreFile } from './gitignore.ts';
 import { InputFiles } from './stamps.ts';
-import { Kind } from './table.ts';
 
 /** Git too passes over a larger ignore file. */
 const MAX_RULE_FILE_BYTES = 100 * 2 ** 20;
 
+const utf8 = new TextDecoder();
+
 /** The text of one of git's own small files, as git reads it; empty if it is not a readable regular file. */
 export async function readGitFile(path: string, followLinks = true): Promise<string> {
-  const found = await statOne(path, { followLinks });
-  if (!isKind(found, Kind.file) || found.size > MAX_RULE_FILE_BYTES) return '';
-  return new TextDecoder().decode(await readFile(osPath(path)).catch(() => undefined));
+  return utf8.decode(await readSmallFile(path, MAX_RULE_FILE_BYTES, { followLinks }));
 }
 
 export interface GitFolders {

@@ -1,11 +1,8 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { chunksOf } from '../base/async.ts';
-import { osPath } from '../base/paths.ts';
-import { kindOf, statAll } from '../tree/disk.ts';
-import type { Metadata } from '../tree/disk-tasks.ts';
+import { readSmallFile, statAll } from '../tree/disk.ts';
 import { isRacy, NO_STAMP, stampOf, tickOf } from '../tree/stamps.ts';
-import { type EntryTable, Kind, PathCache } from '../tree/table.ts';
+import { type EntryTable, PathCache } from '../tree/table.ts';
 
 const STAMPS = Symbol('stamps');
 const MAX_HASHED_BYTES = 4 * 2 ** 20;
@@ -41,7 +38,7 @@ export class FileChecker {
           table.extraColumn(STAMPS)[id] = stamp;
           const isRacyNow = isRacy(found, statAt);
           if (isRacyNow || this.racy.has(paths[index])) {
-            differs = (await this.contentsDiffer(paths[index], found, isRacyNow)) || differs;
+            differs = (await this.contentsDiffer(paths[index], isRacyNow)) || differs;
           }
         }
         if (differs) modified.push(id);
@@ -54,9 +51,8 @@ export class FileChecker {
     this.racy.delete(path);
   }
 
-  private async contentsDiffer(path: string, found: Metadata, isRacyNow: boolean): Promise<boolean> {
-    const canHash = kindOf(found) === Kind.file && found.size <= MAX_HASHED_BYTES;
-    const bytes = canHash ? await readFile(osPath(path)).catch(() => undefined) : undefined;
+  private async contentsDiffer(path: string, isRacyNow: boolean): Promise<boolean> {
+    const bytes = await readSmallFile(path, MAX_HASHED_BYTES);
     const hash = bytes && createHash('sha1').update(bytes).digest('base64');
     const differs = this.racy.has(path) && (hash === undefined || hash !== this.racy.get(path));
     if (isRacyNow) this.racy.set(path, hash);

@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { delimiter, extname, resolve } from 'node:path';
 import * as z from 'zod';
-import { isMissing, UserError } from '../../base/errors.ts';
+import { UserError } from '../../base/errors.ts';
 import { childPath, osPath } from '../../base/paths.ts';
 import { allOf, FILES } from '../../search/filters/filter.ts';
 import { patternFilter } from '../../search/filters/name.ts';
@@ -9,7 +9,8 @@ import { find } from '../../search/find.ts';
 import { hasWildcards, type TextPattern, textPattern } from '../../search/names/text-pattern.ts';
 import { orderBy } from '../../search/order.ts';
 import { queryOf } from '../../search/query/compile.ts';
-import { isKind, listFolder, statAll } from '../../tree/disk.ts';
+import { isKind, statAll } from '../../tree/disk.ts';
+import { listFolder } from '../../tree/listing.ts';
 import { Kind } from '../../tree/table.ts';
 import { defineListTool } from '../list-tool.ts';
 import { type FileRow, fileRow, pathsOf, pathText } from './file-rows.ts';
@@ -44,10 +45,9 @@ async function matchesOnPath(name: string, pattern: TextPattern, gaps: Set<strin
   const exact: string[] = [];
   const others: string[] = [];
   for (const folder of folders) {
-    const children = await listFolder(folder).catch((error) => {
-      if (!isMissing(error)) gaps.add(`${folder}, a folder of PATH, could not be listed.`);
-      return [];
-    });
+    // With a final dot, a folder that is a link is listed too.
+    const { children, error } = await listFolder(childPath(folder, '.'));
+    if (error && error !== 'ENOTDIR') gaps.add(`${folder}, a folder of PATH, could not be listed (${error}).`);
     for (const child of children) {
       if (child.name === name || commands.includes(child.name.toLowerCase())) exact.push(childPath(folder, child.name));
       else if (pattern.test(child.name)) others.push(childPath(folder, child.name));

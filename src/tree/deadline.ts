@@ -1,0 +1,43 @@
+/** Gives up on calls to a file system that does not answer. */
+import type { Mount } from './mounts.ts';
+
+const DEADLINE_MS = 3000;
+const MAX_STUCK_PER_MOUNT = 4;
+
+export class NoAnswer extends Error {}
+
+/** Calls that passed their deadline and have not returned. Each holds a thread, so none is made twice. */
+const stuck = new Map<string, Mount | undefined>();
+/** How long late calls took in the end. The next try is given that long too. */
+const slow = new Map<string, number>();
+
+/** A thread that waits in the kernel would also keep the process from exiting in the usual way. */
+export function hasStuckCalls(): boolean {
+  return stuck.size > 0;
+}
+
+export function withDeadline<T>(key: string, mount: Mount | undefined, call: () => Promise<T>): Promise<T> {
+  const stuckOnMount = mount ? [...stuck.values()].filter((other) => other?.path === mount.path).length : 0;
+  if (stuck.has(key) || stuckOnMount >= MAX_STUCK_PER_MOUNT) return Promise.reject(new NoAnswer());
+  return new Promise((resolve, reject) => {
+    const started = performance.now();
+    const giveUp = (): void => {
+      stuck.set(key, mount);
+      reject(new NoAnswer());
+    };
+    // If the whole process was stopped, the timer fires before the answer is read: allow for that.
+    let timer = setTimeout(
+      () => {
+        timer = setTimeout(giveUp, 100);
+      },
+      DEADLINE_MS + (slow.get(key) ?? 0),
+    );
+    const returned = (): void => {
+      clearTimeout(timer);
+      if (stuck.delete(key)) slow.set(key, Math.min(performance.now() - started, 10 * DEADLINE_MS));
+    };
+    const result = call();
+    result.then(returned, returned);
+    result.then(resolve, reject);
+  });
+}
