@@ -13,6 +13,7 @@ await build({
   target: 'node20.19',
   mainFields: ['module', 'main'],
   alias: { '@modelcontextprotocol/server/_shims': './src/mcp/sdk-shims.ts' },
+  define: { __filename: 'import.meta.url' },
   minify: !process.argv.includes('--readable'),
   legalComments: 'linked',
   // Bundled CommonJS packages still ask for Node's own modules with `require`.

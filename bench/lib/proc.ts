@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { run } from './command.ts';
 import { lazy } from './work.ts';
 
-export const SETTLE_SECONDS = 15;
+export const SETTLE_SECONDS = 50;
 
 /** Outwaits the collections with which V8 shrinks its heap, which begin 8 s after a burst of work. */
 export function settle(): Promise<void> {

@@ -29,10 +29,16 @@ export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> 
   });
 }
 
-/** Handles the items in order, `width` at a time. Handlers may append to `items`. The first failure ends the run. */
-export function inParallel<T>(items: T[], width: number, handle: (item: T) => Promise<void>): Promise<void> {
+/**
+ * Handles the items in order, `width` at a time. Each is taken only when its turn comes, so handlers can add more:
+ * `next` may give an item again after giving none. The first failure ends the run.
+ */
+export function whileThereAre<T>(
+  next: () => T | undefined,
+  width: number,
+  handle: (item: T) => Promise<void>,
+): Promise<void> {
   return new Promise((resolve, reject) => {
-    let next = 0;
     let running = 0;
     let failure: { error: unknown } | undefined;
     const finished = (): void => {
@@ -44,9 +50,11 @@ export function inParallel<T>(items: T[], width: number, handle: (item: T) => Pr
       finished();
     };
     const fill = (): void => {
-      while (!failure && running < width && next < items.length) {
+      while (!failure && running < width) {
+        const item = next();
+        if (item === undefined) break;
         running++;
-        handle(items[next++]).then(finished, failed);
+        handle(item).then(finished, failed);
       }
       if (running > 0) return;
       if (failure) reject(failure.error);
@@ -54,6 +62,11 @@ export function inParallel<T>(items: T[], width: number, handle: (item: T) => Pr
     };
     fill();
   });
+}
+
+export function inParallel<T>(items: Iterable<T>, width: number, handle: (item: T) => Promise<void>): Promise<void> {
+  const iterator = items[Symbol.iterator]();
+  return whileThereAre(() => iterator.next().value, width, handle);
 }
 
 /**

@@ -26,7 +26,7 @@ export class Bitset {
     return (this.words[id >>> 5] & (1 << id)) !== 0;
   }
 
-  /** Ids past the capacity are passed over. */
+  /** Negative ids, and those past the capacity, are passed over. */
   add(id: number): void {
     this.words[id >>> 5] |= 1 << id;
   }
@@ -73,6 +73,13 @@ export class Bitset {
     const others = other.words;
     const shared = Math.min(words.length, others.length);
     for (let at = 0; at < shared; at++) words[at] &= ~others[at];
+    return this;
+  }
+
+  /** Drops the ids from `limit` on. */
+  below(limit: number): this {
+    this.words[limit >>> 5] &= ~(-1 << limit);
+    this.words.fill(0, (limit >>> 5) + 1);
     return this;
   }
 

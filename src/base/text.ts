@@ -19,11 +19,14 @@ export function listSome(items: readonly string[], most = 8, total = items.lengt
 /** The known word that `word` is most likely a slip for. */
 export function nearest(word: string, known: Iterable<string>): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replace(/[-_\s]/g, '');
+  const letters = (text: string): string => [...text].sort().join('');
   const wanted = plain(word);
   let best: string | undefined;
   let bestDistance = wanted.length < 4 ? 2 : 3;
   for (const candidate of known) {
-    const apart = distance(wanted, plain(candidate));
+    // Two swapped letters are one slip, though they count as two edits.
+    const edits = distance(wanted, plain(candidate));
+    const apart = edits === 2 && letters(wanted) === letters(plain(candidate)) ? 1 : edits;
     if (apart >= bestDistance) continue;
     best = candidate;
     bestDistance = apart;

@@ -1,4 +1,4 @@
-import { inParallel } from '../base/async.ts';
+import { whileThereAre } from '../base/async.ts';
 import { childPath, isWithin } from '../base/paths.ts';
 import type { Child } from './disk-tasks.ts';
 import { type FolderRules, type IgnoreRules, inheritedRules, type Judge, judgeOf, RULE_NAMES } from './ignore-rules.ts';
@@ -53,7 +53,7 @@ export class Crawler {
   readonly dependsOnTracked = new Set<Folder>();
   /** Ignored folders are listed only on the way to one of these paths, or below one. */
   private readonly opened: string[] = [];
-  private queue: Visit[] = [];
+  private readonly queue: Visit[] = [];
   private stopped = false;
 
   constructor(
@@ -73,16 +73,19 @@ export class Crawler {
 
   /** Makes the queued visits, and those that they lead to. */
   async run(): Promise<void> {
+    let level: Visit[] = [];
+    const next = (): Visit | undefined => {
+      if (level.length === 0) level = this.queue.splice(0).reverse();
+      return level.pop();
+    };
     // Two visits to one folder take turns, or the older listing could be applied last.
     const latest = new Map<Folder, Promise<void>>();
-    let started = 0;
-    await inParallel(this.queue, PARALLEL_LISTINGS, (visit) => {
-      started++;
+    await whileThereAre(next, PARALLEL_LISTINGS, async (visit) => {
       const done = latest.get(visit.folder)?.then(() => this.visit(visit)) ?? this.visit(visit);
       latest.set(visit.folder, done);
-      return done;
+      await done;
+      if (latest.get(visit.folder) === done) latest.delete(visit.folder);
     });
-    this.queue = this.queue.slice(started);
   }
 
   stop(): void {

@@ -12,7 +12,7 @@ import { Kind } from './table.ts';
 
 /** Up to this many local paths, a worker would cost more than it saves. */
 const INLINE_STATS = 512;
-const LOCAL_BATCH = 2048;
+export const STAT_BATCH = 2048;
 const REMOTE_BATCH = 64;
 
 export interface StatOptions {
@@ -30,7 +30,7 @@ export async function statAll(paths: readonly string[], options: StatOptions = {
     else if (byMount.get(mount)?.push(index) === undefined) byMount.set(mount, [index]);
   });
   for (const [mount, indexes] of byMount) {
-    const batches = chunksOf(indexes, mount ? REMOTE_BATCH : LOCAL_BATCH);
+    const batches = chunksOf(indexes, mount ? REMOTE_BATCH : STAT_BATCH);
     await inParallel(batches, mount ? 1 : availableParallelism(), async (batch) => {
       signal?.throwIfAborted();
       const call = (): Promise<Float64Array> =>

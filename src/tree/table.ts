@@ -7,6 +7,7 @@ export const Kind = { file: 0, folder: 1, link: 2, special: 3 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
 
 export const NO_ENTRY = -1;
+const GROWTH = 1.5;
 const LARGE_SIZE = 0xffffffff;
 
 export class Folder {
@@ -53,9 +54,9 @@ export class EntryTable {
   /** Rises whenever ids change their meaning. */
   generation = 0;
 
-  /** All names back to back. Name `id` runs from `nameStarts[id]` to `nameStarts[id + 1]`. */
-  nameBytes = Buffer.alloc(4096);
-  nameStarts = new Uint32Array(1);
+  /** All names back to back, in memory that workers can read. Name `id` runs from `nameStarts[id]` to the next start. */
+  nameBytes: Buffer = Buffer.alloc(0);
+  nameStarts: Uint32Array = new Uint32Array(1);
   /** Indexes into `folders`. */
   parents = new Uint32Array(0);
   kinds = new Uint8Array(0);
@@ -154,7 +155,7 @@ export class EntryTable {
   /** Adds a child. During a folder's first listing (`inOrder`), children must come in order of name, with no pause. */
   add(folder: Folder, name: string, kind: Kind, inOrder: boolean): number {
     const id = this.count;
-    if (id === this.kinds.length) this.resize(Math.max(256, Math.ceil(id * 1.25)));
+    if (id === this.kinds.length) this.resize(Math.max(256, Math.ceil(id * GROWTH)));
     this.count++;
     this.liveCount++;
     this.version++;
@@ -240,7 +241,7 @@ export class EntryTable {
     let end = this.nameStarts[id];
     // Three bytes a character is the worst case; scans read up to four bytes past the last name.
     const needed = end + name.length * 3 + 4;
-    if (needed > this.nameBytes.length) this.resizeNames(Math.ceil(needed * 1.25));
+    if (needed > this.nameBytes.length) this.resizeNames(Math.max(4096, Math.ceil(needed * GROWTH)));
     const bytes = this.nameBytes;
     let seen = 0;
     for (let at = 0; at < name.length; at++) {
@@ -260,13 +261,15 @@ export class EntryTable {
   }
 
   private resizeNames(length: number): void {
-    const bytes = Buffer.alloc(length);
+    const bytes = Buffer.from(new SharedArrayBuffer(length));
     this.nameBytes.copy(bytes);
     this.nameBytes = bytes;
   }
 
   private resize(rows: number): void {
-    this.nameStarts = resized(this.nameStarts, rows + 1);
+    const starts = new Uint32Array(new SharedArrayBuffer(4 * (rows + 1)));
+    starts.set(this.nameStarts.subarray(0, rows + 1));
+    this.nameStarts = starts;
     this.parents = resized(this.parents, rows);
     this.kinds = resized(this.kinds, rows);
     this.sizes = resized(this.sizes, rows);

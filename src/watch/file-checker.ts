@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { chunksOf } from '../base/async.ts';
-import { readSmallFile, statAll } from '../tree/disk.ts';
+import type { Bitset } from '../base/bitset.ts';
+import { readSmallFile } from '../tree/disk.ts';
 import { isRacy, NO_STAMP, stampOf, tickOf } from '../tree/stamps.ts';
-import { type EntryTable, PathCache } from '../tree/table.ts';
+import { statRows } from '../tree/stat-rows.ts';
+import type { EntryTable } from '../tree/table.ts';
 
 const STAMPS = Symbol('stamps');
 const MAX_HASHED_BYTES = 4 * 2 ** 20;
-const BATCH = 16_384;
 
 /** Finds the files that were written to, where no events tell. */
 export class FileChecker {
@@ -16,34 +16,26 @@ export class FileChecker {
   constructor(private readonly table: EntryTable) {}
 
   /**
-   * Returns those of `ids` that were written to. With `remember`, each is compared with its stamp from the
+   * Returns those of `rows` that were written to. With `remember`, each is compared with its stamp from the
    * last such check. A file without one counts if its ctime, which no program can set back, is after `since`.
    */
-  async modifiedAmong(ids: number[], since: number, remember: boolean): Promise<number[]> {
+  async modifiedAmong(rows: Bitset, since: number, remember: boolean): Promise<Bitset> {
     const { table } = this;
-    const modified: number[] = [];
-    for (const batch of chunksOf(ids, BATCH)) {
-      const cache = new PathCache(table);
-      const paths = batch.map((id) => cache.of(id));
-      const statAt = Date.now();
-      const results = await statAll(paths);
-      for (const [index, id] of batch.entries()) {
-        const found = results[index];
-        if (typeof found === 'string') continue;
-        table.setMetadata(id, found.size, found.mtimeMs);
-        const before = remember ? table.extraColumn(STAMPS)[id] : NO_STAMP;
-        const stamp = stampOf(found);
-        let differs = before === NO_STAMP ? found.ctimeMs > since - tickOf(found) : stamp !== before;
-        if (remember) {
-          table.extraColumn(STAMPS)[id] = stamp;
-          const isRacyNow = isRacy(found, statAt);
-          if (isRacyNow || this.racy.has(paths[index])) {
-            differs = (await this.contentsDiffer(paths[index], isRacyNow)) || differs;
-          }
-        }
-        if (differs) modified.push(id);
-      }
-    }
+    const modified = rows.emptied();
+    const doubtful: { id: number; path: string; isRacyNow: boolean }[] = [];
+    const statAt = Date.now();
+    await statRows(table, rows, (id, found, path) => {
+      if (typeof found === 'string') return;
+      table.setMetadata(id, found.size, found.mtimeMs);
+      const before = remember ? table.extraColumn(STAMPS)[id] : NO_STAMP;
+      const stamp = stampOf(found);
+      if (before === NO_STAMP ? found.ctimeMs > since - tickOf(found) : stamp !== before) modified.add(id);
+      if (!remember) return;
+      table.extraColumn(STAMPS)[id] = stamp;
+      const isRacyNow = isRacy(found, statAt);
+      if (isRacyNow || this.racy.has(path)) doubtful.push({ id, path, isRacyNow });
+    });
+    for (const { id, path, isRacyNow } of doubtful) if (await this.contentsDiffer(path, isRacyNow)) modified.add(id);
     return modified;
   }
 

@@ -2,9 +2,10 @@ import { coalesced } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
 import { messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
-import { statAll } from '../tree/disk.ts';
+import type { StatResult } from '../tree/disk-tasks.ts';
+import { statRows } from '../tree/stat-rows.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
-import { EntryTable, PathCache } from '../tree/table.ts';
+import { EntryTable } from '../tree/table.ts';
 import { onOverflow } from './events.ts';
 import { Reconciler, type ReconcilerOptions } from './reconciler.ts';
 
@@ -46,7 +47,6 @@ const GUARANTEES = {
 const BACKGROUND_MS = 100;
 const AUDIT_AFTER_MS = 2000;
 const AUDIT_EVERY_MS = 60_000;
-const METADATA_BATCH = 16_384;
 
 /** A table that is kept true, and the barrier in front of it. */
 export class LiveTree {
@@ -130,22 +130,17 @@ export class LiveTree {
     const needed = rows.copy().without(table.hasMetadata);
     if (unwatched) needed.or(unwatched.and(rows));
     let unreadable = 0;
-    for (const batch of needed.batches(METADATA_BATCH)) {
-      const cache = new PathCache(table);
-      const paths = batch.map((id) => cache.of(id));
-      const results = await statAll(paths, { signal });
-      batch.forEach((id, index) => {
-        // What an event has brought in the meantime is newer.
-        if (table.hasMetadata.has(id) && !unwatched?.has(id)) return;
-        const found = results[index];
-        if (typeof found !== 'string') table.setMetadata(id, found.size, found.mtimeMs);
-        else {
-          table.setMetadata(id, Number.NaN, Number.NaN);
-          table.hasMetadata.delete(id);
-          if (found === 'unreadable') unreadable++;
-        }
-      });
-    }
+    const store = (id: number, found: StatResult): void => {
+      // What an event has brought in the meantime is newer.
+      if (table.hasMetadata.has(id) && !unwatched?.has(id)) return;
+      if (typeof found !== 'string') table.setMetadata(id, found.size, found.mtimeMs);
+      else {
+        table.setMetadata(id, Number.NaN, Number.NaN);
+        table.hasMetadata.delete(id);
+        if (found === 'unreadable') unreadable++;
+      }
+    };
+    await statRows(table, needed, store, signal);
     return unreadable;
   }
 
@@ -182,10 +177,10 @@ export class LiveTree {
     try {
       const isFirst = !this.ready;
       if (isFirst) await this.crawl();
+      await reconciler.applyEvents();
       // The first crawl began after the request, so it is its own poll.
       if (wanted.poll && (!isFirst || wanted.files)) await reconciler.poll(wanted.files);
       if (wanted.audit) await reconciler.audit();
-      await reconciler.applyEvents();
     } catch (error) {
       // Whatever the pass had taken on is lost with it.
       this.rescan();

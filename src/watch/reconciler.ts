@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
+import { Bitset } from '../base/bitset.ts';
 import { childPath } from '../base/paths.ts';
 import { Crawler, type CrawlOptions } from '../tree/crawler.ts';
 import { kindOf, statAll, statOne } from '../tree/disk.ts';
 import { IgnoreRules } from '../tree/ignore-rules.ts';
 import { identityOf, stampOf } from '../tree/stamps.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
-import { type EntryTable, type Folder, Kind, NO_ENTRY, PathCache } from '../tree/table.ts';
+import { type EntryTable, type Folder, NO_ENTRY, PathCache } from '../tree/table.ts';
 import type { ChangeKind, ChangeLog } from './change-log.ts';
 import { Coverage, type WatchStrategy } from './coverage.ts';
 import { drainEvents } from './events.ts';
@@ -87,11 +88,11 @@ export class Reconciler {
       if (typeof found === 'string' || identityOf(found) !== table.root.identity) this.suspect.add(table.root);
     }
     if (this.coverage.polled.size > 0) await this.pollFolders(files);
+    if (this.suspect.size > 0 || crawler.hasWork) await this.applyEvents();
   }
 
   /** Polls the watched folders too. If that finds what no event announced, events are given up. */
   async audit(): Promise<void> {
-    await this.applyEvents();
     const changed = await this.changedAmong([...this.coverage.watched.keys()]);
     if (changed.length === 0) return;
     const before = this.structureChanges;
@@ -118,7 +119,7 @@ export class Reconciler {
     const suspect = this.suspect;
     this.dirty = new Map();
     this.suspect = new Set();
-    const firstNewRow = table.count;
+    const oldRows = table.count;
     // Parents first: what was heard from a folder that has since gone is moot.
     for (const [folder, names] of [...dirty].sort(([a], [b]) => a.depth - b.depth)) {
       if (folder.state === 'listed') await this.applyNames(folder, [...names], suspect);
@@ -129,11 +130,10 @@ export class Reconciler {
     await crawler.run();
     if (tops.length === 0) return;
 
-    const rows = rowsWithin(table, tops, true).and(table.alive).toArray();
-    for (const id of rows) if (table.kinds[id] === Kind.folder) table.hasMetadata.delete(id);
-    const files = rows.filter((id) => id < firstNewRow && table.kinds[id] !== Kind.folder);
-    if (this.options.log) this.recordModified(await this.checker.modifiedAmong(files, this.heardUntil, false));
-    else for (const id of files) table.hasMetadata.delete(id);
+    const rows = rowsWithin(table, tops, true).and(table.alive).below(oldRows);
+    table.hasMetadata.without(rows);
+    if (!this.options.log) return;
+    this.recordModified(await this.checker.modifiedAmong(rows.without(table.isFolder), this.heardUntil, false));
   }
 
   private async applyNames(folder: Folder, names: string[], suspect: Set<Folder>): Promise<void> {
@@ -159,20 +159,20 @@ export class Reconciler {
     const { table, crawler } = this;
     const startedAt = Date.now();
     const folders = [...this.coverage.polled];
-    const firstNewRow = table.count;
+    const oldRows = table.count;
     for (const folder of await this.changedAmong(folders)) crawler.enqueue({ folder, isNew: true });
     // A folder's stamp misses writes to its files, and this one decides what is listed.
-    const inGit = folders.filter((folder) => folder.rules?.mode === 'git');
-    const ruleFiles = inGit.map((folder) => table.find(folder, '.gitignore')).filter((id) => id !== NO_ENTRY);
+    const ruleFiles = Bitset.empty(table.count);
+    for (const folder of folders) if (folder.rules?.mode === 'git') ruleFiles.add(table.find(folder, '.gitignore'));
     const modifiedRules = await this.checker.modifiedAmong(ruleFiles, this.polledUntil, true);
     this.recordModified(modifiedRules);
-    for (const id of modifiedRules) crawler.enqueue({ folder: table.parentOf(id) });
+    for (const id of modifiedRules.toArray()) crawler.enqueue({ folder: table.parentOf(id) });
     await crawler.run();
     if (!files) return;
 
-    const rows = rowsWithin(table, this.coverage.polled, false).and(table.alive).without(table.isFolder).toArray();
+    const rows = rowsWithin(table, this.coverage.polled, false).and(table.alive).without(table.isFolder);
     const modified = await this.checker.modifiedAmong(rows, this.polledUntil, true);
-    this.recordModified(modified.filter((id) => id < firstNewRow));
+    this.recordModified(modified.below(oldRows));
     this.polledUntil = startedAt;
   }
 
@@ -183,9 +183,9 @@ export class Reconciler {
     return folders.filter((folder, index) => stampOf(found[index]) !== folder.stamp);
   }
 
-  private recordModified(ids: number[]): void {
+  private recordModified(rows: Bitset): void {
     const paths = new PathCache(this.table);
-    for (const id of ids) this.record('modified', id, paths.of(id));
+    for (const id of rows.toArray()) this.record('modified', id, paths.of(id));
   }
 
   private record(kind: ChangeKind, id: number, path: string): void {

@@ -4,7 +4,7 @@ import { fold } from '../fold.ts';
 import type { MatchOptions } from '../names/text-pattern.ts';
 import type { Search, View } from '../view.ts';
 import { type Filter, narrowRows } from './filter.ts';
-import { createdAt, isReadOnly, loadMetadata, statRows } from './metadata.ts';
+import { createdAt, isReadOnly, loadMetadata, statReadable } from './metadata.ts';
 import { stemOf } from './name.ts';
 
 /** NaN is an unknown value, which nothing shares. */
@@ -45,7 +45,7 @@ export function duplicateFilter(properties: Property[], { caseSensitive, diacrit
         return true;
       };
       if (properties.some(({ needs }) => needs === 'metadata')) await loadMetadata(view, view.members, search);
-      if (properties.some(({ needs }) => needs === 'stat')) await statRows(view, view.members, search, add);
+      if (properties.some(({ needs }) => needs === 'stat')) await statReadable(view, view.members, search, add);
       else await narrowRows(view.members, search, add);
     }
     return shared;

@@ -1,13 +1,11 @@
 import { type Bitset, lowestBit } from '../../base/bitset.ts';
 import { plural } from '../../base/text.ts';
-import { statAll } from '../../tree/disk.ts';
-import type { Metadata } from '../../tree/disk-tasks.ts';
-import { type EntryTable, PathCache } from '../../tree/table.ts';
+import type { Metadata, StatResult } from '../../tree/disk-tasks.ts';
+import { statRows } from '../../tree/stat-rows.ts';
+import type { EntryTable } from '../../tree/table.ts';
 import { type Range, rangeHolds } from '../query/ranges.ts';
 import type { Search, View } from '../view.ts';
 import { type Filter, narrowRows, narrowWords } from './filter.ts';
-
-const STAT_BATCH = 16_384;
 
 function noteUnreadable(count: number, search: Search): void {
   if (count > 0) search.gaps.add(`The size and dates of ${plural(count, 'entry', 'entries')} could not be read.`);
@@ -55,21 +53,18 @@ export function columnFilter(column: 'size' | 'mtime', range: Range): Filter {
 }
 
 /** Calls `visit` with what `stat` says of each row that can be read. */
-export async function statRows(
+export async function statReadable(
   { table }: View,
   rows: Bitset,
   search: Search,
   visit: (id: number, found: Metadata) => void,
 ): Promise<void> {
   let unreadable = 0;
-  for (const batch of rows.batches(STAT_BATCH)) {
-    const cache = new PathCache(table);
-    const paths = batch.map((id) => cache.of(id));
-    (await statAll(paths, { signal: search.pacer.signal })).forEach((found, at) => {
-      if (typeof found !== 'string') visit(batch[at], found);
-      else if (found === 'unreadable') unreadable++;
-    });
-  }
+  const take = (id: number, found: StatResult): void => {
+    if (typeof found !== 'string') visit(id, found);
+    else if (found === 'unreadable') unreadable++;
+  };
+  await statRows(table, rows, take, search.pacer.signal);
   noteUnreadable(unreadable, search);
 }
 
@@ -80,7 +75,7 @@ export function statFilter(passes: (found: Metadata) => boolean): Filter {
     share: 0.3,
     async select(view, candidates, search) {
       const kept = candidates.emptied();
-      await statRows(view, candidates, search, (id, found) => {
+      await statReadable(view, candidates, search, (id, found) => {
         if (passes(found)) kept.add(id);
       });
       return kept;

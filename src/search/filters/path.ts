@@ -50,19 +50,27 @@ function within(text: string, options: MatchOptions, absolute: boolean, deep: bo
     options.wildcards && last.includes('**')
       ? EVERYTHING
       : nameFilter(last, { ...options, atStart: lastIsWhole, atEnd: true });
+  const rowsOf = async (view: View, search: Search): Promise<Bitset> => {
+    const { table, base } = view;
+    const paths = queryPaths(view, absolute);
+    const named = await byName.select(view, view.members.copy().and(table.isFolder), search);
+    const placed = lastIsWhole ? await narrowRows(named, search, (id) => test(paths.of(id))) : named;
+    const folders = foldersAmong(table, placed);
+    // The searched folder is no member, and nor are those above it.
+    const basePath = paths.prefix(base).slice(0, -1);
+    const above = deep ? [...basePath.matchAll(/\//g)].map(({ index }) => basePath.slice(0, index)) : [];
+    if ([basePath, ...above].some(test)) folders.push(base);
+    return rowsWithin(table, folders, deep);
+  };
+  // A term may ask twice: for the entries that it ends in, and for the folders among them.
+  const known = new Map<View, Bitset>();
   return {
     cost: 2,
     share: 0.1,
     async select(view, candidates, search) {
-      const { table, base } = view;
-      const paths = queryPaths(view, absolute);
-      const named = await byName.select(view, view.members.copy().and(table.isFolder), search);
-      const folders = foldersAmong(table, await narrowRows(named, search, (id) => test(paths.of(id))));
-      // The searched folder is no member, and nor are those above it.
-      const basePath = paths.prefix(base).slice(0, -1);
-      const above = deep ? [...basePath.matchAll(/\//g)].map(({ index }) => basePath.slice(0, index)) : [];
-      if ([basePath, ...above].some(test)) folders.push(base);
-      return candidates.copy().and(rowsWithin(table, folders, deep));
+      const rows = known.get(view) ?? (await rowsOf(view, search));
+      known.set(view, rows);
+      return candidates.copy().and(rows);
     },
   };
 }

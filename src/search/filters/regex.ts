@@ -1,10 +1,9 @@
 import { inParallel } from '../../base/async.ts';
 import { UserError } from '../../base/errors.ts';
 import { runTask, TaskTimeout } from '../../base/workers.ts';
-import type { EntryTable } from '../../tree/table.ts';
 import type { MatchOptions } from '../names/text-pattern.ts';
 import { compileRegex } from '../regex/compile.ts';
-import { nameRegexTask } from '../regex/name-task.ts';
+import { type NameRegexJob, nameRegexTask } from '../regex/name-task.ts';
 import { type Required, requiredText } from '../regex/required-text.ts';
 import { queryPaths, type Search, type View } from '../view.ts';
 import { allOf, anyOf, EVERYTHING, type Filter } from './filter.ts';
@@ -13,32 +12,23 @@ import { nameFilter, stemOf } from './name.ts';
 export type RegexSubject = 'name' | 'stem' | 'path';
 
 const BATCH = 16_384;
+const PARALLEL_BATCHES = 2;
 /** A query's patterns start with this much time, and each name tested earns a little back, up to the same amount. */
 const ALLOWANCE_MS = 1500;
 const EARNED_MS_PER_NAME = 0.002;
 const allowances = new WeakMap<Search, { ms: number }>();
 
 function mayMatch(required: Required): Filter {
-  if (typeof required === 'string') return nameFilter(required);
+  // Without the index, looking for text costs nearly as much as running the pattern.
+  if (typeof required === 'string') return required.length < 3 ? EVERYTHING : nameFilter(required);
   return 'all' in required ? allOf(...required.all.map(mayMatch)) : anyOf(...required.any.map(mayMatch));
 }
 
-function joinedNames({ nameBytes, nameStarts }: EntryTable, ids: number[]): string {
-  let length = ids.length;
-  for (const id of ids) length += nameStarts[id + 1] - nameStarts[id];
-  const joined = Buffer.allocUnsafe(length);
-  let end = 0;
-  for (const id of ids) {
-    for (let at = nameStarts[id], stop = nameStarts[id + 1]; at < stop; at++) joined[end++] = nameBytes[at];
-    joined[end++] = 0;
-  }
-  return joined.toString('utf8', 0, length - 1);
-}
-
-function joinedSubjects(view: View, ids: number[], subject: RegexSubject): string {
-  if (subject === 'name') return joinedNames(view.table, ids);
+function subjectsOf(view: View, ids: number[], subject: RegexSubject): NameRegexJob['subjects'] {
+  const { table } = view;
+  if (subject === 'name') return { bytes: table.nameBytes, starts: table.nameStarts, ids: new Uint32Array(ids) };
   const paths = queryPaths(view, false);
-  return ids.map((id) => (subject === 'stem' ? stemOf(view.table, id) : paths.of(id).slice(1))).join('\0');
+  return ids.map((id) => (subject === 'stem' ? stemOf(table, id) : paths.of(id).slice(1))).join('\0');
 }
 
 /** A user's pattern can take for ever, so it runs on a worker, on the names that have its required text. */
@@ -53,9 +43,9 @@ export function regexFilter(pattern: string, options: MatchOptions, subject: Reg
       const allowance = allowances.get(search) ?? { ms: ALLOWANCE_MS };
       allowances.set(search, allowance);
       const found = candidates.emptied();
-      // Two at a time: one batch is gathered while the other is tested.
-      await inParallel([...candidates.batches(BATCH)], 2, async (ids) => {
-        const job = { regex, diacritics, subjects: joinedSubjects(view, ids, subject) };
+      const batches = candidates.batches(BATCH);
+      await inParallel(batches, PARALLEL_BATCHES, async (ids) => {
+        const job = { regex, diacritics, subjects: subjectsOf(view, ids, subject) };
         const started = performance.now();
         try {
           const limits = { signal: search.pacer.signal, timeoutMs: Math.max(allowance.ms, 1) };

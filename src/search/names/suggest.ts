@@ -4,7 +4,7 @@ import { fold, LOWER } from '../fold.ts';
 import type { Search, View } from '../view.ts';
 import { NameIndex, trigramRows } from './name-index.ts';
 
-const MAX_BLOCKS = 128;
+const MAX_BLOCKS = 64;
 const SUGGESTIONS = 5;
 /** A slip spoils at most this many trigrams: two swapped letters lie in four. */
 const TRIGRAMS_PER_SLIP = 4;

@@ -1,0 +1,5 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: { include: ['test/**/*.test.ts'], setupFiles: ['test/support/set-up.ts'], testTimeout: 60_000 },
+});
