@@ -104,7 +104,7 @@ test('a listing that never returns gives a partial answer that names the folder'
   const partial = {
     results: [{ path: 'fine/b' }],
     complete: false,
-    notes: [expect.stringMatching(/stuck: its listing did not return/)],
+    notes: [expect.stringMatching(/stuck: the listing did not return/)],
   };
   expect(await box.data('search_files', { query: 'file:' })).toMatchObject(partial);
   expect(await box.data('search_files', { query: 'file:' })).toMatchObject(partial);

@@ -43,7 +43,7 @@ test('ignored folders are neither crawled nor watched until asked for', async ()
   box.git('init');
   const watched = async () => (await box.data('status')).indexes[0].watch.watched_folders;
   expect(await box.text('search_files', { query: 'x' })).toMatch(
-    /Ignored, but matching: x.log.*\n.*passed over: .git\/, deps\//,
+    /Ignored, but matching: x.log.*\n.*passed over: deps\//,
   );
   expect(await watched()).toBe(1);
   expect(await box.find('x', { scope: 'path:deps/a' })).toEqual(['deps/a/b/x']);
@@ -92,6 +92,8 @@ test('a nested repository has its own rules, and a nested worktree is a root of 
   box.write('trees/one/x.js');
   expect(await box.find('x.', { scope: 'path:trees/one' })).toEqual(['trees/one/x.js', 'trees/one/x.ts']);
   expect(await box.changes()).not.toContain('created trees/one/x.js');
+  expect(await box.text('search_files', { query: 'x.js' })).toContain('worktrees were passed over: trees/one');
+  expect(await box.text('changes', { root: 'trees/one' })).toMatch(/created trees\/one\/x.js.*\n.*not yet watched/);
 });
 
 test("no program that a repository's config names is run", async () => {
@@ -125,4 +127,29 @@ test('random ignore files hide what git hides', async () => {
     expect(await box.find('file:')).toEqual(gitLists(box));
   };
   await fc.assert(fc.asyncProperty(file, file, agrees), { numRuns: 300 });
+});
+
+test.each(['events', 'poll'])(
+  'changes judges files by the rules that came with them, with --watch %s',
+  async (watch) => {
+    const box = sandbox({ '.gitignore': '*.gen\nlib/' }, { watch });
+    box.git('init');
+    await box.changes();
+    const { cursor } = await box.data('changes');
+    for (const path of ['new.gen', 'x.o', 'lib/code.ts']) box.write(path);
+    box.write('.gitignore', '*.o\nlib/');
+    box.git('add', '-f', 'lib');
+    expect(await box.changes(cursor)).toEqual([
+      'created lib',
+      'created lib/code.ts',
+      'created new.gen',
+      'modified .gitignore',
+    ]);
+  },
+);
+
+test('an absurd line in .gitignore costs only itself', async () => {
+  const box = sandbox({ '.gitignore': `${'x'.repeat(70_000)}\n*.o`, 'a.o': '', 'a.c': '' });
+  box.git('init');
+  expect(await box.find('a.')).toEqual(['a.c']);
 });

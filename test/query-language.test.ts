@@ -56,6 +56,9 @@ describe('terms and modifiers', () => {
     'case:nocase:Portal': 'Portal',
     'case:<Port|V1>': 'Portal',
     'folder:': 'Portal',
+    'not:file:': 'Portal',
+    'folder:not:v1': 'Portal',
+    'folder:<!v1>': 'Portal',
     'file:port*': 'port',
     'exact:port': 'port',
     'wfn:PORT': 'port',
@@ -219,6 +222,7 @@ describe('a malformed query', () => {
     ['<'.repeat(100), /nests deeper/],
     ['<a|b>'.repeat(40), /more than 2000 terms/],
     ['a'.repeat(40_000), /longer than/],
+    ['?'.repeat(30_000), /longer than 4096/],
   ])('%#', (query, message) => expect(() => compileQuery(query)).toThrow(message));
 
   test('never causes anything but a message', async () => {

@@ -71,7 +71,7 @@ describe('search_files', () => {
       '[No matches]\n[Nearest to "schedluer": scheduler.ts]\n[Ignored folders were passed over: node_modules/. include_ignored searches them too.]',
     );
     expect(await box.text('search_files', { query: 'mian.c' })).toContain('Nearest to "mian.c": main.c');
-    expect(await box.text('search_files', { query: 'siez:1kb' })).toContain('Did you mean "size:"');
+    expect(await box.text('search_files', { query: 'siez:>1kb' })).toContain('Did you mean "size:"');
     expect(await box.text('search_files', { query: 'dm:2020-02' })).toContain(
       'from 2020-02-01 00:00:00 to before 2020-03-01',
     );
@@ -79,6 +79,16 @@ describe('search_files', () => {
 });
 
 describe('scopes', () => {
+  test('a miss says when a path is spelt from the wrong place', async () => {
+    const box = sandbox(['src/a.ts']);
+    const other = folder(['b']);
+    symlinkSync('src', box.at('link'));
+    expect(await box.text('search_files', { query: 'src/*.ts', scope: 'path:src' })).toContain('starts below src/');
+    expect(await box.text('search_files', { query: 'link/a.ts' })).toContain('is searched as src/a.ts');
+    expect(await box.text('search_files', { query: other.at('b') })).toContain(`Pass scope "path:${other.root}"`);
+    expect(await box.find('parent-name:src', { scope: 'path:src' })).toEqual(['src/a.ts']);
+  });
+
   test('never leak into a sibling', async () => {
     const box = sandbox(['my app/x.a', 'my app/sub/x.b', 'my app2/y.a', 'my app2/y.b']);
     const inside = ['my app/sub/x.b', 'my app/x.a'];

@@ -48,6 +48,7 @@ describe.each(['events', 'poll'])('with --watch %s', (watch) => {
     expect(await box.find('')).toEqual(['d']);
     box.write('e');
     expect(await box.find('')).toEqual(['d', 'e']);
+    expect((await box.data('status')).indexes[0].watch.watched_folders).toBe(watch === 'poll' ? 0 : 1);
   });
 
   test('changes nets out each path since a cursor', async () => {
@@ -171,4 +172,26 @@ test('a cursor that fell off the log is told so', () => {
   for (const path of 'abc') log.append({ path });
   expect(log.since(0)).toEqual({ changes: [{ path: 'b' }, { path: 'c' }], complete: false });
   expect(log.since(2)).toEqual({ changes: [{ path: 'c' }], complete: true });
+});
+
+test('the pages of changes fit together while the disk changes', async () => {
+  const box = sandbox();
+  await box.find('');
+  for (const name of 'abcd') box.write(name);
+  expect(await box.paths('changes', { max_results: 2 })).toEqual(['a', 'b']);
+  box.remove('a');
+  const { results, cursor } = await box.data('changes', { offset: 2 });
+  expect(results).toMatchObject([{ path: 'c' }, { path: 'd' }]);
+  expect(await box.changes(cursor)).toEqual(['deleted a']);
+});
+
+test('what is heard while a folder above the root is away is made up for', async () => {
+  const box = sandbox(['a']);
+  const { cursor } = await box.data('changes');
+  const away = folder().at('away');
+  renameSync(dirname(box.root), away);
+  for (const name of ['a', 'new']) writeFileSync(`${away}/project/${name}`, 'x');
+  await expect.poll(() => box.workspace.changes.formatCursor(box.workspace.changes.end)).not.toBe(cursor);
+  renameSync(away, dirname(box.root));
+  expect(await box.find('')).toEqual(['a', 'new']);
 });

@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { UserError } from '../base/errors.ts';
 import { closeLog } from '../base/log.ts';
-import { hasStuckCalls } from '../tree/deadline.ts';
+import { callsReturn } from '../tree/deadline.ts';
 import { program } from './program.ts';
 
 /** As in grep: 0 for success, 1 for "nothing found", 2 for trouble. */
@@ -25,5 +25,5 @@ try {
   }
 }
 await Promise.all([closeLog(), flushed(process.stdout), flushed(process.stderr)]);
-if (hasStuckCalls()) process.kill(process.pid, 'SIGKILL');
+if (!(await callsReturn())) process.kill(process.pid, 'SIGKILL');
 process.exit();

@@ -28,10 +28,10 @@ export function realFolder(path: string, what: string): string {
       `${what} ${path} ${isMissing(error) ? 'does not exist' : `is unreadable: ${messageOf(error)}`}.`,
     );
   }
-  throw new UserError(`${what} ${path} is not a folder.`);
+  throw new UserError(`${what} ${path} turns out to be a file.`);
 }
 
-function realOrSame(path: string): string {
+export function realOrSame(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {

@@ -13,6 +13,8 @@ export interface View {
   basePath: string;
   /** The rows that can be results. */
   members: Bitset;
+  /** A new set: the folders that members lie in, `base` aside. */
+  folders(): Bitset;
   /** A new set: the ignored files and folders that are left out, without what those folders hold. */
   passedOver(): Bitset;
 }

@@ -18,7 +18,7 @@ function megabytes(bytes: number): string {
 }
 
 function describeIndex({ entries, bytes, ready, watch, problems }: IndexStatus): string[] {
-  const folders = `${watch.watched_folders} folders watched, ${watch.polled_folders} polled`;
+  const folders = `${plural(watch.watched_folders, 'folder')} watched, ${watch.polled_folders} polled`;
   return [
     `  index: ${plural(entries, 'entry', 'entries')}${ready ? '' : ' so far'}, ${megabytes(bytes)}`,
     `  watch: ${watch.strategy} (${folders}; ${plural(watch.rescans, 'rescan')}, ${plural(watch.restarts, 'restart')}): ${watch.guarantee}`,
@@ -38,9 +38,9 @@ export const status = defineTool(
   },
   async (_args, { workspace, reading }) => {
     const statusOf = async (tree: LiveTree, isRoot: boolean): Promise<IndexStatus> => {
-      // A crawl of the whole disk is reported as it stands.
-      const { problems } = isRoot || tree.ready ? await reading.snapshot(tree) : { problems: [] };
-      const { table, path, ready, watchStatus: watch } = tree;
+      // The others are reported as they stand: checking a whole disk takes long.
+      if (isRoot) await reading.snapshot(tree);
+      const { table, path, ready, problems, watchStatus: watch } = tree;
       return { path, entries: table.liveCount, bytes: table.bytes + NameIndex.of(table).bytes, ready, watch, problems };
     };
     const roots = workspace.roots.map((root) => ({ path: root.path, trusted: workspace.isTrusted(root) }));

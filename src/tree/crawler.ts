@@ -24,7 +24,7 @@ export interface Visit {
   path?: string;
   /** List the subfolders again too. */
   deep?: boolean;
-  /** The folder itself has just been created, and so has all that it holds. */
+  /** The folder has just been created or stopped being ignored, so all that it holds is news. */
   isNew?: boolean;
 }
 
@@ -39,8 +39,6 @@ interface Place {
 
 export interface CrawlOptions {
   maxEntries: number;
-  /** Paths that are left out of the table altogether. */
-  isExcluded?: (path: string) => boolean;
 }
 
 const FULL = 'the index is full; raise limits.entries in the settings, or name a smaller root';
@@ -49,11 +47,13 @@ const FULL = 'the index is full; raise limits.entries in the settings, or name a
 export class Crawler {
   /** Folders that could not be listed in full, and why. */
   readonly problems = new Map<Folder, string>();
+  /** Nested git worktrees, which are left to trees of their own. */
+  readonly worktrees = new Set<Folder>();
   /** Folders in which an ignore rule matches, so that what git tracks decides. */
   readonly dependsOnTracked = new Set<Folder>();
   /** Ignored folders are listed only on the way to one of these paths, or below one. */
   private readonly opened: string[] = [];
-  private readonly queue: Visit[] = [];
+  private readonly queue = new Map<Folder, Visit>();
   private stopped = false;
 
   constructor(
@@ -64,18 +64,22 @@ export class Crawler {
   ) {}
 
   get hasWork(): boolean {
-    return this.queue.length > 0;
+    return this.queue.size > 0;
   }
 
   enqueue(visit: Visit): void {
-    this.queue.push(visit);
+    const waiting = this.queue.get(visit.folder);
+    if (waiting) Object.assign(waiting, { deep: waiting.deep || visit.deep, isNew: waiting.isNew || visit.isNew });
+    else this.queue.set(visit.folder, visit);
   }
 
   /** Makes the queued visits, and those that they lead to. */
   async run(): Promise<void> {
     let level: Visit[] = [];
     const next = (): Visit | undefined => {
-      if (level.length === 0) level = this.queue.splice(0).reverse();
+      if (level.length > 0) return level.pop();
+      level = [...this.queue.values()].reverse();
+      this.queue.clear();
       return level.pop();
     };
     // Two visits to one folder take turns, or the older listing could be applied last.
@@ -121,7 +125,7 @@ export class Crawler {
     const id = table.find(folder, name);
     if (id !== NO_ENTRY && table.kinds[id] === kind) return id;
     if (id !== NO_ENTRY) this.remove(id, path, true);
-    if (kind !== undefined && !this.options.isExcluded?.(childPath(path, name))) {
+    if (kind !== undefined) {
       this.add({ folder, path, judge: judgeOf(folder.rules, path), announce: true }, { name, kind }, false);
     }
     return NO_ENTRY;
@@ -131,12 +135,12 @@ export class Crawler {
     if (this.stopped || !this.isWanted(folder, path)) return;
     this.observer.entering(folder, path);
     const statAt = Date.now();
-    const { found, error, children: listed } = await listFolder(path);
+    const { found, error, children } = await listFolder(path);
     if (error) {
       if (this.isWanted(folder, path)) this.failed(folder, path, error, settledStamp(found, statAt));
       return;
     }
-    const rules = await this.rules.forFolder(await this.inheritedBy(folder), path, listed);
+    const rules = await this.rules.forFolder(await this.inheritedBy(folder), path, children);
     if (!this.isWanted(folder, path)) return;
 
     const identity = typeof found === 'string' ? folder.identity : identityOf(found);
@@ -146,12 +150,13 @@ export class Crawler {
     const rulesChanged = wasListed && !sameRules(folder.rules as FolderRules, rules);
     Object.assign(folder, { rules, identity, state: 'listed', stamp: settledStamp(found, statAt) });
     this.problems.delete(folder);
+    this.worktrees.delete(folder);
+    if (folder.parent && typeof found !== 'string') this.table.setMetadata(folder.entry, found.size, found.mtimeMs);
     if (rules.mode === 'other-worktree') {
+      this.worktrees.add(folder);
       this.clear(folder, path, false);
       return;
     }
-    const { isExcluded } = this.options;
-    const children = isExcluded ? listed.filter(({ name }) => !isExcluded(childPath(path, name))) : listed;
     const place = { folder, path, judge: judgeOf(rules, path), announce: wasListed || Boolean(isNew) };
     if (folder.end === 0 && !folder.late) for (const child of children) this.add(place, child, true);
     else this.merge(place, children, Boolean(deep) || rulesChanged);
@@ -176,10 +181,7 @@ export class Crawler {
         this.keep(place, id, child, deep);
       }
     }
-    for (const id of known.values()) {
-      const isOnlyExcluded = this.options.isExcluded?.(childPath(place.path, table.name(id)));
-      this.remove(id, place.path, !isOnlyExcluded);
-    }
+    for (const id of known.values()) this.remove(id, place.path, true);
     for (const child of added) this.add(place, child, false);
   }
 
@@ -196,7 +198,7 @@ export class Crawler {
     const folder = this.table.folderAt(id);
     if (!folder || !(deep || verdictChanged)) return;
     const path = childPath(place.path, child.name);
-    if (this.isWanted(folder, path)) this.enqueue({ folder, path, deep: true });
+    if (this.isWanted(folder, path)) this.enqueue({ folder, path, deep: true, isNew: verdictChanged && !ignored });
     else this.unlist(folder, path, false);
   }
 
@@ -231,6 +233,7 @@ export class Crawler {
     folder.rules = undefined;
     this.problems.delete(folder);
     this.dependsOnTracked.delete(folder);
+    this.worktrees.delete(folder);
     this.rules.forget(path);
     this.observer.left(folder);
   }
@@ -240,12 +243,14 @@ export class Crawler {
     const isGone = error === 'ENOENT' || error === 'ENOTDIR';
     // These two last until the folder changes; anything else is tried again by the next request.
     folder.stamp = isForbidden || isGone ? stamp : NO_STAMP;
-    if (isForbidden || isGone) this.clear(folder, path, isGone);
+    if (isForbidden || isGone) {
+      this.clear(folder, path, isGone);
+      folder.state = 'unlisted';
+    }
     if (isForbidden) this.problems.set(folder, 'permission denied');
-    else if (!isGone) this.problems.set(folder, error === NO_ANSWER ? 'its listing did not return in time' : error);
+    else if (!isGone) this.problems.set(folder, error === NO_ANSWER ? 'the listing did not return in time' : error);
+    // Any other folder that has gone is removed when its parent is next looked at.
     else if (!folder.parent) this.problems.set(folder, 'it no longer exists');
-    // Its parent's listing is out of date too.
-    else this.enqueue({ folder: folder.parent });
   }
 
   private isOpened(path: string): boolean {

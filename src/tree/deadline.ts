@@ -1,4 +1,5 @@
 /** Gives up on calls to a file system that does not answer. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Mount } from './mounts.ts';
 
 const DEADLINE_MS = 3000;
@@ -11,14 +12,23 @@ const stuck = new Map<string, Mount | undefined>();
 /** How long late calls took in the end. The next try is given that long too. */
 const slow = new Map<string, number>();
 
-/** A thread that waits in the kernel would also keep the process from exiting in the usual way. */
-export function hasStuckCalls(): boolean {
-  return stuck.size > 0;
+let inFlight = 0;
+
+/** Waits for the calls in flight. False if one is stuck: its thread would keep the process from exiting as usual. */
+export async function callsReturn(): Promise<boolean> {
+  while (inFlight > 0 && stuck.size === 0) await sleep(5);
+  return inFlight === 0;
+}
+
+/** The key of a mount's `stat` calls. While one of those is stuck, nothing on it will answer. */
+export function statKey(mount: Mount): string {
+  return `stat ${mount.path}`;
 }
 
 export function withDeadline<T>(key: string, mount: Mount | undefined, call: () => Promise<T>): Promise<T> {
   const stuckOnMount = mount ? [...stuck.values()].filter((other) => other?.path === mount.path).length : 0;
-  if (stuck.has(key) || stuckOnMount >= MAX_STUCK_PER_MOUNT) return Promise.reject(new NoAnswer());
+  const isDead = mount !== undefined && (stuck.has(statKey(mount)) || stuckOnMount >= MAX_STUCK_PER_MOUNT);
+  if (stuck.has(key) || isDead) return Promise.reject(new NoAnswer());
   return new Promise((resolve, reject) => {
     const started = performance.now();
     const giveUp = (): void => {
@@ -33,10 +43,12 @@ export function withDeadline<T>(key: string, mount: Mount | undefined, call: () 
       DEADLINE_MS + (slow.get(key) ?? 0),
     );
     const returned = (): void => {
+      inFlight--;
       clearTimeout(timer);
       if (stuck.delete(key)) slow.set(key, Math.min(performance.now() - started, 10 * DEADLINE_MS));
     };
     const result = call();
+    inFlight++;
     result.then(returned, returned);
     result.then(resolve, reject);
   });

@@ -5,7 +5,7 @@ import { availableParallelism } from 'node:os';
 import { chunksOf, inParallel } from '../base/async.ts';
 import { osPath } from '../base/paths.ts';
 import { runTask } from '../base/workers.ts';
-import { NoAnswer, withDeadline } from './deadline.ts';
+import { NoAnswer, statKey, withDeadline } from './deadline.ts';
 import { type Metadata, type StatResult, statNow, statTask, unpackStat } from './disk-tasks.ts';
 import { type Mount, remoteMountOf } from './mounts.ts';
 import { Kind } from './table.ts';
@@ -36,7 +36,7 @@ export async function statAll(paths: readonly string[], options: StatOptions = {
       const call = (): Promise<Float64Array> =>
         runTask(statTask, { paths: batch.map((index) => paths[index]).join('\0'), followLinks });
       try {
-        const packed = await (mount ? withDeadline(`stat ${mount.path}`, mount, call) : call());
+        const packed = await (mount ? withDeadline(statKey(mount), mount, call) : call());
         batch.forEach((index, at) => {
           results[index] = unpackStat(packed, at);
         });

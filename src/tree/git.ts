@@ -1,16 +1,7 @@
 import { execFile } from 'node:child_process';
-import { codeOf } from '../base/errors.ts';
+import { codeOf, UserError } from '../base/errors.ts';
 
 const TIMEOUT_MS = 30_000;
-
-export class GitError extends Error {
-  constructor(
-    message: string,
-    readonly exitCode: number | undefined,
-  ) {
-    super(message);
-  }
-}
 
 /**
  * Runs a git command that only reads. The repository may be a stranger's, so the programs that its
@@ -28,10 +19,10 @@ export function git(folder: string, args: string[], signal?: AbortSignal): Promi
       { ...options, windowsHide: true },
       (error, stdout, stderr) => {
         if (!error) resolve(stdout);
-        else if (codeOf(error) === 'ENOENT') reject(new GitError('git is not installed', undefined));
+        else if (codeOf(error) === 'ENOENT') reject(new UserError('git is not installed'));
         else {
           const reason = stderr.toString().trim().split('\n')[0] || error.message;
-          reject(new GitError(reason, typeof error.code === 'number' ? error.code : undefined));
+          reject(new UserError(reason));
         }
       },
     );

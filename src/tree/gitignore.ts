@@ -29,6 +29,8 @@ const CLASSES: Record<string, string> = {
   upper: 'A-Z',
   xdigit: '0-9a-fA-F',
 };
+/** No real pattern is longer than a path can be, and a far longer one would not compile. */
+const MAX_PATTERN_LENGTH = 4096;
 const NEVER = '(?!)';
 const TOKEN = /\\.|\[[!^]?\]?(?:\[:\w*:\]|\\.|[^\]\\])*\]|(?<=^|\/)\*{2,}(?:\/|$)|\*+|./gs;
 
@@ -85,7 +87,7 @@ export class IgnoreFile {
   ) {
     const hints = { start: [NEVER], end: [NEVER], anywhere: [NEVER] };
     for (const line of text.split(/\r?\n/).reverse()) {
-      if (line.startsWith('#')) continue;
+      if (line.startsWith('#') || line.length > MAX_PATTERN_LENGTH) continue;
       let pattern = /^(?:\\.|[^ ]| +(?=[^ ]))*/s.exec(line)?.[0] ?? '';
       const negated = pattern.startsWith('!');
       const foldersOnly = pattern.endsWith('/');

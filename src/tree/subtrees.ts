@@ -28,9 +28,3 @@ export function foldersAmong(table: EntryTable, rows: Bitset): Folder[] {
   const ids = rows.copy().and(table.isFolder).toArray();
   return ids.map((id) => table.folderAt(id) as Folder);
 }
-
-export function isBelow(ancestor: Folder, folder: Folder): boolean {
-  let step: Folder | undefined = folder;
-  while (step && step.depth > ancestor.depth) step = step.parent;
-  return step === ancestor;
-}

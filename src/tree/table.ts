@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { basename, dirname, sep } from 'node:path';
 import { Bitset } from '../base/bitset.ts';
 import { childPath, decodeName, encodeName, pathBelow } from '../base/paths.ts';
 import type { FolderRules } from './ignore-rules.ts';
@@ -144,6 +144,11 @@ export class EntryTable {
     let folder = below === undefined ? undefined : this.root;
     for (const name of below ? below.split(sep) : []) folder &&= this.folderAt(this.find(folder, name));
     return folder;
+  }
+
+  findPath(path: string): number {
+    const folder = this.findFolder(dirname(path));
+    return folder ? this.find(folder, basename(path)) : NO_ENTRY;
   }
 
   children(folder: Folder): number[] {

@@ -10,6 +10,7 @@ export interface Change {
   root: string;
   path: string;
   isFolder: boolean;
+  /** As far as was known at the time. The rules may have changed in the same moment. */
   ignored: boolean;
 }
 
@@ -22,7 +23,7 @@ const CAPACITY = 100_000;
 export class ChangeLog {
   /** The cursor past the newest change. */
   end = 0;
-  private readonly ring: Change[] = [];
+  private readonly ring: (Change | undefined)[] = [];
   /** Tells this process's cursors from another's. */
   private readonly epoch = randomBytes(3).toString('hex');
 
@@ -32,12 +33,18 @@ export class ChangeLog {
     this.ring[this.end++ % this.capacity] = change;
   }
 
+  /** Returns a cursor that is later than every one given out so far. */
+  mark(): number {
+    this.ring[this.end++ % this.capacity] = undefined;
+    return this.end;
+  }
+
   /** With `complete` false, the cursor has fallen off the log, and its holder must look at everything again. */
-  since(cursor: number, until = this.end): { changes: Change[]; complete: boolean } {
+  since(cursor: number): { changes: Change[]; complete: boolean } {
     const start = Math.max(cursor, this.end - this.capacity);
-    const length = Math.max(0, until - start);
+    const length = this.end - start;
     const changes = Array.from({ length }, (_, index) => this.ring[(start + index) % this.capacity]);
-    return { changes, complete: start === cursor };
+    return { changes: changes.filter((change) => change !== undefined), complete: start === cursor };
   }
 
   formatCursor(cursor: number): string {

@@ -10,7 +10,7 @@ export type WatchStrategy = (typeof WATCH_STRATEGIES)[number];
 const MAX_RESTARTS = 20;
 
 export interface CoverageListener {
-  event(folder: Folder, name: string, isRename: boolean): void;
+  event(folder: Folder, name: string): void;
   /** The folder's watch has died, and events may have been lost. */
   failed(folder: Folder): void;
 }
@@ -32,7 +32,7 @@ export class Coverage {
   ) {}
 
   async start(): Promise<void> {
-    if (this.strategy === 'poll') this.pollAll('--watch poll');
+    if (this.strategy === 'poll') this.pollAll('it was asked for, by --watch poll or by a command that answers once');
     else if (process.platform !== 'linux') this.pollAll('events give no barrier on this system');
     else if (!(await eventsArriveInTime())) this.pollAll('events failed the self-test');
   }
@@ -48,7 +48,7 @@ export class Coverage {
       return;
     }
     try {
-      const event = (name: string, isRename: boolean): void => this.listener.event(folder, name, isRename);
+      const event = (name: string): void => this.listener.event(folder, name);
       this.watched.set(
         folder,
         watchFolder(path, event, () => this.restart(folder)),

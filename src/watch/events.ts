@@ -44,16 +44,13 @@ function endTurn(): void {
   if (batch.length > 0) scheduleTurnEnd();
 }
 
-/** `isRename` covers all but a write to a file or a change of its attributes. */
-export type FolderListener = (name: string, isRename: boolean) => void;
-
 /** Watches the children of one folder. Throws as `fs.watch` does. Returns the function that ends the watch. */
-export function watchFolder(path: string, listener: FolderListener, failed: () => void): () => void {
+export function watchFolder(path: string, listener: (name: string) => void, failed: () => void): () => void {
   let isOpen = true;
-  const watcher = watch(osPath(path), { persistent: false, encoding: 'buffer' }, (type, name) => {
+  const watcher = watch(osPath(path), { persistent: false, encoding: 'buffer' }, (_type, name) => {
     scheduleTurnEnd();
     if (++eventsThisTurn >= SUSPECT_EVENTS) for (const overflowed of overflowListeners) overflowed();
-    if (isOpen && name) listener(decodeName(name), type === 'rename');
+    if (isOpen && name) listener(decodeName(name));
   }).on('error', failed);
   openWatches++;
   return () => {

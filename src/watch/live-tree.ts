@@ -1,6 +1,6 @@
 import { coalesced } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import type { StatResult } from '../tree/disk-tasks.ts';
 import { statRows } from '../tree/stat-rows.ts';
@@ -25,6 +25,8 @@ export interface Snapshot {
   /** Alive, and not ignored. */
   searched: Bitset;
   problems: Problem[];
+  /** The nested git worktrees, whose contents are left out. */
+  worktrees: string[];
   release(): void;
 }
 
@@ -60,6 +62,7 @@ export class LiveTree {
   private wanted = { poll: false, files: false, audit: false };
   private sets: { version: number; alive: Bitset; searched: Bitset } | undefined;
   private readers = 0;
+  private waiting = 0;
   private backgroundTimer: NodeJS.Timeout | undefined;
   private auditTimer: NodeJS.Timeout | undefined;
   private auditedAt = Number.NEGATIVE_INFINITY;
@@ -68,10 +71,15 @@ export class LiveTree {
   constructor(
     readonly path: string,
     options: ReconcilerOptions,
+    /** The cursor from which its changes are in the log. */
+    readonly loggedFrom = 0,
   ) {
     this.table = new EntryTable(path);
     this.reconciler = new Reconciler(this.table, options, () => this.applySoon());
-    this.stopListening = onOverflow(() => this.rescan());
+    this.stopListening = onOverflow(() => {
+      this.reconciler.distrust(this.table.root);
+      this.applySoon();
+    });
   }
 
   /** Begins watching and crawling without waiting for a request. */
@@ -83,7 +91,9 @@ export class LiveTree {
   async snapshot(freshness: Freshness = 'names'): Promise<Snapshot> {
     this.wanted.poll = true;
     this.wanted.files ||= freshness === 'files';
-    await this.pass();
+    this.waiting++;
+    await this.pass().finally(() => this.waiting--);
+    if (this.closed) throw new UserError(`${this.path} stopped being a root during the call. Call again.`);
     this.scheduleAudit();
 
     // The next pass begins with a turn of the loop, so nothing has changed since this one ended.
@@ -92,16 +102,13 @@ export class LiveTree {
       const alive = table.alive.copy(table.count);
       this.sets = { version: table.version, alive, searched: alive.copy().without(table.ignored) };
     }
-    const unlisted = [...reconciler.crawler.problems].map(([folder, reason]) => ({
-      path: table.folderPath(folder),
-      reason,
-    }));
-    const problems = [...unlisted, ...reconciler.rules.problems];
+    const { problems } = this;
+    const worktrees = [...reconciler.crawler.worktrees].map((folder) => table.folderPath(folder));
     this.readers++;
     const release = (): void => {
       this.readers--;
     };
-    return { tree: this, table, alive: this.sets.alive, searched: this.sets.searched, problems, release };
+    return { tree: this, table, alive: this.sets.alive, searched: this.sets.searched, problems, worktrees, release };
   }
 
   /**
@@ -111,11 +118,6 @@ export class LiveTree {
   openIgnored(path: string): boolean {
     this.reconciler.crawler.open(path);
     return this.reconciler.crawler.hasWork;
-  }
-
-  /** Has the next pass compare everything with the disk. */
-  rescan(): void {
-    this.reconciler.distrust(this.table.root);
   }
 
   /**
@@ -133,15 +135,20 @@ export class LiveTree {
     const store = (id: number, found: StatResult): void => {
       // What an event has brought in the meantime is newer.
       if (table.hasMetadata.has(id) && !unwatched?.has(id)) return;
-      if (typeof found !== 'string') table.setMetadata(id, found.size, found.mtimeMs);
-      else {
-        table.setMetadata(id, Number.NaN, Number.NaN);
-        table.hasMetadata.delete(id);
-        if (found === 'unreadable') unreadable++;
-      }
+      const { size, mtimeMs } = typeof found === 'string' ? { size: Number.NaN, mtimeMs: Number.NaN } : found;
+      table.setMetadata(id, size, mtimeMs);
+      // No event would tell of a change in a folder that is not listed.
+      if (typeof found === 'string' || table.folderAt(id)?.state === 'unlisted') table.hasMetadata.delete(id);
+      if (found === 'unreadable') unreadable++;
     };
     await statRows(table, needed, store, signal);
     return unreadable;
+  }
+
+  get problems(): Problem[] {
+    const { crawler, rules } = this.reconciler;
+    const unlisted = [...crawler.problems].map(([folder, reason]) => ({ path: this.table.folderPath(folder), reason }));
+    return [...unlisted, ...rules.problems];
   }
 
   get watchStatus(): WatchStatus {
@@ -159,7 +166,7 @@ export class LiveTree {
   }
 
   get inUse(): boolean {
-    return this.readers > 0 || !this.ready;
+    return this.readers + this.waiting > 0;
   }
 
   close(): void {
@@ -183,7 +190,7 @@ export class LiveTree {
       if (wanted.audit) await reconciler.audit();
     } catch (error) {
       // Whatever the pass had taken on is lost with it.
-      this.rescan();
+      reconciler.distrust(table.root);
       throw error;
     }
     if (this.readers === 0 && table.needsCompacting) table.compact();
@@ -222,6 +229,5 @@ export class LiveTree {
       this.wanted.audit = true;
       this.inBackground();
     }, AUDIT_AFTER_MS).unref();
-    this.auditTimer.refresh();
   }
 }

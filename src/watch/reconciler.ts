@@ -3,7 +3,7 @@ import { Bitset } from '../base/bitset.ts';
 import { childPath } from '../base/paths.ts';
 import { Crawler, type CrawlOptions } from '../tree/crawler.ts';
 import { kindOf, statAll, statOne } from '../tree/disk.ts';
-import { IgnoreRules } from '../tree/ignore-rules.ts';
+import { IgnoreRules, RULE_NAMES } from '../tree/ignore-rules.ts';
 import { identityOf, stampOf } from '../tree/stamps.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
 import { type EntryTable, type Folder, NO_ENTRY, PathCache } from '../tree/table.ts';
@@ -36,6 +36,8 @@ export class Reconciler {
   private heardUntil = Date.now();
   /** Likewise for writes to the files of polled folders. */
   private polledUntil = Date.now();
+  /** When events were last shown to work. */
+  private auditedUntil = Date.now();
   private structureChanges = 0;
 
   constructor(
@@ -46,8 +48,11 @@ export class Reconciler {
     this.checker = new FileChecker(table);
     this.rules = new IgnoreRules(table.rootPath, options.useIgnoreRules);
     this.coverage = new Coverage(options.strategy, !options.log, {
-      event: (folder, name, isRename) => this.hear(folder, name, isRename),
-      failed: (folder) => this.distrust(folder),
+      event: (folder, name) => this.hear(folder, name),
+      failed: (folder) => {
+        this.distrust(folder);
+        onWork();
+      },
     });
     const observer = {
       entering: (folder: Folder, path: string) => this.coverage.cover(folder, path),
@@ -60,7 +65,6 @@ export class Reconciler {
   /** Has the next pass look at everything below the folder. */
   distrust(folder: Folder): void {
     this.suspect.add(folder);
-    this.onWork();
   }
 
   /** Deals with the events so far. */
@@ -71,6 +75,7 @@ export class Reconciler {
       const hasWork = this.dirty.size > 0 || this.suspect.size > 0 || this.crawler.hasWork;
       if (hasWork) await this.applyRound();
       this.heardUntil = startedAt;
+      if (this.coverage.polled.size === 0) this.polledUntil = startedAt;
       if (!hasWork) return;
     }
   }
@@ -93,21 +98,19 @@ export class Reconciler {
 
   /** Polls the watched folders too. If that finds what no event announced, events are given up. */
   async audit(): Promise<void> {
-    const changed = await this.changedAmong([...this.coverage.watched.keys()]);
-    if (changed.length === 0) return;
+    const startedAt = Date.now();
     const before = this.structureChanges;
-    const auditedAt = this.heardUntil;
-    for (const folder of changed) this.crawler.enqueue({ folder });
+    for (const folder of await this.changedAmong([...this.coverage.watched.keys()])) this.crawler.enqueue({ folder });
     await this.crawler.run();
     await drainEvents();
-    if (this.structureChanges === before || this.dirty.size > 0 || this.suspect.size > 0) return;
-    this.coverage.pollAll('a change arrived without an event');
-    this.polledUntil = Math.min(this.polledUntil, auditedAt);
+    if (this.structureChanges === before) this.auditedUntil = startedAt;
+    else if (this.dirty.size + this.suspect.size === 0) {
+      this.coverage.pollAll('a change arrived without an event');
+      this.polledUntil = Math.min(this.polledUntil, this.auditedUntil);
+    }
   }
 
-  private hear(folder: Folder, name: string, isRename: boolean): void {
-    // An event about a watched folder itself bears that folder's name. Only the root has no parent to report it.
-    if (isRename && !folder.parent && name === basename(this.table.rootPath)) this.suspect.add(folder);
+  private hear(folder: Folder, name: string): void {
     const names = this.dirty.get(folder);
     if (names) names.add(name);
     else this.dirty.set(folder, new Set([name]));
@@ -140,7 +143,14 @@ export class Reconciler {
     const { table } = this;
     const path = table.folderPath(folder);
     const [own, ...results] = await statAll([path, ...names.map((name) => childPath(path, name))]);
-    if (folder.parent && typeof own !== 'string') table.setMetadata(folder.entry, own.size, own.mtimeMs);
+    // An event about a watched folder itself bears that folder's name. Only the root has no parent to report it.
+    const ownAt = folder.parent ? -1 : names.indexOf(basename(path));
+    const isAboutRoot = results[ownAt] === 'missing' && table.find(folder, names[ownAt]) === NO_ENTRY;
+    if (isAboutRoot || typeof own === 'string' || identityOf(own) !== folder.identity) {
+      suspect.add(folder);
+      return;
+    }
+    if (folder.parent) table.setMetadata(folder.entry, own.size, own.mtimeMs);
     results.forEach((found, index) => {
       if (found === 'unreadable') {
         suspect.add(folder);
@@ -164,16 +174,23 @@ export class Reconciler {
     // A folder's stamp misses writes to its files, and this one decides what is listed.
     const ruleFiles = Bitset.empty(table.count);
     for (const folder of folders) if (folder.rules?.mode === 'git') ruleFiles.add(table.find(folder, '.gitignore'));
-    const modifiedRules = await this.checker.modifiedAmong(ruleFiles, this.polledUntil, true);
-    this.recordModified(modifiedRules);
-    for (const id of modifiedRules.toArray()) crawler.enqueue({ folder: table.parentOf(id) });
-    await crawler.run();
+    await this.pollFiles(ruleFiles, oldRows);
     if (!files) return;
-
-    const rows = rowsWithin(table, this.coverage.polled, false).and(table.alive).without(table.isFolder);
-    const modified = await this.checker.modifiedAmong(rows, this.polledUntil, true);
-    this.recordModified(modified.below(oldRows));
+    await this.pollFiles(
+      rowsWithin(table, this.coverage.polled, false).and(table.alive).without(table.isFolder),
+      oldRows,
+    );
     this.polledUntil = startedAt;
+  }
+
+  /** The rows from `oldRows` on have only just been logged as created. */
+  private async pollFiles(rows: Bitset, oldRows: number): Promise<void> {
+    const { table, crawler } = this;
+    const modified = await this.checker.modifiedAmong(rows, this.polledUntil, true);
+    for (const id of modified.toArray())
+      if (RULE_NAMES.has(table.name(id))) crawler.enqueue({ folder: table.parentOf(id) });
+    this.recordModified(modified.below(oldRows));
+    await crawler.run();
   }
 
   private async changedAmong(folders: Folder[]): Promise<Folder[]> {

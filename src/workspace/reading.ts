@@ -98,7 +98,7 @@ export class Reading {
       });
       return rows;
     };
-    return { snapshot, table, base, basePath, members, passedOver };
+    return { snapshot, table, base, basePath, members, passedOver, folders: () => below.copy().and(table.isFolder) };
   }
 }
 

@@ -96,9 +96,13 @@ export class Workspace {
     return root?.tree;
   }
 
+  get allowsSystem(): boolean {
+    return this.options.system !== false;
+  }
+
   outsideTree(path: string): LiveTree {
     const isWholeDisk = dirname(path) === path;
-    if (isWholeDisk && this.options.system === false) {
+    if (isWholeDisk && !this.allowsSystem) {
       throw new UserError('Searching the whole machine is turned off (--no-system). Pass scope "path:DIR" instead.');
     }
     return this.otherTrees.get(path, () => this.newTree(path, isWholeDisk ? 'disk' : 'outside'));
@@ -110,12 +114,16 @@ export class Workspace {
   }
 
   private newTree(path: string, role: 'root' | 'outside' | 'disk'): LiveTree {
-    return new LiveTree(path, {
-      strategy: this.options.watch ?? 'auto',
-      maxEntries: this.settings.limits.entries,
-      // Whoever searches a whole disk wants all of it, as in Everything.
-      useIgnoreRules: role !== 'disk',
-      log: role === 'root' ? this.changes : undefined,
-    });
+    return new LiveTree(
+      path,
+      {
+        strategy: this.options.watch ?? 'auto',
+        maxEntries: this.settings.limits.entries,
+        // Whoever searches a whole disk wants all of it, as in Everything.
+        useIgnoreRules: role !== 'disk',
+        log: role === 'root' ? this.changes : undefined,
+      },
+      role === 'root' && this.roots.length > 0 ? this.changes.mark() : 0,
+    );
   }
 }

@@ -19,6 +19,8 @@ const DRIVE = /^[a-z]:(\/|$)/i;
  */
 function isAbsolute(text: string, { basePath }: View): boolean {
   const start = withSlashes(basePath).split('/').slice(0, 3).join('/');
+  // Under a root such as `/app`, `/app/` alone would be everything, which nobody means.
+  if (/^\/[^/]*\/?$/.test(text)) return false;
   return DRIVE.test(text) || (basePath.length > 1 && fold(`${text}/`).startsWith(fold(`${start}/`)));
 }
 
@@ -53,7 +55,7 @@ function within(text: string, options: MatchOptions, absolute: boolean, deep: bo
   const rowsOf = async (view: View, search: Search): Promise<Bitset> => {
     const { table, base } = view;
     const paths = queryPaths(view, absolute);
-    const named = await byName.select(view, view.members.copy().and(table.isFolder), search);
+    const named = await byName.select(view, view.folders(), search);
     const placed = lastIsWhole ? await narrowRows(named, search, (id) => test(paths.of(id))) : named;
     const folders = foldersAmong(table, placed);
     // The searched folder is no member, and nor are those above it.
@@ -75,10 +77,12 @@ function within(text: string, options: MatchOptions, absolute: boolean, deep: bo
   };
 }
 
-/** The children of the folders that pass, or with `deep` all below them. */
-export function belowMatches(filter: Filter, deep: boolean): Filter {
+/** The children of the folders that pass, or with `deep` all below them. `withBase` tests the searched folder too. */
+export function belowMatches(filter: Filter, deep: boolean, withBase = false): Filter {
   const select = async (view: View, candidates: Bitset, search: Search): Promise<Bitset> => {
-    const found = await filter.select(view, view.members.copy().and(view.table.isFolder), search);
+    const folders = view.folders();
+    if (withBase) folders.add(view.base.entry);
+    const found = await filter.select(view, folders, search);
     return candidates.copy().and(rowsWithin(view.table, foldersAmong(view.table, found), deep));
   };
   return { cost: 2 + filter.cost / 10, share: 0.1, select };

@@ -1,6 +1,9 @@
+import { UserError } from '../../base/errors.ts';
 import { escapeRegExp, wildcardSource } from '../../base/glob.ts';
 import { fold } from '../fold.ts';
 import type { Literal } from './literal-scan.ts';
+
+const MAX_LENGTH = 4096;
 
 export interface MatchOptions {
   caseSensitive?: boolean;
@@ -38,6 +41,8 @@ function literalsOf(folded: string, { wildcards, atStart = false, atEnd = false 
 
 export function textPattern(text: string, options: MatchOptions): TextPattern {
   const { caseSensitive, diacritics, wildcards, wordStart, wordEnd, ignorePunctuation, ignoreSpace } = options;
+  if (text.length > MAX_LENGTH)
+    throw new UserError(`A term cannot be longer than ${MAX_LENGTH} characters; no path is.`);
   const classes = (ignorePunctuation ? '\\p{P}\\p{S}' : '') + (ignoreSpace ? '\\s' : '');
   const skipped = classes ? new RegExp(`(?![/${wildcards ? '*?' : ''}])[${classes}]`, 'gu') : undefined;
   const prepare = (raw: string): string => fold(skipped ? raw.replace(skipped, '') : raw, caseSensitive, diacritics);

@@ -2,10 +2,10 @@
 import { UserError } from '../../base/errors.ts';
 import { allOf, anyOf, FILES, type Filter, FOLDERS, not } from '../filters/filter.ts';
 import { hasWildcards } from '../names/text-pattern.ts';
-import { type Directives, FUNCTIONS, plainTerm, unknownFunctionNote } from './functions.ts';
+import { type Directives, FUNCTIONS, isPathTerm, plainTerm, unknownFunctionNote } from './functions.ts';
 import { withCharacters } from './macros.ts';
 import { MODIFIERS, type Modifiers } from './modifiers.ts';
-import { type Continuation, type Expression, errorAt, parseQuery, type Word } from './parser.ts';
+import { type Continuation, type Expression, errorAt, firstWord, parseQuery, type Word } from './parser.ts';
 
 export interface Query extends Omit<Directives, 'now'> {
   filter: Filter;
@@ -13,6 +13,8 @@ export interface Query extends Omit<Directives, 'now'> {
   names: string[];
   /** Whether a name counts as exact whatever its extension. */
   rankStems?: boolean;
+  /** The paths that it asks for, up to any wildcard. */
+  paths: string[];
   /** What to say if nothing is found. */
   hints: string[];
 }
@@ -44,12 +46,18 @@ const continuation: Continuation = (bare) => {
   const { modifiers, name, valueAt } = readPrefixes(bare, 0, {});
   const takes = FUNCTIONS.get(name ?? '')?.takes;
   if (takes === 'comparison' && valueAt === bare.length) return 'comparison';
+  if (name && !takes && !modifiers.regex && valueAt === bare.length) return 'unknown';
   return takes === 'list' ? 'list' : modifiers.regex ? 'regex' : 'text';
 };
+
+function restricted(filter: Filter, { only }: Modifiers): Filter {
+  return only ? allOf(only === 'files' ? FILES : FOLDERS, filter) : filter;
+}
 
 class Compiler {
   readonly directives: Directives;
   readonly names: string[] = [];
+  readonly paths: string[] = [];
   readonly hints: string[] = [];
 
   constructor(
@@ -61,7 +69,12 @@ class Compiler {
 
   /** `wanted` is false under a negation. */
   compile(expression: Expression, wanted: boolean): Filter {
-    if (expression.kind === 'not') return not(this.compile(expression.part, !wanted));
+    if (expression.kind === 'not') {
+      // In `file:<!a>`, the modifier was written outside the negation, though it has been joined to `a`.
+      const { bare, places } = firstWord(expression);
+      const outside = bare.slice(0, places.filter((place) => place < expression.place).length);
+      return restricted(not(this.compile(expression.part, !wanted)), readPrefixes(outside, 0, {}).modifiers);
+    }
     if (expression.kind === 'term') return this.term(expression.word, wanted);
     const parts = expression.parts.map((part) => this.compile(part, wanted));
     return expression.kind === 'and' ? allOf(...parts) : anyOf(...parts);
@@ -93,8 +106,9 @@ class Compiler {
       if (!(error instanceof UserError)) throw error;
       throw errorAt(this.query, word.places[Math.min(errorFrom, word.places.length - 1)], error.message);
     }
-    const filter = modifiers.negated ? not(allOf(...parts)) : allOf(...parts);
-    return modifiers.only ? allOf(modifiers.only === 'files' ? FILES : FOLDERS, filter) : filter;
+    if (!modifiers.negated) return restricted(allOf(...parts), modifiers);
+    const beforeNot = readPrefixes(word.bare.slice(0, word.bare.search(/(?<=^|:)not:/i)), 0, {}).modifiers;
+    return restricted(not(restricted(allOf(...parts), modifiers)), beforeNot);
   }
 
   private text(word: Word, from: number, unknownName: string, modifiers: Modifiers, wanted: boolean): Filter {
@@ -102,6 +116,7 @@ class Compiler {
     if (!modifiers.regex) {
       const name = text.split(/[\\/]/).at(-1);
       if (name && wanted !== Boolean(modifiers.negated) && !hasWildcards(name)) this.names.push(name);
+      if (wanted && isPathTerm(text, modifiers)) this.paths.push(text.replace(/[^\\/]*[*?].*/s, ''));
       const isUnknown = unknownName.length > 1 && text.includes(':');
       if (isUnknown) this.hints.push(unknownFunctionNote(unknownName, MODIFIERS.keys()));
       if (/^(AND|OR|NOT)$/.test(word.bare)) this.hints.push(`${text} is ordinary text. Use a space, | and ! instead.`);
@@ -115,10 +130,18 @@ export function compileQuery(query: string, now = new Date()): Query {
   const compiler = new Compiler(query, now);
   const filter = compiler.compile(parseQuery(query, continuation), true);
   const { order, count, notes } = compiler.directives;
-  return { filter, order, count, notes, names: compiler.names, hints: [...new Set(compiler.hints)] };
+  return {
+    filter,
+    order,
+    count,
+    notes,
+    names: compiler.names,
+    paths: compiler.paths,
+    hints: [...new Set(compiler.hints)],
+  };
 }
 
 /** A query made of a filter, for tools whose parameters are not in the query language. */
 export function queryOf(filter: Filter, names: string[] = []): Query {
-  return { filter, names, notes: [], hints: [] };
+  return { filter, names, paths: [], notes: [], hints: [] };
 }

@@ -159,8 +159,8 @@ const DEFINITIONS: Record<string, QueryFunction> = {
     inFolderFilter(value, withWildcards(value, modifiers), false),
   ),
   ancestor: text((value, modifiers) => inFolderFilter(value, withWildcards(value, modifiers), true)),
-  parentname: text((value, modifiers) => belowMatches(nameTerm(value, modifiers), false)),
-  ancestorname: text((value, modifiers) => belowMatches(nameTerm(value, modifiers), true)),
+  parentname: text((value, modifiers) => belowMatches(nameTerm(value, modifiers), false, true)),
+  ancestorname: text((value, modifiers) => belowMatches(nameTerm(value, modifiers), true, true)),
   'depth parents': counts(depthFilter),
   root: alone(() => depthFilter(between(0, 1))),
   child: text((value, modifiers) => hasChildFilter(nameTerm(value, modifiers))),
@@ -191,7 +191,8 @@ const DEFINITIONS: Record<string, QueryFunction> = {
   }),
 
   'content utf8content utf16content utf16becontent ansicontent': unavailable('the text of files'),
-  'type shell frn fsi': unavailable('what only Windows knows'),
+  type: unavailable("Windows' names of file types; use file:, folder: or ext:"),
+  'shell frn fsi': unavailable('what only Windows knows'),
   'filelistfilename runcount dr daterun rc recentchange': unavailable("Everything's own records"),
   'width height dimensions bitdepth orientation title artist album genre comment track year': unavailable(
     'the properties of media files',

@@ -1,6 +1,6 @@
 /**
  * The shape of a query: terms, groups and operators. From loosest to tightest they are space (AND), `|`, `!`
- * and `<…>`. What a term means is left to term.ts.
+ * and `<…>`. What a term means is left to compile.ts.
  */
 import { UserError } from '../../base/errors.ts';
 
@@ -18,13 +18,16 @@ export interface Word {
 }
 
 export type Expression =
-  { kind: 'and' | 'or'; parts: Expression[] } | { kind: 'not'; part: Expression } | { kind: 'term'; word: Word };
+  | { kind: 'and' | 'or'; parts: Expression[] }
+  | { kind: 'not'; part: Expression; place: number }
+  | { kind: 'term'; word: Word };
 
 /**
  * How a term that begins like this goes on. After `comparison`, `<` and `>` compare; in a `regex`,
- * brackets protect operators; in a `list`, `|` parts the items.
+ * brackets protect operators; in a `list`, `|` parts the items. An `unknown` function may be a misspelt
+ * comparison.
  */
-export type Continuation = (bare: string) => 'comparison' | 'regex' | 'list' | 'text';
+export type Continuation = (bare: string) => 'comparison' | 'regex' | 'list' | 'unknown' | 'text';
 
 /** An error that shows the query, with a mark under the place. */
 export function errorAt(query: string, place: number, message: string): UserError {
@@ -37,8 +40,13 @@ export function errorAt(query: string, place: number, message: string): UserErro
 
 function mapTerms(expression: Expression, change: (word: Word) => Expression): Expression {
   if (expression.kind === 'term') return change(expression.word);
-  if (expression.kind === 'not') return { kind: 'not', part: mapTerms(expression.part, change) };
+  if (expression.kind === 'not') return { ...expression, part: mapTerms(expression.part, change) };
   return { kind: expression.kind, parts: expression.parts.map((part) => mapTerms(part, change)) };
+}
+
+export function firstWord(expression: Expression): Word {
+  if (expression.kind === 'term') return expression.word;
+  return firstWord(expression.kind === 'not' ? expression.part : expression.parts[0]);
 }
 
 function countTerms(expression: Expression): number {
@@ -96,7 +104,8 @@ class Parser {
 
   private unary(): Expression {
     if (++this.nesting > MAX_NESTING) throw this.error(`The query nests deeper than ${MAX_NESTING} levels.`);
-    const expression: Expression = this.peek() === '!' ? { kind: 'not', part: this.operand('!') } : this.term();
+    const expression: Expression =
+      this.peek() === '!' ? { kind: 'not', place: this.at, part: this.operand('!') } : this.term();
     this.nesting--;
     return expression;
   }
@@ -168,6 +177,8 @@ class Parser {
         return brackets > 0;
       case 'list':
         return character === '|';
+      case 'unknown':
+        return character === '>' && this.groups === 0;
       default:
         return false;
     }

@@ -82,7 +82,10 @@ export const findExecutable = defineListTool({
       ...fileRow(workspace, path, false),
       on_path: onPath.has(path),
     });
-    const notes = paths.length === 0 && !scope.system ? ['Scope "system" searches the whole machine.'] : [];
+    const notes =
+      paths.length === 0 && !scope.system && workspace.allowsSystem
+        ? ['Scope "system" searches the whole machine.']
+        : [];
     return { rows: paths.slice(page.offset, page.end).map(row), total: paths.length, gaps, notes };
   },
   line: (row, previous) => (row.on_path || previous?.on_path === false ? '' : '[not on PATH]\n') + pathText(row),

@@ -1,13 +1,18 @@
 /** What the tools that search by name have in common. */
-import { sep } from 'node:path';
-import { printable } from '../../base/paths.ts';
+
+import { dirname, sep } from 'node:path';
+import { isWithin, printable } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
-import { type Filter, FOLDERS } from '../../search/filters/filter.ts';
+import { realOrSame, typedPath } from '../../policy/roots.ts';
+import { allOf, type Filter, FOLDERS, not } from '../../search/filters/filter.ts';
+import { nameFilter, WHOLE } from '../../search/filters/name.ts';
 import { find } from '../../search/find.ts';
 import { nearestNames } from '../../search/names/suggest.ts';
 import { type Order, orderBy } from '../../search/order.ts';
 import { type Query, queryOf } from '../../search/query/compile.ts';
 import type { Search } from '../../search/view.ts';
+import { kindOf, statOne } from '../../tree/disk.ts';
+import { Kind } from '../../tree/table.ts';
 import type { Scope } from '../../workspace/reading.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Listing, Page } from '../list-tool.ts';
@@ -26,17 +31,42 @@ export async function ignoredNotes(workspace: Workspace, search: Search, query?:
     );
     return total > 0 ? listSome(paths, NAMED_FOLDERS, total) : undefined;
   };
-  if (views.every(({ members }) => members.isEmpty())) return [];
-  const folders = await describe(FOLDERS);
+  const worktrees = views.flatMap(({ snapshot, basePath }) =>
+    snapshot.worktrees.filter((path) => isWithin(basePath, path)),
+  );
+  const shown = listSome(worktrees.map((path) => workspace.display(path)));
+  const notes =
+    worktrees.length > 0 ? [`Git worktrees were passed over: ${shown}. Pass one as root to search it.`] : [];
+  if (views.every(({ members }) => members.isEmpty())) return notes;
+  const folders = await describe(allOf(FOLDERS, not(nameFilter('.git', WHOLE))));
   const matches = query && (await describe(query.filter));
   return [
+    ...notes,
     ...(matches ? [`Ignored, but matching: ${matches}. Pass include_ignored to get them.`] : []),
     ...(folders ? [`Ignored folders were passed over: ${folders}. include_ignored searches them too.`] : []),
   ];
 }
 
+/** A path term finds nothing that is spelt from another folder than the searched one, or through a link. */
+async function pathHint(typed: string, workspace: Workspace, { views }: Search): Promise<string[]> {
+  const path = typedPath(typed, workspace.basePath);
+  const found = typed === '' ? 'missing' : await statOne(path, { followLinks: true });
+  if (typeof found === 'string') return [];
+  const real = realOrSame(path);
+  const view = views.find(({ basePath }) => isWithin(basePath, real));
+  if (!view)
+    return [
+      `${typed} lies outside the scope. Pass scope "path:${kindOf(found) === Kind.folder ? real : dirname(real)}".`,
+    ];
+  if (real !== path) return [`${typed} goes through a link, and is searched as ${workspace.display(real)}.`];
+  return view.basePath === workspace.basePath
+    ? []
+    : [`A path in the query starts below ${workspace.display(view.basePath)}${sep}.`];
+}
+
 async function whyNothing(workspace: Workspace, query: Query, search: Search): Promise<string[]> {
   const notes = [...query.hints];
+  for (const path of query.paths.slice(0, 3)) notes.push(...(await pathHint(path, workspace, search)));
   for (const name of query.names.slice(0, 3)) {
     const near = await nearestNames(name, search);
     if (near.length > 0) notes.push(`Nearest to "${name}": ${near.map(printable).join(', ')}`);
