@@ -1,7 +1,7 @@
 import { type Bitset, lowestBit } from '../../base/bitset.ts';
 import type { EntryTable } from '../../tree/table.ts';
 import { type BlockTest, blockTest } from '../names/literal-scan.ts';
-import { NameIndex, trigramRows } from '../names/name-index.ts';
+import { EDGE, NameIndex, trigramRows } from '../names/name-index.ts';
 import { type MatchOptions, type TextPattern, textPattern } from '../names/text-pattern.ts';
 import { allOf, anyOf, FILES, type Filter, narrowWord, rowFilter } from './filter.ts';
 
@@ -10,7 +10,8 @@ const GROUPS_PER_SLICE = 32;
 /** Tests names in three steps, each dearer than the last: the index, the bytes, and only then strings. */
 export function patternFilter({ test, literals, literalsDecide }: TextPattern): Filter {
   const needles = literals.map(({ text }) => Buffer.from(text));
-  const rows = [...new Set(needles.flatMap(trigramRows))];
+  const framed = literals.map(({ text, atStart, atEnd }) => (atStart ? EDGE : '') + text + (atEnd ? EDGE : ''));
+  const rows = [...new Set(framed.flatMap((text) => trigramRows(Buffer.from(text))))];
   const letters = needles.reduce((sum, needle) => sum + needle.length, 0);
   const share = Math.max(0.5 ** letters, 1e-4);
 

@@ -12,6 +12,9 @@ function rowOf(trigram: number): number {
   return Math.imul(trigram, 0x9e3779b1) >>> (32 - ROW_BITS);
 }
 
+/** Stands before and after each name, so that the index also knows how names begin and end. */
+export const EDGE = '\0';
+
 /** The rows of the trigrams of folded text, in order. */
 export function trigramRows(bytes: Uint8Array): number[] {
   const rows: number[] = [];
@@ -77,15 +80,15 @@ export class NameIndex {
       const word = (id % SEGMENT_NAMES) >>> 10;
       const bit = 1 << (id >>> 5);
       if (nonAscii.has(id)) {
-        for (const row of trigramRows(Buffer.from(fold(this.table.name(id)))))
+        for (const row of trigramRows(Buffer.from(EDGE + fold(this.table.name(id)) + EDGE)))
           segment[row * SEGMENT_WORDS + word] |= bit;
         continue;
       }
       const start = nameStarts[id];
       const end = nameStarts[id + 1];
-      let trigram = (LOWER[nameBytes[start]] << 8) | LOWER[nameBytes[start + 1]];
-      for (let at = start + 2; at < end; at++) {
-        trigram = ((trigram << 8) | LOWER[nameBytes[at]]) & 0xffffff;
+      let trigram = LOWER[nameBytes[start]];
+      for (let at = start + 1; at <= end; at++) {
+        trigram = ((trigram << 8) | (at < end ? LOWER[nameBytes[at]] : 0)) & 0xffffff;
         segment[rowOf(trigram) * SEGMENT_WORDS + word] |= bit;
       }
     }
