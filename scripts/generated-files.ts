@@ -1,5 +1,7 @@
 /** The files that are made from declarations in the source. A test fails when they drift. */
+
 import * as z from 'zod';
+import { configJsonSchema } from '../src/config/schema.ts';
 import { settingsSchema } from '../src/policy/settings.ts';
 import { BUILT_IN_TOOLS } from '../src/tools/built-in.ts';
 import type { Tool } from '../src/tools/tool.ts';
@@ -32,6 +34,7 @@ function describe({ name, description, inputSchema }: Tool): string {
 export function generatedFiles(): Record<string, string> {
   return {
     'docs/tools.md': [INTRODUCTION, ...BUILT_IN_TOOLS.map(describe)].join('\n'),
+    'schemas/context.schema.json': `${JSON.stringify(configJsonSchema(), null, 2)}\n`,
     'schemas/settings.schema.json': `${JSON.stringify(z.toJSONSchema(settingsSchema, { io: 'input' }), null, 2)}\n`,
   };
 }

@@ -1,6 +1,8 @@
 /** The entry point of pooled threads. */
+
 import { serveTasks } from './base/workers.ts';
+import { modifyTask } from './config/documents/modifiers.ts';
 import { nameRegexTask } from './search/regex/name-task.ts';
 import { listTask, statTask } from './tree/disk-tasks.ts';
 
-serveTasks([listTask, statTask, nameRegexTask]);
+serveTasks([listTask, statTask, nameRegexTask, modifyTask]);

@@ -10,6 +10,7 @@ const ROWS = [
   ['mcp'],
   ['tools'],
   ['workspace'],
+  ['config'],
   ['search'],
   ['watch'],
   ['tree'],

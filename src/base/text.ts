@@ -1,9 +1,18 @@
 import { distance } from 'fastest-levenshtein';
 
+function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  const mark = (bytes[0] << 8) | bytes[1];
+  return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+}
+
 /** Text as editors save it: UTF-8, or UTF-16 where a byte order mark says so. The mark is dropped. */
 export function decodeText(bytes: Uint8Array): string {
-  const mark = (bytes[0] << 8) | bytes[1];
-  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8').decode(bytes);
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** As git judges it: a NUL near the start. UTF-16, which is full of those, is told by its mark. */
+export function isBinary(bytes: Uint8Array): boolean {
+  return encodingOf(bytes) === 'utf-8' && bytes.subarray(0, 8000).includes(0);
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {

@@ -9,7 +9,7 @@ import { type Flags, openToolbox, stopSignal } from './flags.ts';
 
 /** Runs the tool, with its progress on a terminal. */
 async function callOnce(name: string, args: unknown, flags: Flags, replyLimit?: number): Promise<Reply> {
-  const toolbox = await openToolbox(flags, false);
+  const toolbox = await openToolbox(flags, 'call');
   const { stderr } = process;
   const show = (message: string): void => void stderr.write(`\r\x1b[K${message.slice(0, stderr.columns - 1)}`);
   const progress = stderr.isTTY ? show : undefined;

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { LOG_LEVELS, type LogLevel, openLog } from '../base/log.ts';
 import { typedPath } from '../policy/roots.ts';
 import { loadSettings, settingsPath } from '../policy/settings.ts';
+import { BUILT_IN_TOOLS } from '../tools/built-in.ts';
 import { TOOL_GROUPS, type ToolGroup } from '../tools/tool.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { WATCH_STRATEGIES, type WatchStrategy } from '../watch/coverage.ts';
@@ -11,6 +12,9 @@ import { Workspace } from '../workspace/workspace.ts';
 /** The flags that every command takes. */
 export interface Flags {
   root?: string[];
+  configFile?: string;
+  env?: string;
+  workDir?: string;
   tools?: ToolGroup[];
   readOnly?: boolean;
   system: boolean;
@@ -31,7 +35,14 @@ function toolGroups(list: string): ToolGroup[] {
 export function addFlags(program: Command): Command {
   const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   return program
-    .option('--root <dir>', 'a folder to serve; repeat it for more (default: the working directory)', collect)
+    .option(
+      '--root <dir>',
+      'a folder to serve; repeat it for more (default: that of -c, or the working directory)',
+      collect,
+    )
+    .option('-c, --config-file <path>', 'a config file, or the folder that holds context.yaml')
+    .option('-e, --env <file>', "an env file, from the config's folder")
+    .option('-w, --work-dir <dir>', 'where generate writes (default: .context beside the config)')
     .option('--tools <groups>', `offer only some of ${TOOL_GROUPS.join(',')}`, toolGroups)
     .option('--read-only', 'offer no tool that edits or runs commands')
     .option('--no-system', 'refuse to search the whole machine')
@@ -42,16 +53,23 @@ export function addFlags(program: Command): Command {
 }
 
 /** Puts the flags and the user's settings together. Nothing is crawled yet. */
-export async function openToolbox(flags: Flags, lasting: boolean): Promise<Toolbox> {
-  const settings = loadSettings();
-  const { logging } = settings;
+export async function openToolbox(flags: Flags, purpose: 'server' | 'call' | 'config'): Promise<Toolbox> {
+  const { logging } = loadSettings();
   const file = flags.logFile
     ? resolve(flags.logFile)
     : logging.file && typedPath(logging.file, dirname(settingsPath()));
   await openLog({ ...logging, level: flags.logLevel ?? logging.level, file });
   // A command that answers once has no use for watches.
-  const watch = lasting ? flags.watch : 'poll';
-  const workspace = new Workspace({ roots: flags.root, system: flags.system, watch, settings });
+  const watch = purpose === 'server' ? flags.watch : 'poll';
+  const workspace = new Workspace({
+    roots: flags.root,
+    configFile: flags.configFile,
+    envFile: flags.env,
+    builtInTools: BUILT_IN_TOOLS.map(({ name }) => name),
+    logsProblems: purpose !== 'config',
+    system: flags.system,
+    watch,
+  });
   return new Toolbox(workspace, { groups: flags.tools, readOnly: flags.readOnly });
 }
 

@@ -2,11 +2,12 @@ import { Command, Option } from 'commander';
 import { VERSION } from '../base/version.ts';
 import { SORT_KEYS } from '../search/order.ts';
 import { callCommand, searchCommand } from './calls.ts';
+import { checkCommand, generateCommand, initCommand, schemaCommand } from './config-commands.ts';
 import { addFlags, type Flags, openToolbox, stopSignal } from './flags.ts';
 import { trustCommand } from './trust.ts';
 
 async function serverCommand(flags: Flags): Promise<void> {
-  const toolbox = await openToolbox(flags, true);
+  const toolbox = await openToolbox(flags, 'server');
   const stop = stopSignal();
   const { serveOnStdio } = await import('../mcp/stdio.ts');
   const served = serveOnStdio(toolbox, flags, stop);
@@ -43,6 +44,18 @@ export function program(): Command {
     .argument('<tool>')
     .argument('[json]', 'the arguments', '{}')
     .action((tool: string, json: string) => callCommand(tool, json, freshet.opts()));
+
+  command('init', 'write a starter context.yaml').action(() => initCommand(freshet.opts()));
+  command('check', 'validate the config, with the file, line and column of each problem').action(() =>
+    checkCommand(freshet.opts()),
+  );
+  command('generate', "write the config's documents")
+    .aliases(['build', 'compile'])
+    .action(() => generateCommand(freshet.opts()));
+  command('schema', "print the config's JSON Schema")
+    .alias('json-schema')
+    .option('-o, --output <file>', 'write it to this file')
+    .action(({ output }: { output?: string }) => schemaCommand(output));
 
   command('trust', "let a folder's own tools and build logic run")
     .argument('[dir]', 'default: the working directory', '.')

@@ -58,6 +58,5 @@ export class ClientRoots {
       }
     }
     this.workspace.setRoots([...paths].map((path) => ({ path, named: false })));
-    this.workspace.start();
   }
 }

@@ -2,6 +2,7 @@ import { McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { VERSION } from '../base/version.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { ClientRoots } from './client-roots.ts';
+import { announce, type ResourceSubscriptions, servePrompts, serveResources } from './config-handlers.ts';
 
 export interface ServerOptions {
   /** Add the typed data to each reply. */
@@ -24,14 +25,28 @@ function progressReporter({ mcpReq }: ServerContext): ((message: string) => void
 }
 
 /** The protocol's face of a toolbox, for one connection. It keeps no state of the workspace. */
-export function createServer(toolbox: Toolbox, era: 'legacy' | 'modern', options: ServerOptions): McpServer {
+export function createServer(
+  toolbox: Toolbox,
+  era: 'legacy' | 'modern',
+  options: ServerOptions,
+  subscriptions: ResourceSubscriptions,
+): McpServer {
   const mcp = new McpServer({ name: 'freshet', version: VERSION }, { instructions: INSTRUCTIONS });
   const { server } = mcp;
-  server.registerCapabilities({ tools: {} });
+  const listChanged = true;
+  server.registerCapabilities({
+    tools: { listChanged },
+    prompts: { listChanged },
+    resources: { listChanged, subscribe: true },
+  });
+  servePrompts(server, toolbox.workspace);
+  serveResources(server, toolbox.workspace, subscriptions);
+  subscriptions.server = server;
+  server.onclose = toolbox.workspace.config.onChange((...change) => announce(server, ...change));
   const clientRoots = new ClientRoots(server, era, toolbox.workspace);
 
-  server.setRequestHandler('tools/list', () => ({
-    tools: toolbox.list().map(({ name, description, annotations, inputSchema }) => ({
+  server.setRequestHandler('tools/list', async () => ({
+    tools: (await toolbox.list()).map(({ name, description, annotations, inputSchema }) => ({
       name,
       description,
       annotations,

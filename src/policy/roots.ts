@@ -1,6 +1,6 @@
-import { realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isMissing, messageOf, UserError } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import type { Settings } from './settings.ts';
@@ -10,6 +10,8 @@ export interface Root {
   path: string;
   /** The user named it, which also trusts it. A working directory or a client's root may be a stranger's clone. */
   named: boolean;
+  /** Its name, if it is one of a config's `projects`. */
+  alias?: string;
 }
 
 /** A path as someone typed it: perhaps with spaces or quotes around it, or a `~`. */
@@ -39,6 +41,11 @@ export function realOrSame(path: string): string {
   }
 }
 
+/** Where a file would really be written, with the links on the way resolved, though it need not exist yet. */
+export function realPlace(path: string): string {
+  return existsSync(path) || dirname(path) === path ? realOrSame(path) : join(realPlace(dirname(path)), basename(path));
+}
+
 /** The roots that were named; else the working directory, unless crawling it unasked would be crawling everything. */
 export function chooseRoots(named: readonly string[], workingDirectory: string): Root[] {
   if (named.length > 0) {
@@ -49,7 +56,8 @@ export function chooseRoots(named: readonly string[], workingDirectory: string):
   return dirname(path) === path || isWithin(path, realOrSame(homedir())) ? [] : [{ path, named: false }];
 }
 
-/** Trust covers the folder and all below it. */
-export function isTrusted(root: Root, settings: Settings): boolean {
-  return root.named || settings.trustedRoots.some((trusted) => isWithin(realOrSame(trusted), root.path));
+/** Trust covers a folder and all below it. */
+export function isTrusted(path: string, roots: readonly Root[], settings: Settings): boolean {
+  const named = roots.filter((root) => root.named).map((root) => root.path);
+  return [...named, ...settings.trustedRoots.map(realOrSame)].some((trusted) => isWithin(trusted, path));
 }

@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
 import { isMissing, messageOf, UserError } from '../base/errors.ts';
+import { lineAndColumn, ParseFailure, parseJson } from '../base/json.ts';
 import { LOG_LEVELS } from '../base/log.ts';
 import { decodeText } from '../base/text.ts';
 import { userFolders } from './user-folders.ts';
@@ -49,15 +50,18 @@ function readSettingsText(): string {
   }
 }
 
-export function loadSettings(text = readSettingsText()): Settings {
-  const errors: ParseError[] = [];
-  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors.length > 0) {
-    const lines = text.slice(0, errors[0].offset).split('\n');
-    const place = `${settingsPath()}:${lines.length}:${lines[lines.length - 1].length + 1}`;
-    throw new UserError(`${place}: not valid JSON (${printParseErrorCode(errors[0].error)})`);
+function settingsValue(text: string): unknown {
+  try {
+    return parseJson(text).value ?? {};
+  } catch (error) {
+    if (!(error instanceof ParseFailure)) throw error;
+    const { line, column } = lineAndColumn(text, error.offset);
+    throw new UserError(`${settingsPath()}:${line}:${column}: ${error.message}`);
   }
-  const result = settingsSchema.safeParse(value ?? {});
+}
+
+export function loadSettings(text = readSettingsText()): Settings {
+  const result = settingsSchema.safeParse(settingsValue(text));
   if (result.success) return result.data;
   const issues = result.error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ` : '') + message);
   throw new UserError(`${settingsPath()}: ${issues.join('; ')}`);

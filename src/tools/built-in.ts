@@ -1,4 +1,5 @@
 import { changes } from './changes.ts';
+import { DOCUMENT_TOOLS } from './config-tools.ts';
 import { findConfigFiles } from './search/config-files.ts';
 import { findExecutable } from './search/executables.ts';
 import { searchFiles, searchInProject, searchRecentFiles } from './search/search-files.ts';
@@ -15,4 +16,5 @@ export const BUILT_IN_TOOLS: Tool[] = [
   findConfigFiles,
   status,
   changes,
+  ...DOCUMENT_TOOLS,
 ];

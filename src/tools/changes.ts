@@ -38,7 +38,9 @@ async function readWindow(from: number, root: string | undefined, { workspace, r
     return id === NO_ENTRY ? !change.ignored : view.members.has(id);
   };
   const inScope = changes.filter((change) => views.some(({ basePath }) => basePath === change.root));
-  return { changes: netChanges(inScope).filter(isShown), cursor: log.formatCursor(log.end), gaps };
+  const net = netChanges(inScope).filter(isShown);
+  const hidden = reading.exclusions.hides(net.map(({ path, isFolder }) => (isFolder ? path + sep : path)));
+  return { changes: net.filter((_, at) => !hidden[at]), cursor: log.formatCursor(log.end), gaps };
 }
 
 export const changes = defineListTool({

@@ -1,7 +1,10 @@
 import { listSome, plural } from '../base/text.ts';
+import type { LiveConfig } from '../config/live-config.ts';
+import { type Config, type ConfigProblem, describeProblem } from '../config/model.ts';
 import { NameIndex } from '../search/names/name-index.ts';
 import type { LiveTree, Problem, WatchStatus } from '../watch/live-tree.ts';
 import { NO_ROOTS } from '../workspace/workspace.ts';
+import { shortened } from './list-tool.ts';
 import { defineTool } from './tool.ts';
 
 interface IndexStatus {
@@ -29,27 +32,85 @@ function describeIndex({ entries, bytes, ready, watch, problems }: IndexStatus):
   ];
 }
 
+interface ConfigStatus {
+  files: string[];
+  tools: number;
+  prompts: number;
+  documents: number;
+  /** For each tool that is not offered, why. */
+  withheld: Record<string, string>;
+  hot_reload: boolean;
+  reloads: number;
+  problems: ConfigProblem[];
+}
+
+const MAX_PROBLEMS = 30;
+
+function configStatus(
+  { files, tools, prompts, documents, withheld, problems }: Config,
+  live: LiveConfig,
+): ConfigStatus {
+  const counts = { tools: tools.size, prompts: prompts.size, documents: documents.size };
+  return {
+    files,
+    ...counts,
+    withheld: Object.fromEntries(withheld),
+    hot_reload: live.reloadsOn,
+    reloads: live.reloads,
+    problems,
+  };
+}
+
+function describeConfig({
+  files,
+  tools,
+  prompts,
+  documents,
+  withheld,
+  hot_reload,
+  reloads,
+  problems,
+}: ConfigStatus): string[] {
+  if (files.length + problems.length === 0) return ['config: none'];
+  const counts = [plural(tools, 'tool'), plural(prompts, 'prompt'), plural(documents, 'document')].join(', ');
+  const idsWith = (reason: string): string[] => Object.keys(withheld).filter((id) => withheld[id] === reason);
+  return [
+    `config ${listSome(files, 3)}: ${counts}; ${hot_reload ? plural(reloads, 'reload') : 'reloading is off'}`,
+    ...[...new Set(Object.values(withheld))].map((reason) => `  not offered: ${listSome(idsWith(reason))}: ${reason}`),
+    ...problems.slice(0, MAX_PROBLEMS).map((problem) => `  ${shortened(describeProblem(problem), 600)}`),
+    ...(problems.length > MAX_PROBLEMS
+      ? [`  and ${problems.length - MAX_PROBLEMS} more; "freshet check" lists them all`]
+      : []),
+  ];
+}
+
 export const status = defineTool(
   {
     name: 'status',
     group: 'workspace',
-    description: 'The roots, how each is watched and what that guarantees, index sizes, and problems.',
+    description: 'The roots, how each is watched and what that guarantees, index sizes, and problems of the config.',
     input: {},
   },
-  async (_args, { workspace, reading }) => {
+  async (_args, { workspace, config, reading }) => {
     const statusOf = async (tree: LiveTree, isRoot: boolean): Promise<IndexStatus> => {
       // The others are reported as they stand: checking a whole disk takes long.
       if (isRoot) await reading.snapshot(tree);
       const { table, path, ready, problems, watchStatus: watch } = tree;
       return { path, entries: table.liveCount, bytes: table.bytes + NameIndex.of(table).bytes, ready, watch, problems };
     };
-    const roots = workspace.roots.map((root) => ({ path: root.path, trusted: workspace.isTrusted(root) }));
+    const roots = workspace.roots.map((root) => ({ path: root.path, trusted: workspace.isTrusted(root.path) }));
     const indexes = await Promise.all([
       ...workspace.roots.map(({ tree }) => statusOf(tree, true)),
       ...workspace.otherTrees.trees.map((tree) => statusOf(tree, false)),
     ]);
     const { changes } = workspace;
-    const data = { roots, indexes, changes: changes.end, cursor: changes.formatCursor(changes.end) };
+    const data = {
+      roots,
+      indexes,
+      config: configStatus(config, workspace.config),
+      changes: changes.end,
+      cursor: changes.formatCursor(changes.end),
+    };
     const lines = indexes.flatMap((index, at) => [
       at < roots.length
         ? `root ${index.path} (${roots[at].trusted ? 'trusted' : 'not trusted'})`
@@ -57,6 +118,7 @@ export const status = defineTool(
       ...describeIndex(index),
     ]);
     if (roots.length === 0) lines.unshift(NO_ROOTS);
+    lines.push(...describeConfig(data.config));
     lines.push(`changes: ${data.changes} logged; cursor ${data.cursor}`);
     return { text: lines.join('\n'), data };
   },

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Config } from '../config/model.ts';
 import type { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type ArgumentsSchema, parseArguments } from './arguments.ts';
@@ -10,6 +11,8 @@ export type ToolGroup = (typeof TOOL_GROUPS)[number] | 'workspace';
 /** What a handler is given besides its arguments. */
 export interface Call {
   workspace: Workspace;
+  /** The version that the call began with. */
+  config: Config;
   reading: Reading;
   /** The characters that a reply may have. */
   replyLimit: number;

@@ -1,9 +1,12 @@
+import { abortable } from '../base/async.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
-import { didYouMean } from '../base/text.ts';
+import { didYouMean, listSome } from '../base/text.ts';
+import { type Config, describeProblem } from '../config/model.ts';
 import { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
+import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-tools.ts';
 import { shortened } from './list-tool.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
 
@@ -33,8 +36,8 @@ export class Toolbox {
     private readonly options: ToolboxOptions = {},
   ) {}
 
-  list(): Tool[] {
-    return BUILT_IN_TOOLS.filter((tool) => this.withheldBy(tool) === undefined);
+  async list(): Promise<Tool[]> {
+    return this.offered(await this.workspace.config.current());
   }
 
   /** Never rejects: a failure is a reply too. */
@@ -68,26 +71,37 @@ export class Toolbox {
     return readOnly && !annotations.readOnlyHint ? '--read-only' : undefined;
   }
 
-  private find(name: string): Tool {
-    const tool = BUILT_IN_TOOLS.find((known) => known.name === name);
+  private offered(config: Config): Tool[] {
+    const builtIn = BUILT_IN_TOOLS.filter((tool) => !DOCUMENT_TOOLS.includes(tool) || offersDocumentTools(config));
+    return [...builtIn, ...[...config.tools.values()].map(configuredTool)].filter((tool) => !this.withheldBy(tool));
+  }
+
+  private find(name: string, config: Config): Tool {
+    const configured = config.tools.get(name);
+    const tool = configured ? configuredTool(configured) : BUILT_IN_TOOLS.find((known) => known.name === name);
     const flag = tool && this.withheldBy(tool);
-    if (flag) throw new UserError(`The tool "${name}" is turned off by ${flag}.`);
-    if (tool) return tool;
-    const names = this.list().map((known) => known.name);
+    const reason = flag ? `it is turned off by ${flag}` : config.withheld.get(name);
+    if (reason) throw new UserError(`The tool "${name}" is not offered: ${reason}`);
+    if (tool && (!DOCUMENT_TOOLS.includes(tool) || offersDocumentTools(config))) return tool;
+    const problem = config.problems.find(({ message }) => message.startsWith(`tool "${name}"`));
+    if (problem) throw new UserError(`The tool "${name}" could not be loaded. ${describeProblem(problem)}`);
+    const names = [...this.offered(config).map((known) => known.name), ...config.withheld.keys()];
     throw new UserError(
-      `There is no tool "${name}".${didYouMean(name, names) || ` The tools are: ${names.join(', ')}.`}`,
+      `There is no tool "${name}".${didYouMean(name, names) || ` The tools are: ${listSome(names, 40)}.`}`,
     );
   }
 
   private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {
     const { workspace } = this;
     const { progress, replyLimit = REPLY_LIMIT } = options;
-    const reading = new Reading(workspace, signal);
-    const ticker = progress && setInterval(() => progress(reading.activity()), PROGRESS_MS);
+    let reading: Reading | undefined;
+    const ticker = progress && setInterval(() => progress(reading?.activity() ?? 'Loading the config'), PROGRESS_MS);
     const started = performance.now();
     try {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
-      return await this.find(name).call(args, { workspace, reading, replyLimit });
+      const config = await abortable(workspace.config.current(), signal);
+      reading = new Reading(workspace, signal, config.exclusions);
+      return await this.find(name, config).call(args, { workspace, config, reading, replyLimit });
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);
@@ -95,7 +109,7 @@ export class Toolbox {
       return { text, data: { error: text }, isError: true };
     } finally {
       clearInterval(ticker);
-      reading.release();
+      reading?.release();
       log.debug(`${name} took ${(performance.now() - started).toFixed(1)} ms`);
     }
   }

@@ -3,14 +3,30 @@ import { codeOf, UserError } from '../base/errors.ts';
 
 const TIMEOUT_MS = 30_000;
 
+export interface GitOptions {
+  signal?: AbortSignal;
+  /** These override the repository's config. */
+  settings?: Record<string, string>;
+}
+
 /**
  * Runs a git command that only reads. The repository may be a stranger's, so the programs that its
  * config can make such a command start, a file-system monitor and a fetch of missing objects, are off.
  */
-export function git(folder: string, args: string[], signal?: AbortSignal): Promise<Buffer> {
+export function git(folder: string, args: string[], { signal, settings = {} }: GitOptions = {}): Promise<Buffer> {
   // Set when we are started from a git hook, and they would point git at another repository.
   const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_COMMON_DIR, ...inherited } = process.env;
   const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
+  // Unlike `-c`, the environment can carry any key, even one with `=` in it.
+  const first = Number(inherited.GIT_CONFIG_COUNT ?? 0);
+  Object.entries(settings).forEach(([key, value], at) => {
+    const index = first + at;
+    Object.assign(env, {
+      [`GIT_CONFIG_KEY_${index}`]: key,
+      [`GIT_CONFIG_VALUE_${index}`]: value,
+      GIT_CONFIG_COUNT: `${index + 1}`,
+    });
+  });
   const options = { env, signal, encoding: 'buffer', maxBuffer: 2 ** 30, timeout: TIMEOUT_MS } as const;
   return new Promise((resolve, reject) => {
     const child = execFile(

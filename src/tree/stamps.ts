@@ -56,10 +56,15 @@ export function settledStamp(found: StatResult, statAt: number): number {
  * They are checked with `stat`, through links, so no way of saving or repointing them is missed.
  */
 export class InputFiles {
-  private readonly stamps = new Map<string, number>();
+  private readonly stamps = new Map<string, { stamp: number; isRacy: boolean }>();
 
   get paths(): string[] {
     return [...this.stamps.keys()];
+  }
+
+  /** As they were when added, in the order of `paths`. */
+  get firstStamps(): number[] {
+    return [...this.stamps.values()].map(({ stamp }) => stamp);
   }
 
   /** Call it before reading the files. */
@@ -67,7 +72,8 @@ export class InputFiles {
     const statAt = Date.now();
     const found = await statAll(paths, { followLinks: true });
     paths.forEach((path, index) => {
-      if (!this.stamps.has(path)) this.stamps.set(path, settledStamp(found[index], statAt));
+      if (!this.stamps.has(path))
+        this.stamps.set(path, { stamp: stampOf(found[index]), isRacy: isRacy(found[index], statAt) });
     });
   }
 
@@ -75,6 +81,7 @@ export class InputFiles {
   async changed(): Promise<string[]> {
     const { paths } = this;
     const found = await statAll(paths, { followLinks: true });
-    return paths.filter((path, index) => stampOf(found[index]) !== this.stamps.get(path));
+    const before = [...this.stamps.values()];
+    return paths.filter((_, index) => before[index].isRacy || before[index].stamp !== stampOf(found[index]));
   }
 }

@@ -70,7 +70,7 @@ export class LiveTree {
 
   constructor(
     readonly path: string,
-    options: ReconcilerOptions,
+    private readonly options: ReconcilerOptions,
     /** The cursor from which its changes are in the log. */
     readonly loggedFrom = 0,
   ) {
@@ -165,6 +165,10 @@ export class LiveTree {
     };
   }
 
+  get isRoot(): boolean {
+    return this.options.log !== undefined;
+  }
+
   get inUse(): boolean {
     return this.readers + this.waiting > 0;
   }
@@ -214,6 +218,7 @@ export class LiveTree {
 
   private applySoon(): void {
     if (this.closed) return;
+    this.options.onEvent?.();
     this.backgroundTimer ??= setTimeout(() => {
       this.backgroundTimer = undefined;
       this.inBackground();

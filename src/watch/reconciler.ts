@@ -17,6 +17,8 @@ export interface ReconcilerOptions extends CrawlOptions {
   useIgnoreRules: boolean;
   /** Roots have one. A tree without it only serves searches by name. */
   log?: ChangeLog;
+  /** Called as soon as an event comes. */
+  onEvent?(): void;
 }
 
 /** A rename is two events, which may fall into different rounds; but a busy disk must not hold a request for ever. */

@@ -2,14 +2,16 @@ import { parse } from 'node:path';
 import { abortable, Pacer } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
 import { UserError } from '../base/errors.ts';
-import { isWithin } from '../base/paths.ts';
+import { childPath, isWithin } from '../base/paths.ts';
 import { listSome } from '../base/text.ts';
+import type { Exclusions } from '../policy/exclusions.ts';
 import { realFolder, typedPath } from '../policy/roots.ts';
 import type { Search, View } from '../search/view.ts';
 import { statOne } from '../tree/disk.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
 import type { Folder } from '../tree/table.ts';
 import type { Freshness, LiveTree, Snapshot } from '../watch/live-tree.ts';
+import { hiddenRows } from './hidden-rows.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Scope {
@@ -30,13 +32,26 @@ export class Reading {
   constructor(
     readonly workspace: Workspace,
     readonly signal: AbortSignal,
+    /** What the config hides. Nothing that is handed out shows it. */
+    readonly exclusions: Exclusions,
   ) {}
 
   async snapshot(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
     const snapshot = tree.snapshot(freshness);
     this.held.push(snapshot);
     this.activity = () => `${tree.ready ? 'Searching' : 'Indexing'} ${tree.path}: ${tree.table.liveCount} entries`;
-    return abortable(snapshot, this.signal);
+    const whole = await abortable(snapshot, this.signal);
+    const { exclusions } = this;
+    if (exclusions.isEmpty) return whole;
+    const hidden = await hiddenRows(tree.table, exclusions, tree.isRoot, new Pacer(this.signal));
+    const hides = exclusions.hides(whole.problems.map(({ path }) => childPath(path, '')));
+    const problems = whole.problems.filter((_, at) => !hides[at]);
+    return {
+      ...whole,
+      problems,
+      alive: whole.alive.copy().without(hidden),
+      searched: whole.searched.copy().without(hidden),
+    };
   }
 
   async search(scope: Scope): Promise<Search> {
@@ -73,6 +88,8 @@ export class Reading {
       throw new UserError(`The folder ${typed} is forbidden, or does not answer.`);
     }
     const path = realFolder(typed, 'The folder');
+    if (this.exclusions.hides([childPath(path, '')])[0])
+      throw new UserError(`The folder ${typed} is hidden by the config's exclude.`);
     const tree = await workspace.rootTreeHolding(path);
     const view = tree && (await this.view(tree, path, scope));
     // A root's index may not reach the folder, if it is full or a folder on the way cannot be listed.

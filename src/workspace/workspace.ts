@@ -1,18 +1,31 @@
 import { basename, dirname } from 'node:path';
-import { UserError } from '../base/errors.ts';
+import { messageOf, UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
 import { isWithin, pathBelow, printable } from '../base/paths.ts';
+import type { Rendered } from '../config/documents/render.ts';
+import { LiveConfig } from '../config/live-config.ts';
+import type { Config, ConfigHost, Document } from '../config/model.ts';
 import { chooseRoots, isTrusted, type Root, realFolder, typedPath } from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
 import { isLinkedWorktree } from '../tree/repository.ts';
 import { ChangeLog } from '../watch/change-log.ts';
 import type { WatchStrategy } from '../watch/coverage.ts';
 import { LiveTree } from '../watch/live-tree.ts';
+import { homeIn, namedHome } from './config-home.ts';
+import { listFiles } from './list-files.ts';
 import { TreeCache } from './tree-cache.ts';
 
 export interface WorkspaceOptions {
   /** The roots that the user named. */
   roots?: string[];
   workingDirectory?: string;
+  /** What `-c` and `--env` name. */
+  configFile?: string;
+  envFile?: string;
+  /** The names that a config's tools cannot take. */
+  builtInTools?: readonly string[];
+  /** False where the caller prints the config's problems itself. */
+  logsProblems?: boolean;
   watch?: WatchStrategy;
   /** False forbids searching the whole machine. */
   system?: boolean;
@@ -29,35 +42,83 @@ export const NO_ROOTS =
 /** Everything that a process knows of the disk. All of its clients share it. */
 export class Workspace {
   readonly changes = new ChangeLog();
-  readonly settings: Settings;
+  readonly config: LiveConfig;
+  settings: Settings;
+  /** The user's or the client's, then the config's projects. */
   roots: LiveRoot[] = [];
+  private ownRoots: Root[] = [];
+  private isStarted = false;
+  /** From now on, a new root cannot answer for the cursors that have been given out. */
+  private isPastStartUp = false;
   /** With no root of its own, it takes a client's. */
   readonly acceptsClientRoots: boolean;
   /** Worktrees nested in a root, and folders outside the roots. */
   readonly otherTrees = new TreeCache();
+  readonly configHost: ConfigHost = {
+    listFiles: (request) => listFiles(this, request),
+    rootPaths: () => this.roots.map(({ path }) => path),
+    isPolling: () =>
+      [...this.roots.map(({ tree }) => tree), ...this.otherTrees.trees].some(
+        (tree) => tree.watchStatus.strategy !== 'events',
+      ),
+  };
   private readonly workingDirectory: string;
 
   constructor(private readonly options: WorkspaceOptions = {}) {
     this.settings = options.settings ?? loadSettings();
     this.workingDirectory = options.workingDirectory ?? process.cwd();
-    this.setRoots(chooseRoots(options.roots ?? [], this.workingDirectory));
+    const { roots = [], configFile, envFile, builtInTools = [], logsProblems = true, watch = 'auto' } = options;
+    const named = configFile === undefined ? undefined : namedHome(configFile, this.workingDirectory);
+    this.config = new LiveConfig({
+      host: this.configHost,
+      home: () => named ?? (this.ownRoots[0] && homeIn(this.ownRoots[0].path)),
+      trust: () => {
+        this.rereadSettings();
+        return (folder) => this.isTrusted(folder);
+      },
+      apply: () => {
+        this.setRoots(this.ownRoots);
+        this.isPastStartUp = this.roots.length > 0;
+      },
+      envFile,
+      builtInTools,
+      logsProblems,
+      watch,
+    });
+    this.setRoots(chooseRoots(named ? [...roots, named.root] : roots, this.workingDirectory));
     this.acceptsClientRoots = this.roots.length === 0;
   }
 
-  /** Begins to watch the roots. Without this, the first request does. */
+  /** Begins to watch the roots and the config. Without this, each request catches up by itself. */
   start(): void {
+    this.isStarted = true;
     for (const { tree } of this.roots) tree.start();
+    this.config.start().catch((error) => log.error(`Could not load the config: ${messageOf(error)}`));
   }
 
   /** Starts and stops only the difference. */
-  setRoots(wanted: Root[]): void {
+  setRoots(own: Root[]): void {
+    this.ownRoots = own;
+    const projects = own.length > 0 ? this.config.latest.projects : [];
     const running = new Map(this.roots.map(({ path, tree }) => [path, tree]));
-    this.roots = wanted.map((root) => ({ ...root, tree: running.get(root.path) ?? this.newTree(root.path, 'root') }));
-    for (const [path, tree] of running) if (!wanted.some((root) => root.path === path)) tree.close();
+    const roots = new Map<string, LiveRoot>();
+    for (const root of [...own, ...projects]) {
+      if (roots.has(root.path)) continue;
+      const tree = running.get(root.path) ?? this.newTree(root.path, 'root');
+      if (!running.delete(root.path) && this.isStarted) tree.start();
+      roots.set(root.path, { ...root, tree });
+    }
+    this.roots = [...roots.values()];
+    for (const tree of running.values()) tree.close();
   }
 
-  isTrusted(root: Root): boolean {
-    return isTrusted(root, this.settings);
+  isTrusted(path: string): boolean {
+    return isTrusted(path, this.ownRoots, this.settings);
+  }
+
+  async render(document: Document, config: Config, signal?: AbortSignal): Promise<Rendered> {
+    const { renderDocument } = await import('../config/documents/render.ts');
+    return renderDocument(document, { config, host: this.configHost, signal });
   }
 
   /** What relative paths, in requests and replies, start from. */
@@ -77,7 +138,8 @@ export class Workspace {
     if (root === undefined) return this.roots.map(({ tree }) => tree);
     const typed = typedPath(root, this.basePath);
     const known =
-      this.roots.find(({ path }) => path === typed) ?? this.roots.find(({ path }) => basename(path) === root.trim());
+      this.roots.find(({ path }) => path === typed) ??
+      this.roots.find(({ path, alias }) => (alias ?? basename(path)) === root.trim());
     if (known) return [known.tree];
     const path = realFolder(typed, 'The root');
     const tree = await this.rootTreeHolding(path);
@@ -109,8 +171,18 @@ export class Workspace {
   }
 
   close(): void {
+    this.config.close();
     this.setRoots([]);
     this.otherTrees.close();
+  }
+
+  /** Trust can be given or taken back while the server runs. */
+  private rereadSettings(): void {
+    try {
+      this.settings = this.options.settings ?? loadSettings();
+    } catch (error) {
+      log.warn(`${messageOf(error)}. The earlier settings stay in use.`);
+    }
   }
 
   private newTree(path: string, role: 'root' | 'outside' | 'disk'): LiveTree {
@@ -122,8 +194,9 @@ export class Workspace {
         // Whoever searches a whole disk wants all of it, as in Everything.
         useIgnoreRules: role !== 'disk',
         log: role === 'root' ? this.changes : undefined,
+        onEvent: () => this.config.treeChanged(),
       },
-      role === 'root' && this.roots.length > 0 ? this.changes.mark() : 0,
+      role === 'root' && this.isPastStartUp ? this.changes.mark() : 0,
     );
   }
 }

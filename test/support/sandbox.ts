@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { BUILT_IN_TOOLS } from '../../src/tools/built-in.ts';
 import { Toolbox } from '../../src/tools/toolbox.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 
@@ -33,7 +34,12 @@ export function folder(files = []) {
 
 /** The tools of a workspace in this process. */
 export function toolsOn(roots, options = {}) {
-  const workspace = new Workspace({ roots, ...options });
+  const workspace = new Workspace({
+    roots,
+    builtInTools: BUILT_IN_TOOLS.map(({ name }) => name),
+    logsProblems: false,
+    ...options,
+  });
   const toolbox = new Toolbox(workspace, options);
   onTestFinished(() => toolbox.close());
   const call = (name, args, callOptions) => toolbox.call(name, args, callOptions);

@@ -75,7 +75,9 @@ export const findExecutable = defineListTool({
     const gaps = search?.gaps ?? new Set<string>();
     const query = queryOf(allOf(FILES, patternFilter(pattern)), [name]);
     const hits = search ? (await find(query, search, orderBy('relevance'), Number.POSITIVE_INFINITY)).hits : [];
-    const onPath = new Set(await matchesOnPath(name, pattern, gaps));
+    const matches = await matchesOnPath(name, pattern, gaps);
+    const hidden = reading.exclusions.hides(matches);
+    const onPath = new Set(matches.filter((_, at) => !hidden[at]));
     const paths = await executablesAmong([...new Set([...onPath, ...pathsOf(hits)])], reading.signal);
 
     const row = (path: string): FileRow & { on_path: boolean } => ({

@@ -48,11 +48,12 @@ export async function ignoredNotes(workspace: Workspace, search: Search, query?:
 }
 
 /** A path term finds nothing that is spelt from another folder than the searched one, or through a link. */
-async function pathHint(typed: string, workspace: Workspace, { views }: Search): Promise<string[]> {
+async function pathHint(typed: string, { workspace, config }: Call, { views }: Search): Promise<string[]> {
   const path = typedPath(typed, workspace.basePath);
   const found = typed === '' ? 'missing' : await statOne(path, { followLinks: true });
   if (typeof found === 'string') return [];
   const real = realOrSame(path);
+  if (config.exclusions.hides([real])[0]) return [];
   const view = views.find(({ basePath }) => isWithin(basePath, real));
   if (!view)
     return [
@@ -64,14 +65,14 @@ async function pathHint(typed: string, workspace: Workspace, { views }: Search):
     : [`A path in the query starts below ${workspace.display(view.basePath)}${sep}.`];
 }
 
-async function whyNothing(workspace: Workspace, query: Query, search: Search): Promise<string[]> {
+async function whyNothing(call: Call, query: Query, search: Search): Promise<string[]> {
   const notes = [...query.hints];
-  for (const path of query.paths.slice(0, 3)) notes.push(...(await pathHint(path, workspace, search)));
+  for (const path of query.paths.slice(0, 3)) notes.push(...(await pathHint(path, call, search)));
   for (const name of query.names.slice(0, 3)) {
     const near = await nearestNames(name, search);
     if (near.length > 0) notes.push(`Nearest to "${name}": ${near.map(printable).join(', ')}`);
   }
-  return [...notes, ...(await ignoredNotes(workspace, search, query))];
+  return [...notes, ...(await ignoredNotes(call.workspace, search, query))];
 }
 
 export interface NameSearch {
@@ -81,18 +82,15 @@ export interface NameSearch {
   withMetadata: boolean;
 }
 
-export async function searchNames(
-  request: NameSearch,
-  { workspace, reading }: Call,
-  page: Page,
-): Promise<Listing<FileRow>> {
+export async function searchNames(request: NameSearch, call: Call, page: Page): Promise<Listing<FileRow>> {
+  const { workspace, reading } = call;
   const { query, order = orderBy('relevance') } = request;
   const search = await reading.search(request.scope);
   const { hits, total } = await find(query, search, order, page.end);
   return {
     rows: await fileRows(workspace, hits.slice(page.offset), request.withMetadata),
     total,
-    notes: total === 0 ? [...query.notes, ...(await whyNothing(workspace, query, search))] : query.notes,
+    notes: total === 0 ? [...query.notes, ...(await whyNothing(call, query, search))] : query.notes,
     gaps: search.gaps,
   };
 }

@@ -1,0 +1,47 @@
+/** Child processes that end together with their descendants, and never outlive this one. */
+import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:child_process';
+import type { Socket } from 'node:net';
+import crossSpawn from 'cross-spawn';
+
+const IS_WINDOWS = process.platform === 'win32';
+/** Reads lists of process groups. Its input ends when we do, even by SIGKILL, and then it kills the last list. */
+const REAPER = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups';
+
+const groups = new Set<number>();
+let reaper: ChildProcess | undefined;
+
+function tellReaper(): void {
+  if (!reaper) {
+    const forget = (): void => {
+      reaper = undefined;
+    };
+    reaper = spawn('/bin/sh', ['-c', REAPER], { stdio: ['pipe', 'ignore', 'ignore'], detached: true, cwd: '/' });
+    reaper.on('error', forget).on('exit', forget).unref();
+    (reaper.stdin as Socket).on('error', () => {}).unref();
+  }
+  reaper.stdin?.write(`${[...groups].map((pid) => -pid).join(' ')}\n`);
+}
+
+export function killTree({ pid }: ChildProcess, signal: NodeJS.Signals = 'SIGKILL'): void {
+  if (pid === undefined || !groups.has(pid)) return;
+  try {
+    if (IS_WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
+    else process.kill(-pid, signal);
+  } catch {
+    // Nothing of it is left.
+  }
+}
+
+/** Starts a program, with no shell, as the leader of a group. When it exits, what it left running is killed. */
+export function spawnTree(command: string, args: readonly string[], options: SpawnOptions): ChildProcess {
+  const child = crossSpawn(command, args, { ...options, detached: !IS_WINDOWS, windowsHide: true });
+  const { pid } = child;
+  if (pid === undefined) return child;
+  groups.add(pid);
+  if (!IS_WINDOWS) tellReaper();
+  return child.once('exit', () => {
+    if (!IS_WINDOWS) killTree(child);
+    groups.delete(pid);
+    if (!IS_WINDOWS) tellReaper();
+  });
+}

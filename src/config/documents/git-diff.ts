@@ -1,0 +1,134 @@
+import { join, resolve } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { isWithin } from '../../base/paths.ts';
+import { realOrSame } from '../../policy/roots.ts';
+import { git as runGit } from '../../tree/git.ts';
+import { resolveNamed } from '../access.ts';
+import { selectByPath } from '../globs.ts';
+import type { SourceOf } from '../schema.ts';
+import { fileFilter } from './filters.ts';
+import { type Comparison, comparisonsOf, type Git } from './git-ranges.ts';
+import { modified } from './modifiers.ts';
+import { fenced, type SourceContext, type SourceState } from './source.ts';
+
+type DiffSource = SourceOf<'git_diff'>;
+
+interface Patch {
+  path: string;
+  text: string;
+}
+
+/** No program of the repository's is run, and a rename cannot show a hidden file under another name. */
+const DIFF_OPTIONS =
+  '--no-ext-diff --no-textconv --no-color --no-renames --relative --ignore-submodules=dirty --submodule=short --src-prefix=a/ --dst-prefix=b/';
+
+async function openRepository(
+  source: DiffSource,
+  { config, signal }: SourceContext,
+): Promise<{ folder: string; git: Git }> {
+  const typed = resolve(config.root, config.variables.expand(source.repository));
+  const folder = await resolveNamed(typed, config);
+  if (folder === undefined) throw new UserError(`${typed} does not exist.`);
+  const settings: Record<string, string> = { 'core.quotePath': 'false' };
+  const git: Git = async (...args) => `${await runGit(folder, args, { signal, settings })}`.replace(/\n$/, '');
+  if (!isWithin(realOrSame(await git('rev-parse', '--show-toplevel')), folder)) {
+    throw new UserError(`The work tree of the repository in ${folder} lies elsewhere.`);
+  }
+  // Comparing the work tree runs the filters that the repository's config names.
+  const filters = config.trusted
+    ? ''
+    : await git('config', '-z', '--name-only', '--get-regexp', '^filter\\.').catch(() => '');
+  for (const key of filters.split('\0').filter(Boolean)) settings[key] = key.endsWith('.required') ? 'false' : '';
+  return { folder, git };
+}
+
+function pathOfPatch(text: string): string {
+  const [, form, names] = /^diff --(\w+) (.*)/.exec(text) as RegExpExecArray;
+  // Without renames, the two names of an ordinary patch are the same.
+  const name = form === 'git' ? names.slice(0, (names.length - 1) / 2) : names;
+  const escapes: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
+  const plain = name.startsWith('"')
+    ? name.slice(1, -1).replace(/\\(.)/g, (_, letter) => escapes[letter] ?? letter)
+    : name;
+  return form === 'git' ? plain.slice('a/'.length) : plain;
+}
+
+async function patchesOf(
+  source: DiffSource,
+  { revisions, path = '.' }: Comparison,
+  folder: string,
+  git: Git,
+  context: SourceContext,
+): Promise<Patch[]> {
+  const diff = await git(
+    '--literal-pathspecs',
+    'diff',
+    ...DIFF_OPTIONS.split(' '),
+    `-U${Math.floor(source.render.contextLines)}`,
+    ...revisions,
+    '--',
+    path,
+  );
+  const texts = diff.split(/\n(?=diff --(?:git|cc) )/).filter((text) => text.startsWith('diff --'));
+  const all = texts.map((text) => ({ path: pathOfPatch(text), text }));
+  const hidden = context.config.exclusions.hides(
+    all.map((patch) => join(folder, patch.path)),
+    { otherBase: folder },
+  );
+  return selectByPath(
+    all.filter((_, at) => !hidden[at]),
+    'A pattern of the source',
+    fileFilter(source).takesPath,
+  );
+}
+
+function changedLines(patch: string): string {
+  const hunks = patch.search(/^@@/m);
+  return hunks < 0 ? '' : patch.slice(hunks);
+}
+
+/** The `llm` form: no headers, and each run of removed or added lines in a tag. */
+function tagged(patch: string): string {
+  const wrap = (run: string): string => {
+    const tag = run[0] === '+' ? 'added' : 'removed';
+    return `<${tag}>\n${run.replace(/^./gm, '').replace(/\n?$/, '\n')}</${tag}>\n`;
+  };
+  return (
+    changedLines(patch)
+      .replace(/^(?:\+[^\n]*\n?)+|^(?:-[^\n]*\n?)+/gm, wrap)
+      .replace(/^@@.*\n/gm, '') || patch
+  );
+}
+
+export async function renderDiff(source: DiffSource, context: SourceContext): Promise<string[]> {
+  const { folder, git } = await openRepository(source, context);
+  const { strategy, showStats } = source.render;
+  const blocks: string[] = [];
+  for (const comparison of await comparisonsOf(git, context.config.variables.expand(source.commit))) {
+    const patches = await patchesOf(source, comparison, folder, git, context);
+    const rules = { ...fileFilter(source), modifiers: context.modifiers };
+    const texts = await modified(
+      patches.map(({ text }) => (strategy === 'llm' ? tagged(text) : text)),
+      rules,
+      context.signal,
+    );
+    if (comparison.title) blocks.push(`## ${comparison.title}`);
+    patches.forEach(({ path, text }, at) => {
+      const shown = texts[at];
+      if (shown === undefined) return;
+      const [added, removed] = [/^\+/gm, /^-/gm].map((sign) => changedLines(text).match(sign)?.length ?? 0);
+      blocks.push(
+        `## Diff for ${path}${showStats ? `\n\n${added} added, ${removed} removed` : ''}`,
+        fenced(shown, 'diff'),
+      );
+    });
+  }
+  return blocks.length > 0 ? blocks : [`No changes in ${source.commit}.`];
+}
+
+export async function diffState(source: DiffSource, context: SourceContext): Promise<SourceState> {
+  const { folder, git } = await openRepository(source, context);
+  const moving = ['index', 'HEAD', 'logs/HEAD', 'logs/refs/stash'].flatMap((name) => ['--git-path', name]);
+  const paths = (await git('rev-parse', ...moving)).split('\n').map((path) => resolve(folder, path));
+  return { summary: await renderDiff(source, context).then(String, String), paths };
+}

@@ -1,0 +1,272 @@
+import { existsSync } from 'node:fs';
+import { coalesced, limiter } from '../base/async.ts';
+import { messageOf } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { Exclusions } from '../policy/exclusions.ts';
+import { settingsPath } from '../policy/settings.ts';
+import type { WatchStrategy } from '../watch/coverage.ts';
+import { PathWatcher } from '../watch/path-watcher.ts';
+import { differences, withoutRemovals } from './differences.ts';
+import type { Subscriptions } from './documents/subscriptions.ts';
+import { ConfigInputs } from './inputs.ts';
+import type { ConfigFile } from './load/place.ts';
+import { type Config, type ConfigHost, describeProblem, type ItemKind } from './model.ts';
+import { RemoteFiles } from './remote-files.ts';
+import { isFalse, Variables } from './variables.ts';
+
+const QUIET_MS = 200;
+/** Events are gathered this long before the inputs are looked at. */
+const GATHER_MS = 5;
+
+/** Where a config is looked for. */
+export interface ConfigHome {
+  root: string;
+  candidates: string[];
+}
+
+export interface LiveConfigOptions {
+  host: ConfigHost;
+  /** Undefined while there is no root. */
+  home(): ConfigHome | undefined;
+  /** Reads the user's settings again, and returns the test of whether a folder is trusted. */
+  trust(): (folder: string) => boolean;
+  /** Called with each version, before any request sees it. */
+  apply(config: Config): void;
+  envFile?: string;
+  builtInTools: readonly string[];
+  /** False where the caller prints them itself. */
+  logsProblems: boolean;
+  watch: WatchStrategy;
+}
+
+function emptyConfig(root: string, trusted: boolean): Config {
+  const paths = { ROOT_PATH: root, CONFIG_PATH: '', ENV_PATH: '' };
+  const variables = new Variables({ declared: new Map(), environment: undefined, paths });
+  const items = { tools: new Map(), prompts: new Map(), documents: new Map(), withheld: new Map() };
+  return { root, trusted, files: [], variables, exclusions: Exclusions.NONE, projects: [], problems: [], ...items };
+}
+
+/**
+ * Keeps the config in step with its files. A request that finds them changed loads them at once, but takes nothing
+ * away. The reload proper, which also removes and notifies, comes when saving has stopped.
+ */
+export class LiveConfig {
+  readonly reloadsOn = !isFalse(process.env.MCP_HOT_RELOAD || undefined);
+  reloads = 0;
+  /** The version that the last request got. */
+  latest = emptyConfig('', false);
+  private announced = this.latest;
+  /** Kinds of which a request has seen a version that was never announced. */
+  private readonly seenEarly = new Set<ItemKind>();
+  private readonly listeners = new Set<(before: Config, after: Config, kinds: Set<ItemKind>) => void>();
+  private inputs: ConfigInputs | undefined;
+  private files: ReadonlyMap<string, ConfigFile> = new Map();
+  private readonly remote = new RemoteFiles(() => this.remoteArrived());
+  private remoteIsNew = false;
+  private signature = '';
+  private sawSave = false;
+  private watcher: PathWatcher | undefined;
+  private subscriptions: Promise<Subscriptions> | undefined;
+  private lookTimer: NodeJS.Timeout | undefined;
+  private quietTimer: NodeJS.Timeout | undefined;
+  private closed = false;
+  private readonly inTurn = limiter(1);
+
+  constructor(private readonly options: LiveConfigOptions) {}
+
+  /** The barrier: resolves to a version with all that was saved before this call. */
+  readonly current: () => Promise<Config> = coalesced(() => this.inTurn(() => this.catchUp()));
+
+  /** Like `current`, and also waits for what is imported from URLs. */
+  async withRemote(): Promise<Config> {
+    await this.current();
+    for (let round = 0; round < 3 && (await this.remote.settle(round === 0)); round++) await this.current();
+    return this.latest;
+  }
+
+  /** Begins to reload without being asked. */
+  async start(): Promise<void> {
+    await this.current();
+    if (!this.reloadsOn || this.closed || this.watcher) return;
+    this.watcher = this.newWatcher(() => this.lookSoon());
+    await this.inTurn(() => this.look());
+    log.info(
+      `Config watcher started (${this.watcher.isPolling ? 'polling' : 'events'}): ${this.inputs?.paths.length} paths`,
+    );
+  }
+
+  /** Calls the listener after each reload that changed something. Returns the function that removes it. */
+  onChange(listener: (before: Config, after: Config, kinds: Set<ItemKind>) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Calls `updated` when the document would read differently. Resolves to the function that ends that. */
+  async subscribe(uri: string, updated: () => void): Promise<() => void> {
+    await this.current();
+    this.subscriptions ??= import('./documents/subscriptions.ts').then(
+      (module) =>
+        new module.Subscriptions(
+          () => this.latest,
+          this.options.host,
+          (ring) => this.newWatcher(ring),
+        ),
+    );
+    return (await this.subscriptions).add(uri, updated);
+  }
+
+  /** Something has happened in a tree, which a glob or a document may rest on. */
+  treeChanged(): void {
+    if (this.inputs?.hasListings) this.lookSoon();
+    void this.subscriptions?.then((subscriptions) => subscriptions.checkSoon());
+  }
+
+  close(): void {
+    this.closed = true;
+    clearTimeout(this.lookTimer);
+    clearTimeout(this.quietTimer);
+    this.watcher?.close();
+    void this.subscriptions?.then((subscriptions) => subscriptions.close());
+  }
+
+  private newWatcher(ring: () => void): PathWatcher {
+    const interval = Number(process.env.MCP_HOT_RELOAD_INTERVAL);
+    return new PathWatcher(this.options.watch, interval > 0 ? Math.max(interval, 10) : 2000, ring);
+  }
+
+  private async catchUp(): Promise<Config> {
+    if (!this.inputs) {
+      await this.load(false);
+      this.logProblems();
+      this.announced = this.latest;
+    } else if (
+      this.remoteIsNew ||
+      this.latest.root !== (this.options.home()?.root ?? '') ||
+      (this.reloadsOn && (await this.inputs.mayHaveChanged()))
+    ) {
+      const before = this.latest;
+      await this.noticeSaves();
+      await this.load(true);
+      for (const kind of differences(before, this.latest).keys()) this.seenEarly.add(kind);
+      if (!this.quietTimer) this.reloadWhenQuiet();
+    }
+    return this.latest;
+  }
+
+  private async load(isEarly: boolean): Promise<void> {
+    const { host, envFile, builtInTools } = this.options;
+    const home = this.options.home();
+    const candidates = home?.candidates ?? [];
+    const inputs = new ConfigInputs();
+    await inputs.files.add(settingsPath(), ...candidates);
+    const trusts = this.options.trust();
+    const empty = emptyConfig(home?.root ?? '', home !== undefined && trusts(home.root));
+    // Nothing carries over to another root, or past a change of trust.
+    const continues = empty.root === this.latest.root && empty.trusted === this.latest.trusted;
+    const [earlier, earlierFiles] = continues ? [this.latest, this.files] : [empty, new Map()];
+    this.remoteIsNew = false;
+
+    let loaded = { config: empty, files: new Map<string, ConfigFile>() };
+    // Without a config, the code that reads one is never loaded.
+    if (candidates.some(existsSync)) {
+      const { load } = await import('./load/load.ts');
+      const { remote } = this;
+      loaded = await load({
+        empty,
+        candidates,
+        envFile,
+        trusts,
+        builtInTools,
+        earlier,
+        earlierFiles,
+        isEarly,
+        inputs,
+        host,
+        remote,
+      });
+    }
+    if (!isEarly) this.remote.dropUnused();
+    const config = isEarly ? withoutRemovals(earlier, loaded.config) : loaded.config;
+    // The rows that it hides are cached by this object.
+    if (config.exclusions.equals(this.latest.exclusions)) config.exclusions = this.latest.exclusions;
+    this.files = isEarly ? new Map([...earlierFiles, ...loaded.files]) : loaded.files;
+    this.latest = config;
+    this.inputs = inputs;
+    this.signature = inputs.signatureAtLoad;
+    if (!this.closed) this.options.apply(config);
+  }
+
+  private inBackground(work: () => Promise<unknown>): void {
+    this.inTurn(work).catch((error) => log.error(`Could not reload the config: ${messageOf(error)}`));
+  }
+
+  private remoteArrived(): void {
+    this.remoteIsNew = true;
+    if (!this.quietTimer) this.reloadWhenQuiet();
+  }
+
+  private lookSoon(): void {
+    if (!this.watcher || this.closed) return;
+    this.lookTimer ??= setTimeout(() => {
+      this.inBackground(() => {
+        this.lookTimer = undefined;
+        return this.look();
+      });
+    }, GATHER_MS).unref();
+  }
+
+  /** Watches first and looks second, so that no save falls between the two. */
+  private async look(): Promise<void> {
+    if (this.closed || !this.inputs) return;
+    this.watcher?.watch(this.inputs.paths, this.inputs.hasListings && this.options.host.isPolling());
+    await this.noticeSaves();
+  }
+
+  /** Returns whether there was one since the last look, and if so starts the wait for quiet again. */
+  private async noticeSaves(): Promise<boolean> {
+    const signature = this.reloadsOn ? await this.inputs?.signature() : undefined;
+    if (signature === undefined || signature === this.signature) return false;
+    if (!this.sawSave) log.info('Config changes detected');
+    this.signature = signature;
+    this.sawSave = true;
+    this.reloadWhenQuiet();
+    return true;
+  }
+
+  private reloadWhenQuiet(): void {
+    clearTimeout(this.quietTimer);
+    if (this.closed) return;
+    const timer = setTimeout(() => this.inBackground(() => this.reload(timer)), QUIET_MS).unref();
+    this.quietTimer = timer;
+  }
+
+  private async reload(timer: NodeJS.Timeout): Promise<void> {
+    if (this.closed || this.quietTimer !== timer || (await this.noticeSaves())) return;
+    this.quietTimer = undefined;
+    await this.load(false);
+    const before = this.announced;
+    const found = differences(before, this.latest);
+    const kinds = new Set([...found.keys(), ...this.seenEarly]);
+    if (this.sawSave || kinds.size > 0) {
+      this.reloads++;
+      log.info(
+        `Config reloaded. ${[...found].map(([kind, how]) => `${kind}: ${how}`).join('; ') || 'Nothing changed'}`,
+      );
+    }
+    this.logProblems();
+    this.announced = this.latest;
+    this.seenEarly.clear();
+    this.sawSave = false;
+    if (kinds.size > 0) for (const listener of this.listeners) listener(before, this.latest, kinds);
+    void this.subscriptions?.then((subscriptions) => subscriptions.checkSoon());
+    await this.look();
+  }
+
+  private logProblems(): void {
+    const known = new Set(this.announced.problems.map(describeProblem));
+    for (const problem of this.options.logsProblems ? this.latest.problems : []) {
+      if (!known.has(describeProblem(problem)))
+        log[problem.severity === 'error' ? 'warn' : 'info'](describeProblem(problem));
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import { dirname, join, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import { UserError } from '../../base/errors.ts';
+import { isRecord, lineAndColumn, type Parsed, ParseFailure, parseJson } from '../../base/json.ts';
+import { decodeText } from '../../base/text.ts';
+import { readSmallFile } from '../../tree/disk.ts';
+import { type Reach, resolveNamed } from '../access.ts';
+import { nameHints, selectByPath } from '../globs.ts';
+import type { ConfigInputs } from '../inputs.ts';
+import type { ConfigHost, ConfigProblem } from '../model.ts';
+import { parseYaml } from './parse-yaml.ts';
+import { type ConfigFile, Place } from './place.ts';
+
+const MAX_FILE_BYTES = 4 * 2 ** 20;
+const MAX_FILES = 5000;
+
+/** Reads the files of one load, and records each as an input before it does. */
+export class Reader {
+  /** The last version of each file that could be parsed. */
+  readonly goodFiles = new Map<string, ConfigFile>();
+  readonly problems: ConfigProblem[] = [];
+  private filesRead = 0;
+
+  constructor(
+    readonly reach: Reach,
+    readonly inputs: ConfigInputs,
+    private readonly host: ConfigHost,
+    private readonly earlierFiles: ReadonlyMap<string, ConfigFile>,
+    /** The files may still be being written. */
+    private readonly isEarly: boolean,
+  ) {}
+
+  /** A file's text, or undefined if there is none. */
+  async text(path: string): Promise<string | undefined> {
+    if (++this.filesRead > MAX_FILES) throw new UserError(`A config can read at most ${MAX_FILES} files.`);
+    await this.inputs.files.add(path);
+    const real = await resolveNamed(path, this.reach);
+    if (real === undefined) return undefined;
+    const bytes = await readSmallFile(real, MAX_FILE_BYTES);
+    if (!bytes) throw new UserError(`${path} is not a readable file of at most ${MAX_FILE_BYTES / 2 ** 20} MB.`);
+    return decodeText(bytes).replaceAll('\r\n', '\n');
+  }
+
+  /** A config file; or, if it is broken now, its last good version. Undefined if there is none. */
+  async config(path: string): Promise<Place | 'broken' | undefined> {
+    try {
+      const text = await this.text(path);
+      if (text !== undefined && /\.php$/i.test(path))
+        throw new UserError('PHP configs are not supported; write it as YAML or JSON');
+      return text === undefined ? undefined : this.parse(path, text, /\.json$/i.test(path) ? parseJson : parseYaml);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return this.broken(path, '', new ParseFailure(error.message, 0));
+    }
+  }
+
+  parse(path: string, text: string, parser: (text: string) => Parsed): Place | 'broken' {
+    const earlier = this.earlierFiles.get(path);
+    // A file that has only lost its end is a removal, though its last item may look like a change.
+    if (earlier && (earlier.text === text || (this.isEarly && earlier.text.startsWith(text))))
+      return this.keep(earlier);
+    try {
+      const parsed = parser(text);
+      if (!isRecord(parsed.value ?? {}))
+        throw new ParseFailure('Expected keys such as tools, prompts and documents', 0);
+      return this.keep({ path, text, ...parsed });
+    } catch (error) {
+      if (error instanceof RangeError) return this.broken(path, text, new ParseFailure('It nests too deeply', 0));
+      if (!(error instanceof ParseFailure)) throw error;
+      return this.broken(path, text, error);
+    }
+  }
+
+  /** The files that a glob matches, in order. Ignored folders are searched only where the glob names them. */
+  async glob(pattern: string, from: string): Promise<string[]> {
+    const { base, glob } = picomatch.scan(pattern);
+    const folder = resolve(from, base);
+    const matches = picomatch(glob);
+    return this.inputs.addListing(async () => {
+      const real = await resolveNamed(folder, this.reach);
+      if (real === undefined) return [];
+      const { files } = await this.host.listFiles({
+        folder: real,
+        names: nameHints([glob]),
+        entersIgnored: () => false,
+      });
+      const found = selectByPath(files, `The glob ${pattern}`, (path) => matches(path));
+      return found.map(({ path }) => join(folder, path)).sort();
+    }, folder);
+  }
+
+  private keep(file: ConfigFile): Place {
+    this.goodFiles.set(file.path, file);
+    return new Place(file, this.problems, file.value);
+  }
+
+  private broken(path: string, text: string, { message, offset }: ParseFailure): Place | 'broken' {
+    const earlier = this.earlierFiles.get(path);
+    const outcome = earlier ? 'Its last good version stays in use.' : 'Nothing in it is used.';
+    this.problems.push({
+      severity: 'error',
+      file: path,
+      ...lineAndColumn(text, offset),
+      message: `${message.replace(/\.$/, '')}. ${outcome}`,
+    });
+    return earlier ? this.keep(earlier) : 'broken';
+  }
+}
+
+export function folderOf(place: Place): string {
+  return dirname(place.file.path);
+}

@@ -1,0 +1,126 @@
+import { resolve } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { isRecord } from '../../base/json.ts';
+import { isUrl } from '../http.ts';
+import type { ConfigTool, Prompt } from '../model.ts';
+import { brokenExtension } from '../prompts.ts';
+import { promptSchema, toolSchema } from '../schema.ts';
+import { checkArgumentsSchema } from '../tools/validation.ts';
+import type { Variables } from '../variables.ts';
+import type { Entries, Importer } from './imports.ts';
+import type { Place } from './place.ts';
+import { folderOf, type Reader } from './reader.ts';
+
+const PROMPT_FILE_TTL = 300;
+
+/** Builds the items of one kind. The last with an id wins, and one that is bad now keeps its last good version. */
+export async function collect<Entry, Item>(
+  entries: Entry[],
+  earlier: ReadonlyMap<string, Item>,
+  idOf: (entry: Entry) => string,
+  build: (entry: Entry, id: string) => Promise<Item | 'left-out' | undefined>,
+): Promise<Map<string, Item>> {
+  const items = new Map<string, Item>();
+  for (const entry of entries) {
+    const id = idOf(entry);
+    const item = (await build(entry, id)) ?? earlier.get(id);
+    if (item !== undefined && item !== 'left-out') items.set(id, item);
+  }
+  return items;
+}
+
+/** A value that names something, however it is spaced. */
+export function nameAt(place: Place, key: string): string {
+  return String(place.at(key).value ?? '').trim();
+}
+
+/** The entry with its `type` in lower case, for the schema to choose by. */
+export function withPlainType(place: Place): Place {
+  const type = nameAt(place, 'type').toLowerCase();
+  return type && isRecord(place.value) ? place.holding({ ...place.value, type }) : place;
+}
+
+export function buildTools(
+  entries: Place[],
+  earlier: ReadonlyMap<string, ConfigTool>,
+  builtIn: readonly string[],
+): Promise<Map<string, ConfigTool>> {
+  return collect(
+    entries,
+    earlier,
+    (place) => nameAt(place, 'id'),
+    async (written, id) => {
+      const place = withPlainType(written);
+      const subject = `tool "${id}"`;
+      const obstacle = builtIn.includes(id)
+        ? 'a built-in tool has this name, and stays. Choose another id.'
+        : nameAt(place, 'type') === 'rag' && 'rag tools are not supported.';
+      if (obstacle) {
+        place.report(`${subject}: ${obstacle}`);
+        return 'left-out';
+      }
+      const tool = place.read(toolSchema, subject);
+      const isSound = tool && (await place.at('schema').attempt(subject, () => checkArgumentsSchema(tool.schema)));
+      return isSound ? { ...tool, folder: folderOf(place) } : undefined;
+    },
+  );
+}
+
+export interface PromptContext {
+  reader: Reader;
+  importer: Importer;
+  variables: Variables;
+}
+
+/** Undefined while it is being fetched. */
+async function messageFile(
+  place: Place,
+  file: string,
+  isRemote: boolean,
+  context: PromptContext,
+): Promise<string | undefined> {
+  const { reader, importer, variables } = context;
+  const target = isRemote ? file : variables.expand(file);
+  if (isUrl(target)) return importer.fetched(place, target, {}, PROMPT_FILE_TTL).text;
+  if (isRemote) throw new UserError('A prompt from a URL may not read local files.');
+  const path = resolve(reader.reach.root, target);
+  const text = await reader.text(path);
+  if (!text?.trim()) throw new UserError(`${path} ${text === undefined ? 'does not exist' : 'is empty'}.`);
+  return text;
+}
+
+export async function buildPrompts(
+  entries: Entries['prompts'],
+  earlier: ReadonlyMap<string, Prompt>,
+  context: PromptContext,
+): Promise<Map<string, Prompt>> {
+  const places = new Map<string, Place>();
+  const prompts = await collect(
+    entries,
+    earlier,
+    ({ place }) => nameAt(place, 'id'),
+    async ({ place, isRemote }, id) => {
+      places.set(id, place);
+      const prompt = place.read(promptSchema, `prompt "${id}"`);
+      if (!prompt) return undefined;
+      const messages: Prompt['messages'] = [];
+      let isForeign = isRemote;
+      for (const [index, { role, content, file = '' }] of prompt.messages.entries()) {
+        const at = place.at('messages', index, 'file');
+        const text = content ?? (await at.attempt(`prompt "${id}"`, () => messageFile(at, file, isRemote, context)));
+        if (text !== undefined) messages.push({ role, content: text });
+        isForeign ||= content === undefined && isUrl(context.variables.expand(file));
+      }
+      return messages.length === prompt.messages.length ? { ...prompt, messages, isRemote: isForeign } : undefined;
+    },
+  );
+
+  const broken = [...prompts].map(([id, prompt]) => ({ id, reason: brokenExtension(prompt, prompts) }));
+  for (const { id, reason } of broken.filter((found) => found.reason)) {
+    places.get(id)?.at('extend').report(`prompt "${id}": ${reason}`);
+    const lastGood = earlier.get(id);
+    if (lastGood) prompts.set(id, lastGood);
+    else prompts.delete(id);
+  }
+  return prompts;
+}

@@ -1,0 +1,114 @@
+/** Prompts, resources and the notices of their changes. */
+import { type McpServer, ProtocolError, ProtocolErrorCode, ResourceNotFoundError } from '@modelcontextprotocol/server';
+import { messageOf, UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { findDocument, resourceOf } from '../config/documents/resources.ts';
+import type { Config, ItemKind } from '../config/model.ts';
+import { argumentsOf, listedPrompts, renderPrompt } from '../config/prompts.ts';
+import { offersDocumentTools } from '../tools/config-tools.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+type Server = McpServer['server'];
+
+const MIME_TYPE = 'text/markdown';
+
+/** One connection's subscriptions to documents. Several of its requests may ask for the same one. */
+export class ResourceSubscriptions {
+  /** Where notices go, once the connection has its server. */
+  server: Server | undefined;
+  private readonly byUri = new Map<string, { holders: Set<unknown>; ending: Promise<() => void> }>();
+
+  constructor(private readonly workspace: Workspace) {}
+
+  async add(uri: string, holder: unknown): Promise<void> {
+    const updated = (): void => void this.server?.sendResourceUpdated({ uri }).catch(() => {});
+    const entry = this.byUri.get(uri) ?? { holders: new Set(), ending: this.workspace.config.subscribe(uri, updated) };
+    this.byUri.set(uri, entry);
+    entry.holders.add(holder);
+    await entry.ending;
+  }
+
+  /** Ends what this holder asked for, or with none given, everything. */
+  remove(holder?: unknown): void {
+    for (const [uri, { holders, ending }] of this.byUri) {
+      holders.delete(holder);
+      if (holder !== undefined && holders.size > 0) continue;
+      this.byUri.delete(uri);
+      ending.then((end) => end()).catch(() => {});
+    }
+  }
+}
+
+async function asProtocolError<T>(code: ProtocolErrorCode, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof UserError ? new ProtocolError(code, error.message) : error;
+  }
+}
+
+export function servePrompts(server: Server, { config }: Workspace): void {
+  server.setRequestHandler('prompts/list', async () => ({
+    prompts: listedPrompts(await config.withRemote()).map((prompt) => ({
+      name: prompt.id,
+      description: prompt.description,
+      arguments: argumentsOf(prompt),
+    })),
+  }));
+  server.setRequestHandler('prompts/get', ({ params }) =>
+    asProtocolError(ProtocolErrorCode.InvalidParams, async () => {
+      const { description, messages } = renderPrompt(await config.withRemote(), params.name, params.arguments ?? {});
+      return {
+        description,
+        messages: messages.map(({ role, content }) => ({ role, content: { type: 'text' as const, text: content } })),
+      };
+    }),
+  );
+}
+
+export function serveResources(server: Server, workspace: Workspace, subscriptions: ResourceSubscriptions): void {
+  server.setRequestHandler('resources/list', async () => {
+    const config = await workspace.config.current();
+    return {
+      resources: [...config.documents.values()].map((document) => ({
+        ...resourceOf(document, config),
+        mimeType: MIME_TYPE,
+      })),
+    };
+  });
+  server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
+  server.setRequestHandler('resources/read', async ({ params: { uri } }, { mcpReq }) => {
+    const config = await workspace.config.current();
+    const document = findDocument(config, uri);
+    if (!document) throw new ResourceNotFoundError(uri);
+    const { text } = await asProtocolError(ProtocolErrorCode.InternalError, () =>
+      workspace.render(document, config, mcpReq.signal),
+    );
+    return { contents: [{ uri, mimeType: MIME_TYPE, text }] };
+  });
+  server.setRequestHandler('resources/subscribe', async ({ params: { uri } }) => {
+    await subscriptions.add(uri, `subscribe ${uri}`);
+    return {};
+  });
+  server.setRequestHandler('resources/unsubscribe', ({ params: { uri } }) => {
+    subscriptions.remove(`subscribe ${uri}`);
+    return {};
+  });
+}
+
+/** Sends one notice for each kind of list that a reload has changed. */
+export function announce(server: Server, before: Config, after: Config, kinds: Set<ItemKind>): void {
+  const toolsChanged = kinds.has('tools') || offersDocumentTools(before) !== offersDocumentTools(after);
+  const notices = {
+    tools: toolsChanged && server.sendToolListChanged(),
+    prompts: kinds.has('prompts') && server.sendPromptListChanged(),
+    resources: kinds.has('documents') && server.sendResourceListChanged(),
+  };
+  for (const [kind, sending] of Object.entries(notices)) {
+    if (!sending) continue;
+    sending.then(
+      () => log.info(`Sent ${kind}/list_changed`),
+      (error) => log.debug(`Could not send ${kind}/list_changed: ${messageOf(error)}`),
+    );
+  }
+}

@@ -1,0 +1,87 @@
+/** The tools that a config defines, and the two that serve its documents. */
+import * as z from 'zod';
+import { requireDocument, resourceOf } from '../config/documents/resources.ts';
+import type { Config, ConfigTool } from '../config/model.ts';
+import { publishedSchema } from '../config/tools/bindings.ts';
+import { isFalse } from '../config/variables.ts';
+import { type ArgumentsSchema, coerced, givenArguments } from './arguments.ts';
+import { defineListTool } from './list-tool.ts';
+import { defineTool, type Tool } from './tool.ts';
+
+const context = defineListTool({
+  name: 'context',
+  group: 'config',
+  description: "The documents that the project's context.yaml defines. Read one with context-get.",
+  input: {},
+  pageSize: 200,
+  async list(_args, { config }, page) {
+    const rows = [...config.documents.values()].map((document) => ({
+      path: document.outputPath,
+      ...resourceOf(document, config),
+    }));
+    return { rows: rows.slice(page.offset, page.end), total: rows.length };
+  },
+  line: ({ path, description }) => `${path}: ${description.replace(/\s+/g, ' ').trim()}`,
+});
+
+const LAST_LINE_ROOM = 200;
+
+const contextGet = defineTool(
+  {
+    name: 'context-get',
+    group: 'config',
+    description: 'A document of the project, built from its sources as they are now.',
+    input: {
+      path: z.string().describe('As context lists it'),
+      offset: z.int().min(0).default(0).describe('In characters, for the rest of a long one'),
+    },
+  },
+  async ({ path, offset }, { workspace, config, reading, replyLimit }) => {
+    reading.activity = () => `Building ${path}`;
+    const { text, omissions } = await workspace.render(requireDocument(config, path), config, reading.signal);
+    const limit = offset + replyLimit - LAST_LINE_ROOM;
+    const lineEnd = text.lastIndexOf('\n', limit) + 1;
+    const end = text.length <= limit ? text.length : lineEnd > offset ? lineEnd : limit;
+    const page = text.slice(offset, end).toWellFormed();
+    const next = end < text.length ? end : null;
+    return {
+      text:
+        next === null
+          ? page
+          : `${page.replace(/\n?$/, '\n')}[${text.length - end} characters left; next page: offset=${next}]`,
+      data: { text: page, next_offset: next, complete: omissions.length === 0, notes: omissions },
+    };
+  },
+);
+
+export const DOCUMENT_TOOLS = [context, contextGet];
+
+export function offersDocumentTools({ documents, variables }: Config): boolean {
+  return documents.size > 0 && !isFalse(variables.setting('MCP_CONTEXT_OPERATIONS'));
+}
+
+export function configuredTool(tool: ConfigTool): Tool {
+  const onlyReads = tool.type === 'http' && tool.requests.every(({ method }) => /^(GET|HEAD|OPTIONS)$/.test(method));
+  return {
+    name: tool.id,
+    group: 'config',
+    description: tool.description,
+    annotations: { readOnlyHint: onlyReads, openWorldHint: true },
+    inputSchema: () => publishedSchema(tool.schema) as ArgumentsSchema,
+    async call(args, { workspace, config, reading, replyLimit }) {
+      const { callConfigTool } = await import('../config/tools/call.ts');
+      const report = (activity: string): void => {
+        reading.activity = () => activity;
+      };
+      const rootPaths = workspace.roots.map(({ path }) => path);
+      return callConfigTool(tool, config, {
+        given: givenArguments(args),
+        coerce: coerced,
+        rootPaths,
+        signal: reading.signal,
+        replyLimit,
+        report,
+      });
+    },
+  };
+}
