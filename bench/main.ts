@@ -1,14 +1,17 @@
 // The benchmark: `npm run bench [-- PART...]`. The report goes to stdout, progress to stderr.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describeMachine } from './lib/machine.ts';
 import { renderSection, type Section } from './lib/report.ts';
 import { PROJECT_DIR, progress } from './lib/work.ts';
 import { freshness } from './parts/freshness.ts';
+import { generate } from './parts/generate.ts';
 import { idle } from './parts/idle.ts';
 import { kernelQueries } from './parts/kernel.ts';
 import { largeQueries } from './parts/large.ts';
 import { memory } from './parts/memory.ts';
+import { reload } from './parts/reload.ts';
 import { startup } from './parts/startup.ts';
 import { kernelGitTree, kernelTree } from './trees/kernel.ts';
 
@@ -20,6 +23,8 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['memory', memory],
   ['freshness', freshness],
   ['idle', idle],
+  ['reload', reload],
+  ['generate', generate],
 ]);
 
 function selectParts(names: string[]): [string, () => Promise<Section>][] {

@@ -5,7 +5,7 @@ import { type Measured, measureCall } from './measure.ts';
 import { RpcClient } from './rpc.ts';
 import { PROJECT_DIR, workDir } from './work.ts';
 
-const ENTRY = join(PROJECT_DIR, 'dist/freshet.js');
+export const ENTRY = join(PROJECT_DIR, 'dist/freshet.js');
 
 export const ROUND_TRIP = 'Freshet is timed as a whole MCP round trip over stdio, for the first page and the total.';
 

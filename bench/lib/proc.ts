@@ -1,5 +1,5 @@
 // What the kernel says a process uses, whatever the process says of itself.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { run } from './command.ts';
 import { lazy } from './work.ts';
@@ -15,6 +15,11 @@ export function residentBytes(pid: number): { now: number; peak: number } {
   const status = readFileSync(`/proc/${pid}/status`, 'utf8');
   const bytes = (field: string) => Number(status.match(new RegExp(`^${field}:\\s*(\\d+) kB`, 'm'))?.[1]) * 1024;
   return { now: bytes('VmRSS'), peak: bytes('VmHWM') };
+}
+
+export function openHandles(pid: number): { descriptors: number; watches: number } {
+  const infos = readdirSync(`/proc/${pid}/fdinfo`).map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
+  return { descriptors: infos.length, watches: infos.join('').match(/^inotify wd:/gm)?.length ?? 0 };
 }
 
 /** The step in which CPU time is counted. */

@@ -19,6 +19,8 @@ export class RpcClient {
   readonly #ended: Promise<void>;
   #failure: string | undefined;
   #lastId = 0;
+  /** Hears the method of each notification. */
+  onNotification: ((method: string) => void) | undefined;
 
   constructor(program: string, args: string[], env: Record<string, string>) {
     this.#child = spawn(program, args, { env: { ...process.env, ...env }, stdio: ['pipe', 'pipe', 'inherit'] });
@@ -77,7 +79,8 @@ export class RpcClient {
       this.#fail(`the server wrote a line that is not JSON: ${line}`);
       return;
     }
-    if (message.id !== undefined && message.method === undefined) this.#waiting.get(message.id)?.(message);
+    if (message.method !== undefined) this.onNotification?.(message.method);
+    else if (message.id !== undefined) this.#waiting.get(message.id)?.(message);
   }
 
   /** Fails every open request, and all later ones. */

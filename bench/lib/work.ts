@@ -1,9 +1,9 @@
 // The work folder, where peers and trees are installed once and kept between runs.
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
-import { tryRun } from './command.ts';
+import { run, tryRun } from './command.ts';
 
 export const PROJECT_DIR = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -44,4 +44,20 @@ export function prepared(name: string, build: (folder: string) => void): string 
   build(partial);
   renameSync(partial, folder);
   return folder;
+}
+
+/** The folder in which a package from npm is installed. */
+export function npmPackage(name: string, version: string): string {
+  return prepared(`peers/${name.split('/').at(-1)}-${version}`, (folder) => {
+    run('npm', ['install', '--prefix', folder, '--ignore-scripts', `${name}@${version}`], { cwd: folder });
+  });
+}
+
+export async function withScratch<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(workDir(), 'scratch-'));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -5,18 +5,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
-import { run } from '../lib/command.ts';
 import type { Sample } from '../lib/measure.ts';
-import { lazy, prepared, workDir } from '../lib/work.ts';
+import { lazy, npmPackage, workDir } from '../lib/work.ts';
 import { FFF_LIMIT_MS, FFF_PACKAGE, Finder } from './fff-finder.ts';
 
 export const FFF_VERSION = '0.11.0';
 
-const installDir = lazy(() =>
-  prepared(`peers/fff-${FFF_VERSION}`, (folder) => {
-    run('npm', ['install', '--prefix', folder, '--ignore-scripts', `${FFF_PACKAGE}@${FFF_VERSION}`], { cwd: folder });
-  }),
-);
+const installDir = lazy(() => npmPackage(FFF_PACKAGE, FFF_VERSION));
 
 /** Runs `use` once fff has scanned `root` and is watching it. */
 export async function withFff<T>(root: string, use: (finder: Finder) => Promise<T>): Promise<T> {

@@ -35,7 +35,8 @@ export function parseJson(text: string): Parsed {
     if (node) return (node.parent?.type === 'property' ? node.parent : node).offset;
     return path.length > 0 ? offsetOf(path.slice(0, -1)) : 0;
   };
-  return { value: tree && getNodeValue(tree), offsetOf };
+  // The parser's objects have no prototype; their clones are ordinary ones.
+  return { value: tree && structuredClone(getNodeValue(tree)), offsetOf };
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -65,6 +65,7 @@ run
 '''
 └── src/ [5 B, 4 chars]
     ├── a/ [3 B, 3 chars] # First
+    │   └── b/ [3 B, 3 chars]
     └── x.ts [2 B, 1 chars]
 '''
 `);

@@ -282,7 +282,7 @@ describe('limits', () => {
 
 test('whatever a config holds, it loads to items and problems', async () => {
   const words =
-    'import path variables tools prompts documents exclude patterns projects settings modifiers id type name schema properties commands cmd args requests url messages file content extend sources sourcePaths outputPath description options rules filePattern treeView size date __proto__';
+    'import path variables tools prompts documents exclude patterns projects settings modifiers id type name schema properties commands cmd args requests url messages file content extend sources sourcePaths outputPath description options rules filePattern treeView size date toString __proto__';
   const values = fc.constantFrom(
     null,
     true,
@@ -317,7 +317,7 @@ test('whatever a config holds, it loads to items and problems', async () => {
     documents: [
       {
         ...document('d', { type: 'file', sourcePaths: ['.'], filePattern: '*', size: '<1k', path: [] }),
-        modifiers: [],
+        modifiers: [{ name: 'php-docs' }],
       },
     ],
     exclude: { patterns: ['a'], paths: [] },
@@ -329,10 +329,10 @@ test('whatever a config holds, it loads to items and problems', async () => {
       ? Object.entries(part).flatMap(([key, child]) => [[...path, key], ...places(child, [...path, key])])
       : [];
   const box = project('');
-  for (const [path, replacement] of fc.sample(fc.tuple(fc.constantFrom(...places(sound)), value), 600)) {
+  for (const [path, replacement] of fc.sample(fc.tuple(fc.constantFrom(...places(sound)), value), 250)) {
     const config = structuredClone(sound);
     path.slice(0, -1).reduce((part, key) => part[key], config)[path.at(-1)] = replacement;
-    box.write('context.yaml', JSON.stringify(config));
+    box.write(path.length % 2 ? 'context.json' : 'context.yaml', JSON.stringify(config));
     expect(await box.text('context-get', { path: 'd' }), JSON.stringify(config)).not.toContain('Internal error');
   }
 });

@@ -10,7 +10,7 @@ import { documentSchema, SOURCE_SCHEMAS, sanitizerOptions, sourceSchema } from '
 import type { Entries } from './imports.ts';
 import type { Place } from './place.ts';
 import { folderOf } from './reader.ts';
-import { collect, nameAt, withPlainType } from './tools-and-prompts.ts';
+import { collect, withPlainType } from './tools-and-prompts.ts';
 
 const UNSUPPORTED_SOURCES = ['docs', 'gitlab', 'composer', 'mcp'];
 const headerSchema = documentSchema.omit({ sources: true, modifiers: true });
@@ -30,7 +30,7 @@ class DocumentBuilder {
     const sources: Document['sources'] = [];
     let isSound = Array.isArray(document.at('sources').value ?? []);
     for (const place of document.at('sources').items().map(withPlainType)) {
-      const type = nameAt(place, 'type');
+      const type = place.at('type').word;
       if (type && !Object.hasOwn(SOURCE_SCHEMAS, type)) {
         const why = UNSUPPORTED_SOURCES.includes(type) ? 'is not supported' : 'is not known';
         this.omit(
@@ -70,9 +70,7 @@ class DocumentBuilder {
     const list = owner.at('modifiers');
     const modifiers: Modifier[] = [];
     for (const item of Array.isArray(list.value ?? []) ? list.items() : [list]) {
-      const alias = this.aliases
-        .map((map) => map.at(String(item.value).trim()))
-        .find(({ value }) => value !== undefined);
+      const alias = this.aliases.map((map) => map.at(item.word)).find(({ value }) => value !== undefined);
       const modifier = await this.modifier(alias ?? item);
       if (modifier) modifiers.push(modifier);
     }
@@ -80,7 +78,7 @@ class DocumentBuilder {
   }
 
   private async modifier(place: Place): Promise<Modifier | undefined> {
-    const name = (typeof place.value === 'string' ? place.value.trim() : nameAt(place, 'name')).toLowerCase();
+    const name = (place.word || place.at('name').word).toLowerCase();
     if (UNSUPPORTED_MODIFIERS.includes(name)) {
       this.omit(place, `The modifier "${name}" is not supported, so files are shown whole.`);
       return undefined;
@@ -107,7 +105,7 @@ export function buildDocuments(
   rootFiles: Place[],
 ): Promise<Map<string, Document>> {
   const pathOf = ({ place, prefix }: Entries['documents'][number]): string =>
-    prefix ? posix.join(prefix, nameAt(place, 'outputPath')) : nameAt(place, 'outputPath');
+    prefix ? posix.join(prefix, place.at('outputPath').word) : place.at('outputPath').word;
   return collect(entries, earlier, pathOf, async ({ place }, outputPath) => {
     const subject = `document "${outputPath}"`;
     const aliases = [place.top(), ...rootFiles].map((file) => file.at('settings', 'modifiers'));

@@ -43,7 +43,7 @@ function passesFilter(place: Place, filter: NonNullable<ImportDefinition['filter
   const isIncluded =
     tags.include.length === 0 || (tags.match === 'all' ? tags.include.every(has) : tags.include.some(has));
   const tests = [
-    ...(ids.length > 0 ? [ids.includes(String(place.at('id').value))] : []),
+    ...(ids.length > 0 ? [ids.includes(place.at('id').word)] : []),
     ...(tags.include.length + tags.exclude.length > 0 ? [isIncluded && !tags.exclude.some(has)] : []),
   ];
   return tests.length === 0 || (match === 'all' ? tests.every(Boolean) : tests.some(Boolean));
@@ -54,7 +54,7 @@ function selected(entries: Entries, { docs, filter, pathPrefix = '' }: ImportDef
   const documents = entries.documents
     .filter(
       ({ place, prefix }) =>
-        wanted?.some((regex) => regex.test(posix.join(prefix, `${place.at('outputPath').value}`))) ?? true,
+        wanted?.some((regex) => regex.test(posix.join(prefix, place.at('outputPath').word))) ?? true,
     )
     .map(({ place, prefix }) => ({ place, prefix: (pathPrefix && posix.join(pathPrefix, prefix)) || prefix }));
   return {

@@ -33,6 +33,11 @@ export class Place {
     return new Place(this.file, this.problems, keys.reduce(step, this.value) ?? undefined, [...this.path, ...keys]);
   }
 
+  /** The value as a name, however it is spaced. A list or a map is none. */
+  get word(): string {
+    return typeof this.value === 'object' ? '' : String(this.value ?? '').trim();
+  }
+
   /** The whole file. */
   top(): Place {
     return new Place(this.file, this.problems, this.file.value);

@@ -29,14 +29,9 @@ export async function collect<Entry, Item>(
   return items;
 }
 
-/** A value that names something, however it is spaced. */
-export function nameAt(place: Place, key: string): string {
-  return String(place.at(key).value ?? '').trim();
-}
-
 /** The entry with its `type` in lower case, for the schema to choose by. */
 export function withPlainType(place: Place): Place {
-  const type = nameAt(place, 'type').toLowerCase();
+  const type = place.at('type').word.toLowerCase();
   return type && isRecord(place.value) ? place.holding({ ...place.value, type }) : place;
 }
 
@@ -48,13 +43,13 @@ export function buildTools(
   return collect(
     entries,
     earlier,
-    (place) => nameAt(place, 'id'),
+    (place) => place.at('id').word,
     async (written, id) => {
       const place = withPlainType(written);
       const subject = `tool "${id}"`;
       const obstacle = builtIn.includes(id)
         ? 'a built-in tool has this name, and stays. Choose another id.'
-        : nameAt(place, 'type') === 'rag' && 'rag tools are not supported.';
+        : place.at('type').word === 'rag' && 'rag tools are not supported.';
       if (obstacle) {
         place.report(`${subject}: ${obstacle}`);
         return 'left-out';
@@ -98,7 +93,7 @@ export async function buildPrompts(
   const prompts = await collect(
     entries,
     earlier,
-    ({ place }) => nameAt(place, 'id'),
+    ({ place }) => place.at('id').word,
     async ({ place, isRemote }, id) => {
       places.set(id, place);
       const prompt = place.read(promptSchema, `prompt "${id}"`);

@@ -12,7 +12,7 @@ export function checkArgumentsSchema({ properties }: ArgumentsDefinition): true 
   for (const [name, { type = [], enum: choices = [], pattern = '' }] of Object.entries(properties)) {
     const unknown = [type].flat().find((one) => !JSON_TYPES.includes(one));
     if (unknown !== undefined)
-      throw new UserError(`The type "${unknown}" of ${name} is none of ${JSON_TYPES.join(', ')}.`);
+      throw new UserError(`The type ${JSON.stringify(unknown)} of ${name} is none of ${JSON_TYPES.join(', ')}.`);
     if (!Array.isArray(choices)) throw new UserError(`The enum of ${name} must be a list.`);
     try {
       new RegExp(pattern as string, 'u');
