@@ -11,7 +11,8 @@ import { kernelTree } from '../trees/kernel.ts';
 import { filesIn } from '../trees/tree.ts';
 
 const FILES = 2000;
-const REPOMIX_VERSION = '1.19.0';
+/** The last that runs on Node 20. */
+const REPOMIX_VERSION = '1.14.0';
 const CONFIG = `documents:
   - description: Sources
     outputPath: all.md

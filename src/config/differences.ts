@@ -2,6 +2,14 @@ import { Exclusions } from '../policy/exclusions.ts';
 import { type Config, ITEM_KINDS, type ItemKind } from './model.ts';
 import { Variables } from './variables.ts';
 
+const summaries = new WeakMap<object, string>();
+
+function summaryOf(item: object): string {
+  const summary = summaries.get(item) ?? JSON.stringify(item);
+  summaries.set(item, summary);
+  return summary;
+}
+
 /** For each kind that differs, how: "1 added, 2 changed". */
 export function differences(before: Config, after: Config): Map<ItemKind, string> {
   const found = new Map<ItemKind, string>();
@@ -10,7 +18,7 @@ export function differences(before: Config, after: Config): Map<ItemKind, string
     for (const [id, item] of after[kind]) {
       const earlier = before[kind].get(id);
       if (!earlier) counts.added++;
-      else if (earlier !== item && JSON.stringify(earlier) !== JSON.stringify(item)) counts.changed++;
+      else if (earlier !== item && summaryOf(earlier) !== summaryOf(item)) counts.changed++;
     }
     for (const id of before[kind].keys()) if (!after[kind].has(id)) counts.removed++;
     const words = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { Validator } from '@cfworker/json-schema';
+import { load as parse } from 'js-yaml';
 import { describe, expect, test, vi } from 'vitest';
-import { parse } from 'yaml';
 import { freshet } from '../support/built.ts';
 import { document, project, yaml } from '../support/config.ts';
 import { serve } from '../support/http.ts';

@@ -257,7 +257,7 @@ describe('limits', () => {
   test.each([
     [
       `a0: &a0 [x, x]\n${levels.map((at) => `a${at}: &a${at} [${`*a${at - 1}, `.repeat(9)}]`).join('\n')}`,
-      /alias count/,
+      /aliases expand/,
     ],
     ['a: &a [*a]', /Not usable YAML/],
     [`a: ${'['.repeat(50_000)}`, /too deeply|Not valid YAML/],

@@ -1,8 +1,9 @@
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { renderPrompt } from '../../src/config/prompts.ts';
 import { folder, toolsOn } from './sandbox.ts';
 
-export const yaml = (config) => (typeof config === 'string' ? config : stringify(config));
+export const yaml = (config) =>
+  typeof config === 'string' ? config : dump(config, { skipInvalid: true, noRefs: true });
 
 /** A tool that prints its arguments as JSON. */
 export const echo = (id, args = [], more = {}) => ({
