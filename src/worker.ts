@@ -3,6 +3,8 @@
 import { serveTasks } from './base/workers.ts';
 import { modifyTask } from './config/documents/modifiers.ts';
 import { nameRegexTask } from './search/regex/name-task.ts';
+import { scanTask } from './search/text/scan-task.ts';
+import { signTask } from './search/text/signature.ts';
 import { listTask, statTask } from './tree/disk-tasks.ts';
 
-serveTasks([listTask, statTask, nameRegexTask, modifyTask]);
+serveTasks([listTask, statTask, nameRegexTask, modifyTask, scanTask, signTask]);

@@ -7,8 +7,10 @@ import { type FileRow, metadataText, pathText } from '../tools/search/file-rows.
 import type { Reply } from '../tools/tool.ts';
 import { type Flags, openToolbox, stopSignal } from './flags.ts';
 
+const ROWS_PER_WRITE = 4096;
+
 /** Runs the tool, with its progress on a terminal. */
-async function callOnce(name: string, args: unknown, flags: Flags, replyLimit?: number): Promise<Reply> {
+export async function callOnce(name: string, args: unknown, flags: Flags, replyLimit?: number): Promise<Reply> {
   const toolbox = await openToolbox(flags, 'call');
   const { stderr } = process;
   const show = (message: string): void => void stderr.write(`\r\x1b[K${message.slice(0, stderr.columns - 1)}`);
@@ -30,6 +32,28 @@ export async function callCommand(tool: string, json: string, flags: Flags): Pro
   }
   const { text } = await callOnce(tool, args, flags);
   if (!flags.json) console.log(text);
+}
+
+export function hasColours(): boolean {
+  return process.stdout.isTTY && process.stdout.hasColors();
+}
+
+/** Prints the rows, with the notes on stderr, and sets grep's exit code. */
+export function printList<Row>(
+  reply: Reply,
+  flags: Flags,
+  line: (row: Row, previous: Row | undefined) => string,
+): void {
+  const { results, total_found, notes, complete } = reply.data as ListData<Row>;
+  process.exitCode = complete ? (total_found === 0 ? 1 : 0) : 2;
+  if (flags.json) return;
+  for (let from = 0; from < results.length; from += ROWS_PER_WRITE) {
+    const rows = results.slice(from, from + ROWS_PER_WRITE);
+    process.stdout.write(rows.map((row, at) => `${line(row, results[from + at - 1])}\n`).join(''));
+  }
+  for (const note of notes) {
+    console.error(note.replaceAll('include_ignored', '--include-ignored').replace('Pass regex', 'Pass --regex'));
+  }
 }
 
 interface SearchFlags extends Flags {
@@ -58,12 +82,6 @@ export async function searchCommand(query: string, flags: SearchFlags): Promise<
     include_ignored: flags.includeIgnored,
   };
   const reply = await callOnce('search_files', args, flags, Number.POSITIVE_INFINITY);
-  const { results, total_found, notes, complete } = reply.data as ListData<FileRow>;
-  process.exitCode = complete ? (total_found === 0 ? 1 : 0) : 2;
-  if (flags.json) return;
-  const path = process.stdout.isTTY && process.stdout.hasColors() ? coloured : pathText;
-  process.stdout.write(
-    results.map((row) => `${path(row)}${flags.metadata ? `\t${metadataText(row)}` : ''}\n`).join(''),
-  );
-  for (const note of notes) console.error(note.replaceAll('include_ignored', '--include-ignored'));
+  const path = hasColours() ? coloured : pathText;
+  printList<FileRow>(reply, flags, (row) => `${path(row)}${flags.metadata ? `\t${metadataText(row)}` : ''}`);
 }

@@ -32,7 +32,9 @@ function toolGroups(list: string): ToolGroup[] {
   });
 }
 
-export function addFlags(program: Command): Command {
+/** grep has its own meanings for the short forms. */
+export function addFlags(program: Command, hasShortForms = true): Command {
+  const short = (letter: string): string => (hasShortForms ? `-${letter}, ` : '');
   const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   return program
     .option(
@@ -40,9 +42,9 @@ export function addFlags(program: Command): Command {
       'a folder to serve; repeat it for more (default: that of -c, or the working directory)',
       collect,
     )
-    .option('-c, --config-file <path>', 'a config file, or the folder that holds context.yaml')
-    .option('-e, --env <file>', "an env file, from the config's folder")
-    .option('-w, --work-dir <dir>', 'where generate writes (default: .context beside the config)')
+    .option(`${short('c')}--config-file <path>`, 'a config file, or the folder that holds context.yaml')
+    .option(`${short('e')}--env <file>`, "an env file, from the config's folder")
+    .option(`${short('w')}--work-dir <dir>`, 'where generate writes (default: .context beside the config)')
     .option('--tools <groups>', `offer only some of ${TOOL_GROUPS.join(',')}`, toolGroups)
     .option('--read-only', 'offer no tool that edits or runs commands')
     .option('--no-system', 'refuse to search the whole machine')
@@ -50,6 +52,16 @@ export function addFlags(program: Command): Command {
     .option('--json', 'print the typed data; as a server, add it to each reply')
     .addOption(new Option('--log-level <level>', 'default: warn, or info with a log file').choices(LOG_LEVELS))
     .option('--log-file <path>', 'log to this file, which rotates');
+}
+
+/** A command's own flags, and the shared ones from before and after its name. */
+export function flagsOf<Own extends Flags>(command: Command): Own {
+  const before = command.parent?.opts<Flags>() ?? {};
+  const after = Object.entries(command.opts()).filter(
+    ([name]) => command.getOptionValueSource(name) !== 'default' || !(name in before),
+  );
+  const roots = [...(command.parent?.opts().root ?? []), ...(command.opts().root ?? [])];
+  return { ...before, ...Object.fromEntries(after), root: roots.length > 0 ? roots : undefined } as Own;
 }
 
 /** Puts the flags and the user's settings together. Nothing is crawled yet. */

@@ -3,7 +3,8 @@ import { VERSION } from '../base/version.ts';
 import { SORT_KEYS } from '../search/order.ts';
 import { callCommand, searchCommand } from './calls.ts';
 import { checkCommand, generateCommand, initCommand, schemaCommand } from './config-commands.ts';
-import { addFlags, type Flags, openToolbox, stopSignal } from './flags.ts';
+import { addFlags, type Flags, flagsOf, openToolbox, stopSignal } from './flags.ts';
+import { grepCommand } from './grep.ts';
 import { trustCommand } from './trust.ts';
 
 async function serverCommand(flags: Flags): Promise<void> {
@@ -20,7 +21,7 @@ export function program(): Command {
     .description('A workspace server for coding agents whose answers are never stale.')
     .version(VERSION)
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true })
+    .enablePositionalOptions()
     .allowExcessArguments()
     .action(() => {
       if (freshet.args.length > 0) freshet.error(`error: unknown command '${freshet.args[0]}'; see freshet --help`);
@@ -28,8 +29,10 @@ export function program(): Command {
     });
   const command = (name: string, description: string): Command =>
     freshet.command(name).description(description).allowExcessArguments(false);
+  const withFlags = (run: (flags: Flags) => void | Promise<void>) => (_options: unknown, self: Command) =>
+    run(flagsOf(self));
 
-  command('server', 'serve MCP on stdin and stdout').action(() => serverCommand(freshet.opts()));
+  command('server', 'serve MCP on stdin and stdout').action(withFlags(serverCommand));
 
   command('search', 'find files and folders by name')
     .argument('<query...>', "in Everything's syntax, such as 'ext:ts dm:today !/test/'")
@@ -38,20 +41,37 @@ export function program(): Command {
     .option('-n, --max-results <count>', 'default: all')
     .option('-l, --metadata', 'add bytes, and the times modified, created and accessed')
     .option('-u, --include-ignored', 'also search what .gitignore hides')
-    .action((words: string[], _options, search: Command) => searchCommand(words.join(' '), search.optsWithGlobals()));
+    .action((words: string[], _options, self: Command) => searchCommand(words.join(' '), flagsOf(self)));
+
+  command('grep', 'find lines in files')
+    .argument('<pattern>', 'literal text; case is ignored unless it has a capital')
+    .argument('[path]', 'one file or folder (default: the roots)')
+    .option('-E, --regex', 'take the pattern as a regular expression')
+    .option('-i, --ignore-case')
+    .option('-s, --case-sensitive')
+    .option('-w, --whole-word')
+    .option('-f, --files <query>', "only the files that it finds, such as 'ext:ts !/test/'")
+    .option('-C, --context <lines>', 'also print so many lines before and after')
+    .option('-l, --files-with-matches', 'print only paths')
+    .option('-c, --count', 'print only the number of matching lines')
+    .option('-m, --max-results <count>', 'default: all')
+    .option('-u, --include-ignored', 'also search what .gitignore hides')
+    .addOption(new Option('-n, --line-number').hideHelp())
+    .addOption(new Option('-r, --recursive').hideHelp())
+    .action((pattern: string, path: string | undefined, _options, self: Command) =>
+      grepCommand(pattern, path, flagsOf(self)),
+    );
 
   command('call', 'call any tool, and print what an agent would read')
     .argument('<tool>')
     .argument('[json]', 'the arguments', '{}')
-    .action((tool: string, json: string) => callCommand(tool, json, freshet.opts()));
+    .action((tool: string, json: string, _options, self: Command) => callCommand(tool, json, flagsOf(self)));
 
-  command('init', 'write a starter context.yaml').action(() => initCommand(freshet.opts()));
-  command('check', 'validate the config, with the file, line and column of each problem').action(() =>
-    checkCommand(freshet.opts()),
+  command('init', 'write a starter context.yaml').action(withFlags(initCommand));
+  command('check', 'validate the config, with the file, line and column of each problem').action(
+    withFlags(checkCommand),
   );
-  command('generate', "write the config's documents")
-    .aliases(['build', 'compile'])
-    .action(() => generateCommand(freshet.opts()));
+  command('generate', "write the config's documents").aliases(['build', 'compile']).action(withFlags(generateCommand));
   command('schema', "print the config's JSON Schema")
     .alias('json-schema')
     .option('-o, --output <file>', 'write it to this file')
@@ -62,5 +82,6 @@ export function program(): Command {
     .option('--revoke', 'take it back')
     .action((dir: string, { revoke }: { revoke?: boolean }) => trustCommand(dir, Boolean(revoke)));
 
+  for (const each of freshet.commands) addFlags(each.optionsGroup('Shared options:'), each.name() !== 'grep');
   return freshet.helpCommand(true);
 }

@@ -10,7 +10,7 @@ export interface ServerOptions {
 }
 
 const INSTRUCTIONS = `Every answer reflects the disk as it was when you asked, or says how it falls short; nothing needs reloading.
-Use search_files in place of find, ls -R or globbing. changes tells what was touched since you last looked.
+Use search_files in place of find, ls -R or globbing, and search_text in place of grep. changes tells what was touched since you last looked.
 Relative paths start at the first root (see status).`;
 
 function progressReporter({ mcpReq }: ServerContext): ((message: string) => void) | undefined {

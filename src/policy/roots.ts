@@ -56,6 +56,10 @@ export function chooseRoots(named: readonly string[], workingDirectory: string):
   return dirname(path) === path || isWithin(path, realOrSame(homedir())) ? [] : [{ path, named: false }];
 }
 
+export function outsideRoots(path: string): string {
+  return `${path} is outside the roots, and contents are read and written only inside them. Start Freshet with --root to add one.`;
+}
+
 /** Trust covers a folder and all below it. */
 export function isTrusted(path: string, roots: readonly Root[], settings: Settings): boolean {
   const named = roots.filter((root) => root.named).map((root) => root.path);

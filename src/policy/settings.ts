@@ -27,7 +27,10 @@ export const settingsSchema = z.strictObject({
     })
     .prefault({}),
   limits: z
-    .strictObject({ entries: positive.default(10_000_000).describe('Files and folders in one index') })
+    .strictObject({
+      entries: positive.default(10_000_000).describe('Files and folders in one index'),
+      cacheMegabytes: z.int().min(0).default(2048).describe('All saved indexes together; 0 saves none'),
+    })
     .prefault({}),
   trustedRoots: z
     .array(z.string().refine(isAbsolute, 'expected an absolute path'))

@@ -3,6 +3,7 @@ import type { Bitset } from '../base/bitset.ts';
 import { childPath, withSlashes } from '../base/paths.ts';
 import { type EntryTable, type Folder, PathCache } from '../tree/table.ts';
 import type { Snapshot } from '../watch/live-tree.ts';
+import type { TextIndex } from './text/text-index.ts';
 
 /** The part of one tree that a search covers. */
 export interface View {
@@ -17,6 +18,8 @@ export interface View {
   folders(): Bitset;
   /** A new set: the ignored files and folders that are left out, without what those folders hold. */
   passedOver(): Bitset;
+  /** The way to the files' contents. It refuses outside the roots. */
+  textIndex(): TextIndex;
 }
 
 /** What the filters of one search share. */
@@ -25,6 +28,8 @@ export interface Search {
   pacer: Pacer;
   /** What should have been searched and was not. */
   gaps: Set<string>;
+  /** A path as replies print it. */
+  display(path: string): string;
 }
 
 /** Paths as a query sees them: `/src/a.ts` for `src/a.ts` below the searched folder, or else absolute. */

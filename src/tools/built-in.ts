@@ -3,6 +3,7 @@ import { DOCUMENT_TOOLS } from './config-tools.ts';
 import { findConfigFiles } from './search/config-files.ts';
 import { findExecutable } from './search/executables.ts';
 import { searchFiles, searchInProject, searchRecentFiles } from './search/search-files.ts';
+import { searchText } from './search/search-text.ts';
 import { findSourceFiles } from './search/source-files.ts';
 import { status } from './status.ts';
 import type { Tool } from './tool.ts';
@@ -14,6 +15,7 @@ export const BUILT_IN_TOOLS: Tool[] = [
   findSourceFiles,
   searchRecentFiles,
   findConfigFiles,
+  searchText,
   status,
   changes,
   ...DOCUMENT_TOOLS,

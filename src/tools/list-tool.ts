@@ -16,6 +16,8 @@ export interface Listing<Row> {
   notes?: string[];
   /** What should have been searched and was not. */
   gaps?: Iterable<string>;
+  /** Stands in for the rows, of which there are then none, and no pages. */
+  summary?: string;
   /** Further fields of the typed data. */
   fields?: object;
 }
@@ -53,7 +55,7 @@ export function onOneLine(path: string): string {
 }
 
 function reply<Row>(
-  { rows, total, notes: remarks = [], gaps = [], fields }: Listing<Row>,
+  { rows, total, notes: remarks = [], gaps = [], fields, summary }: Listing<Row>,
   { line, nothing = 'No matches' }: Pick<ListDeclaration<z.ZodRawShape, Row>, 'line' | 'nothing'>,
   offset: number,
   replyLimit: number,
@@ -71,8 +73,9 @@ function reply<Row>(
     room -= text.length + 1;
   }
   const returned = lines.length;
-  const next = total === null || offset + returned < total ? offset + returned : null;
+  const next = !summary && (total === null || offset + returned < total) ? offset + returned : null;
   if (total === 0) lines.push(`[${nothing}]`);
+  else if (summary) lines.push(summary);
   else if (returned === 0 && next === null) lines.push(`[Offset ${offset} is past the last of ${total} results]`);
   for (const note of notes) lines.push(`[${note}]`);
   if (next !== null) {

@@ -2,6 +2,7 @@ import { listSome, plural } from '../base/text.ts';
 import type { LiveConfig } from '../config/live-config.ts';
 import { type Config, type ConfigProblem, describeProblem } from '../config/model.ts';
 import { NameIndex } from '../search/names/name-index.ts';
+import type { TextIndexStatus } from '../search/text/text-index.ts';
 import type { LiveTree, Problem, WatchStatus } from '../watch/live-tree.ts';
 import { NO_ROOTS } from '../workspace/workspace.ts';
 import { shortened } from './list-tool.ts';
@@ -12,6 +13,8 @@ interface IndexStatus {
   entries: number;
   bytes: number;
   ready: boolean;
+  /** Once its text has been searched. */
+  text?: TextIndexStatus;
   watch: WatchStatus;
   problems: Problem[];
 }
@@ -20,10 +23,13 @@ function megabytes(bytes: number): string {
   return `${(bytes / 2 ** 20).toFixed(1)} MB`;
 }
 
-function describeIndex({ entries, bytes, ready, watch, problems }: IndexStatus): string[] {
+function describeIndex({ entries, bytes, ready, text, watch, problems }: IndexStatus): string[] {
   const folders = `${plural(watch.watched_folders, 'folder')} watched, ${watch.polled_folders} polled`;
   return [
     `  index: ${plural(entries, 'entry', 'entries')}${ready ? '' : ' so far'}, ${megabytes(bytes)}`,
+    ...(text
+      ? [`  text index: ${plural(text.files, 'file')}${text.building ? ' so far' : ''}, ${megabytes(text.bytes)}`]
+      : []),
     `  watch: ${watch.strategy} (${folders}; ${plural(watch.rescans, 'rescan')}, ${plural(watch.restarts, 'restart')}): ${watch.guarantee}`,
     ...watch.polling_because.map((reason) => `  polling because: ${reason}`),
     ...(problems.length > 0
@@ -96,7 +102,16 @@ export const status = defineTool(
       // The others are reported as they stand: checking a whole disk takes long.
       if (isRoot) await reading.snapshot(tree);
       const { table, path, ready, problems, watchStatus: watch } = tree;
-      return { path, entries: table.liveCount, bytes: table.bytes + NameIndex.of(table).bytes, ready, watch, problems };
+      const text = workspace.textIndexes.get(tree)?.status;
+      return {
+        path,
+        entries: table.liveCount,
+        bytes: table.bytes + NameIndex.of(table).bytes,
+        ready,
+        text,
+        watch,
+        problems,
+      };
     };
     const roots = workspace.roots.map((root) => ({ path: root.path, trusted: workspace.isTrusted(root.path) }));
     const indexes = await Promise.all([

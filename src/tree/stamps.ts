@@ -51,6 +51,12 @@ export function settledStamp(found: StatResult, statAt: number): number {
   return isRacy(found, statAt) ? NO_STAMP : stampOf(found);
 }
 
+/** Stands for a file's contents, wherever and whenever it is met again. 0 if they cannot be told by `stat`. */
+export function contentKey(found: StatResult, statAt: number): number {
+  if (typeof found === 'string' || isRacy(found, statAt)) return 0;
+  return (found.ino % 2 ** 21) * 2 ** 32 + (stampOf(found) >>> 0);
+}
+
 /**
  * A few files that something was computed from, wherever they lie and whether or not they exist.
  * They are checked with `stat`, through links, so no way of saving or repointing them is missed.

@@ -70,6 +70,8 @@ export class EntryTable {
   alive = Bitset.empty();
   ignored = Bitset.empty();
   isFolder = Bitset.empty();
+  /** Regular files: no links, FIFOs or devices. */
+  isFile = Bitset.empty();
   nonAscii = Bitset.empty();
   /** Sizes and times are read on first need. */
   hasMetadata = Bitset.empty();
@@ -168,6 +170,7 @@ export class EntryTable {
     this.parents[id] = folder.index;
     this.kinds[id] = kind;
     this.alive.add(id);
+    if (kind === Kind.file) this.isFile.add(id);
     if (kind === Kind.folder) {
       this.isFolder.add(id);
       this.sizes[id] = this.folders.length;
@@ -262,7 +265,7 @@ export class EntryTable {
   }
 
   private bitsets(): Bitset[] {
-    return [this.alive, this.ignored, this.isFolder, this.nonAscii, this.hasMetadata, this.late];
+    return [this.alive, this.ignored, this.isFolder, this.isFile, this.nonAscii, this.hasMetadata, this.late];
   }
 
   private resizeNames(length: number): void {

@@ -55,6 +55,7 @@ export class LiveTree {
   readonly table: EntryTable;
   /** False until the first crawl has ended. */
   ready = false;
+  isClosed = false;
   private readonly reconciler: Reconciler;
   private readonly stopListening: () => void;
   private readonly pass = coalesced(() => this.runPass());
@@ -66,7 +67,6 @@ export class LiveTree {
   private backgroundTimer: NodeJS.Timeout | undefined;
   private auditTimer: NodeJS.Timeout | undefined;
   private auditedAt = Number.NEGATIVE_INFINITY;
-  private closed = false;
 
   constructor(
     readonly path: string,
@@ -93,7 +93,7 @@ export class LiveTree {
     this.wanted.files ||= freshness === 'files';
     this.waiting++;
     await this.pass().finally(() => this.waiting--);
-    if (this.closed) throw new UserError(`${this.path} stopped being a root during the call. Call again.`);
+    if (this.isClosed) throw new UserError(`${this.path} stopped being a root during the call. Call again.`);
     this.scheduleAudit();
 
     // The next pass begins with a turn of the loop, so nothing has changed since this one ended.
@@ -165,6 +165,10 @@ export class LiveTree {
     };
   }
 
+  get isPolled(): boolean {
+    return this.reconciler.coverage.polled.size > 0;
+  }
+
   get isRoot(): boolean {
     return this.options.log !== undefined;
   }
@@ -174,7 +178,7 @@ export class LiveTree {
   }
 
   close(): void {
-    this.closed = true;
+    this.isClosed = true;
     clearTimeout(this.backgroundTimer);
     clearTimeout(this.auditTimer);
     this.stopListening();
@@ -217,7 +221,7 @@ export class LiveTree {
   }
 
   private applySoon(): void {
-    if (this.closed) return;
+    if (this.isClosed) return;
     this.options.onEvent?.();
     this.backgroundTimer ??= setTimeout(() => {
       this.backgroundTimer = undefined;
@@ -227,7 +231,7 @@ export class LiveTree {
 
   /** An audit follows use, at most once a minute, so an idle server does nothing at all. */
   private scheduleAudit(): void {
-    if (this.closed || performance.now() - this.auditedAt < AUDIT_EVERY_MS) return;
+    if (this.isClosed || performance.now() - this.auditedAt < AUDIT_EVERY_MS) return;
     this.auditTimer ??= setTimeout(() => {
       this.auditTimer = undefined;
       this.auditedAt = performance.now();

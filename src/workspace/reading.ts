@@ -1,15 +1,15 @@
-import { parse } from 'node:path';
+import { dirname, parse } from 'node:path';
 import { abortable, Pacer } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
 import { UserError } from '../base/errors.ts';
 import { childPath, isWithin } from '../base/paths.ts';
 import { listSome } from '../base/text.ts';
 import type { Exclusions } from '../policy/exclusions.ts';
-import { realFolder, typedPath } from '../policy/roots.ts';
+import { outsideRoots, realFolder, realPlace, typedPath } from '../policy/roots.ts';
 import type { Search, View } from '../search/view.ts';
-import { statOne } from '../tree/disk.ts';
+import { isKind, statOne } from '../tree/disk.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
-import type { Folder } from '../tree/table.ts';
+import { type Folder, Kind } from '../tree/table.ts';
 import type { Freshness, LiveTree, Snapshot } from '../watch/live-tree.ts';
 import { hiddenRows } from './hidden-rows.ts';
 import type { Workspace } from './workspace.ts';
@@ -66,7 +66,35 @@ export class Reading {
         );
       }
     }
-    return { views, gaps, pacer: new Pacer(this.signal) };
+    return { views, gaps, pacer: new Pacer(this.signal), display: (path) => this.workspace.display(path) };
+  }
+
+  /** The real path of a file or folder whose contents may be read: one inside a root, and not hidden. */
+  async readable(typed: string, root?: string): Promise<{ path: string; isFolder: boolean }> {
+    const { workspace } = this;
+    const asked = typedPath(typed, (await workspace.rootTrees(root))[0].path);
+    const found = await statOne(asked, { followLinks: true });
+    const path = found === 'unreadable' ? asked : realPlace(asked);
+    if (!workspace.roots.some((known) => isWithin(known.path, path))) throw new UserError(outsideRoots(path));
+    const isFolder = isKind(found, Kind.folder);
+    const isHidden = this.exclusions
+      .hides([asked, path].map((one) => (isFolder ? childPath(one, '') : one)))
+      .includes(true);
+    if (isHidden) throw new UserError(`${typed} is hidden by the config's exclude.`);
+    if (typeof found !== 'string') return { path, isFolder };
+    throw new UserError(`${asked} ${found === 'missing' ? 'does not exist' : 'is forbidden, or does not answer'}.`);
+  }
+
+  /** A search of contents: in the roots, or in one file or folder of them. */
+  async searchContents(typed: string | undefined, scope: Pick<Scope, 'root' | 'includeIgnored'>): Promise<Search> {
+    if (!typed?.trim()) return this.search(scope);
+    const { path, isFolder } = await this.readable(typed, scope.root);
+    const search = await this.search({ ...scope, folder: isFolder ? path : dirname(path) });
+    if (isFolder) return search;
+    const [view] = search.views;
+    const members = view.members.emptied();
+    members.add(view.table.findPath(path));
+    return { ...search, gaps: new Set(), views: [{ ...view, members, passedOver: () => members.emptied() }] };
   }
 
   release(): void {
@@ -115,7 +143,16 @@ export class Reading {
       });
       return rows;
     };
-    return { snapshot, table, base, basePath, members, passedOver, folders: () => below.copy().and(table.isFolder) };
+    return {
+      snapshot,
+      table,
+      base,
+      basePath,
+      members,
+      passedOver,
+      folders: () => below.copy().and(table.isFolder),
+      textIndex: () => this.workspace.textIndexOf(tree),
+    };
   }
 }
 

@@ -5,8 +5,9 @@ import { isWithin, pathBelow, printable } from '../base/paths.ts';
 import type { Rendered } from '../config/documents/render.ts';
 import { LiveConfig } from '../config/live-config.ts';
 import type { Config, ConfigHost, Document } from '../config/model.ts';
-import { chooseRoots, isTrusted, type Root, realFolder, typedPath } from '../policy/roots.ts';
+import { chooseRoots, isTrusted, outsideRoots, type Root, realFolder, typedPath } from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
+import { TextIndex } from '../search/text/text-index.ts';
 import { isLinkedWorktree } from '../tree/repository.ts';
 import { ChangeLog } from '../watch/change-log.ts';
 import type { WatchStrategy } from '../watch/coverage.ts';
@@ -62,6 +63,8 @@ export class Workspace {
         (tree) => tree.watchStatus.strategy !== 'events',
       ),
   };
+  /** For the trees whose text has been searched. */
+  readonly textIndexes = new WeakMap<LiveTree, TextIndex>();
   private readonly workingDirectory: string;
 
   constructor(private readonly options: WorkspaceOptions = {}) {
@@ -156,6 +159,16 @@ export class Workspace {
       if (await isLinkedWorktree(folder)) return this.otherTrees.get(folder, () => this.newTree(folder, 'root'));
     }
     return root?.tree;
+  }
+
+  textIndexOf(tree: LiveTree): TextIndex {
+    if (!tree.isRoot) throw new UserError(outsideRoots(tree.path));
+    const maxCacheBytes = this.settings.limits.cacheMegabytes * 2 ** 20;
+    const index =
+      this.textIndexes.get(tree) ??
+      new TextIndex(tree, { changes: this.changes, builds: () => this.isStarted, maxCacheBytes });
+    this.textIndexes.set(tree, index);
+    return index;
   }
 
   get allowsSystem(): boolean {

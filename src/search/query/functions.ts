@@ -1,8 +1,10 @@
 /** The functions of the query language: what `name:` selects, for each name. */
+
 import { UserError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/text.ts';
 import type { Metadata } from '../../tree/disk-tasks.ts';
 import { Kind } from '../../tree/table.ts';
+import { contentFilter } from '../filters/content.ts';
 import { DUPLICATE_PROPERTIES, duplicateFilter } from '../filters/duplicates.ts';
 import { allOf, anyOf, EVERYTHING, type Filter, FOLDERS, rowFilter } from '../filters/filter.ts';
 import { columnFilter, createdAt, isReadOnly, statFilter } from '../filters/metadata.ts';
@@ -190,7 +192,11 @@ const DEFINITIONS: Record<string, QueryFunction> = {
     return EVERYTHING;
   }),
 
-  'content utf8content utf16content utf16becontent ansicontent': unavailable('the text of files'),
+  'content utf8content': text((value, modifiers) => contentFilter(value, modifiers)),
+  utf16content: text((value, modifiers) => contentFilter(value, modifiers, 'utf-16le')),
+  utf16becontent: text((value, modifiers) => contentFilter(value, modifiers, 'utf-16be')),
+  ansicontent: text((value, modifiers) => contentFilter(value, modifiers, 'windows-1252')),
+
   type: unavailable("Windows' names of file types; use file:, folder: or ext:"),
   'shell frn fsi': unavailable('what only Windows knows'),
   'filelistfilename runcount dr daterun rc recentchange': unavailable("Everything's own records"),

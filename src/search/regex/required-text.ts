@@ -77,12 +77,16 @@ function ofElement(element: AST.Element): Knowledge {
   }
 }
 
-export function requiredText({ source, unicode }: RegExp): Required {
+/** Undefined for one that nests too deeply to be parsed here. */
+export function parseRegex({ source, unicode }: RegExp): AST.Pattern | undefined {
   try {
-    const pattern = new RegExpParser().parsePattern(source, 0, source.length, { unicode });
-    return requiredBy(ofAlternatives(pattern.alternatives));
+    return new RegExpParser().parsePattern(source, 0, source.length, { unicode });
   } catch {
-    // Too deeply nested to analyse: then nothing is ruled out.
-    return NOTHING;
+    return undefined;
   }
+}
+
+export function requiredText(regex: RegExp): Required {
+  const pattern = parseRegex(regex);
+  return pattern ? requiredBy(ofAlternatives(pattern.alternatives)) : NOTHING;
 }

@@ -1,0 +1,94 @@
+import { type AST, visitRegExpAST } from '@eslint-community/regexpp';
+import { UserError } from '../../base/errors.ts';
+import { escapeRegExp } from '../../base/glob.ts';
+import { compileRegex } from '../regex/compile.ts';
+import { parseRegex, type Required, requiredText } from '../regex/required-text.ts';
+
+const MAX_LENGTH = 16_000;
+const MAX_FINDER_TEXTS = 64;
+const WORD = '[\\p{L}\\p{N}\\p{M}_]';
+
+export const CASE_MODES = ['smart', 'sensitive', 'insensitive'] as const;
+
+export interface PatternOptions {
+  regex?: boolean;
+  case?: (typeof CASE_MODES)[number];
+  wholeWord?: boolean;
+  /** Default: whether the pattern names a line break. */
+  multiline?: boolean;
+  /** Read every file in this encoding, whatever it looks like. */
+  encoding?: string;
+}
+
+/** Plain data, so that it can go to a worker. */
+export interface ContentPattern {
+  /** Tests one line or, with `multiline`, runs over a whole text. */
+  regex: RegExp;
+  /** Finds text that every match holds, far faster than `regex` would find the match. */
+  finder: RegExp | undefined;
+  /** Whether a line in which `finder` finds something needs no other test. */
+  finderDecides: boolean;
+  multiline: boolean;
+  /** CRLF reads as a line break, unless the pattern asks for the CR. */
+  seesCarriageReturns: boolean;
+  /** Whether its time is sure to be linear. */
+  isLiteral: boolean;
+  required: Required;
+  encoding: string | undefined;
+}
+
+/** The characters that a pattern spells out, and whether it has a way to say "anything, line breaks too". */
+function spelling(regex: RegExp): { characters: string; takesAll: boolean } {
+  const found = { characters: '', takesAll: regex.dotAll };
+  const pattern = parseRegex(regex);
+  if (!pattern) return found;
+  visitRegExpAST(pattern, {
+    onCharacterEnter({ value, parent }: AST.Character) {
+      const isExcluded = parent.type === 'CharacterClass' && parent.negate;
+      const isControlBound = parent.type === 'CharacterClassRange' && value < 32;
+      if (!(isExcluded && value < 32) && !isControlBound) found.characters += String.fromCodePoint(value);
+    },
+    onCharacterClassEnter({ raw }) {
+      found.takesAll ||= /^\[(\^|\\s\\S|\\S\\s|\\w\\W|\\d\\D)\]$/.test(raw);
+    },
+  });
+  return found;
+}
+
+/** The set of texts, one of which every match holds, whose shortest is longest. */
+function bestTexts(required: Required): string[] {
+  if (typeof required === 'string') return [required];
+  if ('any' in required) return required.any.flatMap(bestTexts);
+  const worth = (texts: string[]): number => Math.min(...texts.map((text) => text.trim().length)) - texts.length / 100;
+  const options = required.all.map(bestTexts).filter((texts) => texts.length <= MAX_FINDER_TEXTS);
+  return options.sort((a, b) => worth(b) - worth(a))[0] ?? [''];
+}
+
+export function contentPattern(text: string, options: PatternOptions = {}): ContentPattern {
+  if (text === '') throw new UserError('The pattern is empty.');
+  if (text.length > MAX_LENGTH) throw new UserError(`A pattern cannot be longer than ${MAX_LENGTH} characters.`);
+  const isLiteral = !options.regex;
+  const typed = isLiteral ? new RegExp(escapeRegExp(text), 'u') : compileRegex(text, '');
+  const { characters, takesAll } = isLiteral ? { characters: text, takesAll: false } : spelling(typed);
+  const { case: mode = 'smart', wholeWord, multiline = takesAll || characters.includes('\n'), encoding } = options;
+  const ignoresCase = typed.ignoreCase || mode === 'insensitive' || (mode === 'smart' && !/\p{Lu}/u.test(characters));
+
+  const word = typed.unicode ? WORD : '[\\w\\u00c0-\\u1fff]';
+  const source = wholeWord ? `(?<!${word})(?:${typed.source})(?!${word})` : typed.source;
+  // Within a line, a dot takes whatever is there.
+  const flags = [...new Set(typed.flags + (ignoresCase ? 'i' : '') + (multiline ? 'gm' : 's'))].join('');
+  const required = isLiteral ? text : requiredText(typed);
+  const texts = bestTexts(required);
+  const hasFinder = !multiline && !texts.includes('') && texts.length <= MAX_FINDER_TEXTS;
+  const mayIgnoreCase = ignoresCase || (!isLiteral && /\(\?[ms]*i/.test(typed.source));
+  return {
+    regex: new RegExp(source, flags),
+    finder: hasFinder ? new RegExp(texts.map(escapeRegExp).join('|'), mayIgnoreCase ? 'giu' : 'gu') : undefined,
+    finderDecides: isLiteral && !wholeWord && !text.includes('\n'),
+    multiline,
+    seesCarriageReturns: characters.includes('\r'),
+    isLiteral,
+    required,
+    encoding,
+  };
+}
