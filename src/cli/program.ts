@@ -32,7 +32,9 @@ export function program(): Command {
   const withFlags = (run: (flags: Flags) => void | Promise<void>) => (_options: unknown, self: Command) =>
     run(flagsOf(self));
 
-  command('server', 'serve MCP on stdin and stdout').action(withFlags(serverCommand));
+  command('server', 'serve MCP on stdin and stdout')
+    .addOption(new Option('-s, --state-dir <dir>', "CTX's; it has no effect").hideHelp())
+    .action(withFlags(serverCommand));
 
   command('search', 'find files and folders by name')
     .argument('<query...>', "in Everything's syntax, such as 'ext:ts dm:today !/test/'")

@@ -1,5 +1,5 @@
 import { Exclusions } from '../policy/exclusions.ts';
-import { type Config, ITEM_KINDS, type ItemKind } from './model.ts';
+import { type Config, type Document, ITEM_KINDS, type ItemKind } from './model.ts';
 import { Variables } from './variables.ts';
 
 const summaries = new WeakMap<object, string>();
@@ -10,6 +10,11 @@ function summaryOf(item: object): string {
   return summary;
 }
 
+/** What a client's list shows of a document depends on variables too. */
+function listingOf(config: Config, kind: ItemKind, id: string): string {
+  return kind === 'documents' ? config.variables.expandSettled((config.documents.get(id) as Document).description) : '';
+}
+
 /** For each kind that differs, how: "1 added, 2 changed". */
 export function differences(before: Config, after: Config): Map<ItemKind, string> {
   const found = new Map<ItemKind, string>();
@@ -18,7 +23,8 @@ export function differences(before: Config, after: Config): Map<ItemKind, string
     for (const [id, item] of after[kind]) {
       const earlier = before[kind].get(id);
       if (!earlier) counts.added++;
-      else if (earlier !== item && summaryOf(earlier) !== summaryOf(item)) counts.changed++;
+      else if (summaryOf(earlier) !== summaryOf(item) || listingOf(before, kind, id) !== listingOf(after, kind, id))
+        counts.changed++;
     }
     for (const id of before[kind].keys()) if (!after[kind].has(id)) counts.removed++;
     const words = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
@@ -27,8 +33,30 @@ export function differences(before: Config, after: Config): Map<ItemKind, string
   return found;
 }
 
+/** Whether some list or map has fewer entries than it had. */
+function hasLostParts(before: unknown, after: unknown): boolean {
+  if (typeof before !== 'object' || before === null) return false;
+  const parts = Object.entries(before);
+  if (typeof after !== 'object' || after === null) return parts.length > 0;
+  return (
+    Object.keys(after).length < parts.length || parts.some(([key, part]) => hasLostParts(part, Reflect.get(after, key)))
+  );
+}
+
+function unsettledItems(before: Config, after: Config, sawCutFile: boolean): Config['unsettled'] {
+  const unsettled = new Set(before.unsettled);
+  for (const kind of ['tools', 'documents'] as const) {
+    for (const [id, item] of after[kind]) {
+      const earlier = before[kind].get(id);
+      if (earlier && summaryOf(earlier) !== summaryOf(item) && (sawCutFile || hasLostParts(earlier, item)))
+        unsettled.add(`${kind} ${id}`);
+    }
+  }
+  return unsettled;
+}
+
 /** `after`, and also what it would take away. A half-written file can be valid, so removals wait until saving has stopped. */
-export function withoutRemovals(before: Config, after: Config): Config {
+export function withoutRemovals(before: Config, after: Config, sawCutFile: boolean): Config {
   const both = <T>(a: ReadonlyMap<string, T>, b: ReadonlyMap<string, T>): Map<string, T> => new Map([...a, ...b]);
   const [old, fresh] = [before.variables.sources, after.variables.sources];
   const environment = fresh.environment && { ...old.environment, ...fresh.environment };
@@ -41,5 +69,6 @@ export function withoutRemovals(before: Config, after: Config): Config {
     variables: new Variables({ ...fresh, environment, declared: both(old.declared, fresh.declared) }),
     exclusions: new Exclusions(both(before.exclusions.tests, after.exclusions.tests), after.exclusions.bases),
     projects: [...after.projects, ...gone],
+    unsettled: unsettledItems(before, after, sawCutFile),
   };
 }

@@ -26,9 +26,9 @@ export function isUrl(text: string): boolean {
 }
 
 /** URLs and headers may hold secrets, so no error repeats them. */
-export function parseUrl(text: string | URL, base?: URL): URL {
+export function parseUrl(text: string | URL, base?: URL, shown = 'It'): URL {
   const url = URL.canParse(`${text}`, base?.href) ? new URL(text, base) : undefined;
-  if (!url || !isUrl(url.href)) throw new UserError('It is not an http or https URL.');
+  if (!url || !isUrl(url.href)) throw new UserError(`${shown} is not an http or https URL.`);
   return url;
 }
 

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { coalesced, limiter } from '../base/async.ts';
 import { messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
@@ -9,6 +10,7 @@ import { PathWatcher } from '../watch/path-watcher.ts';
 import { differences, withoutRemovals } from './differences.ts';
 import type { Subscriptions } from './documents/subscriptions.ts';
 import { ConfigInputs } from './inputs.ts';
+import type { Loaded } from './load/load.ts';
 import type { ConfigFile } from './load/place.ts';
 import { type Config, type ConfigHost, describeProblem, type ItemKind } from './model.ts';
 import { RemoteFiles } from './remote-files.ts';
@@ -42,7 +44,13 @@ export interface LiveConfigOptions {
 function emptyConfig(root: string, trusted: boolean): Config {
   const paths = { ROOT_PATH: root, CONFIG_PATH: '', ENV_PATH: '' };
   const variables = new Variables({ declared: new Map(), environment: undefined, paths });
-  const items = { tools: new Map(), prompts: new Map(), documents: new Map(), withheld: new Map() };
+  const items = {
+    tools: new Map(),
+    prompts: new Map(),
+    documents: new Map(),
+    withheld: new Map(),
+    unsettled: new Set<never>(),
+  };
   return { root, trusted, files: [], variables, exclusions: Exclusions.NONE, projects: [], problems: [], ...items };
 }
 
@@ -76,6 +84,15 @@ export class LiveConfig {
 
   /** The barrier: resolves to a version with all that was saved before this call. */
   readonly current: () => Promise<Config> = coalesced(() => this.inTurn(() => this.catchUp()));
+
+  /** Like `current`, but if this item has just lost a part, waits to see whether that was meant. */
+  async settledFor(kind: ItemKind, id: string): Promise<Config> {
+    for (;;) {
+      const config = await this.current();
+      if (this.closed || !config.unsettled.has(`${kind} ${id}`)) return config;
+      await sleep(QUIET_MS / 10);
+    }
+  }
 
   /** Like `current`, and also waits for what is imported from URLs. */
   async withRemote(): Promise<Config> {
@@ -153,7 +170,8 @@ export class LiveConfig {
     return this.latest;
   }
 
-  private async load(isEarly: boolean): Promise<void> {
+  /** Returns false if it had to leave the removals for later. */
+  private async load(isAskedEarly: boolean): Promise<boolean> {
     const { host, envFile, builtInTools } = this.options;
     const home = this.options.home();
     const candidates = home?.candidates ?? [];
@@ -166,7 +184,7 @@ export class LiveConfig {
     const [earlier, earlierFiles] = continues ? [this.latest, this.files] : [empty, new Map()];
     this.remoteIsNew = false;
 
-    let loaded = { config: empty, files: new Map<string, ConfigFile>() };
+    let loaded: Loaded = { config: empty, files: new Map(), sawCutFile: false };
     // Without a config, the code that reads one is never loaded.
     if (candidates.some(existsSync)) {
       const { load } = await import('./load/load.ts');
@@ -179,14 +197,29 @@ export class LiveConfig {
         builtInTools,
         earlier,
         earlierFiles,
-        isEarly,
+        isFrozen: !this.reloadsOn,
         inputs,
         host,
         remote,
+      }).catch((error): Loaded => {
+        const message = `It could not be loaded: ${messageOf(error)}`;
+        const problem = {
+          severity: 'error',
+          file: candidates.find(existsSync) ?? '',
+          line: 1,
+          column: 1,
+          message,
+        } as const;
+        return {
+          ...loaded,
+          config: { ...earlier, unsettled: empty.unsettled, problems: [problem] },
+          files: earlierFiles,
+        };
       });
     }
+    const isEarly = isAskedEarly || (await this.noticeSaves());
     if (!isEarly) this.remote.dropUnused();
-    const config = isEarly ? withoutRemovals(earlier, loaded.config) : loaded.config;
+    const config = isEarly ? withoutRemovals(earlier, loaded.config, loaded.sawCutFile) : loaded.config;
     // The rows that it hides are cached by this object.
     if (config.exclusions.equals(this.latest.exclusions)) config.exclusions = this.latest.exclusions;
     this.files = isEarly ? new Map([...earlierFiles, ...loaded.files]) : loaded.files;
@@ -194,6 +227,7 @@ export class LiveConfig {
     this.inputs = inputs;
     this.signature = inputs.signatureAtLoad;
     if (!this.closed) this.options.apply(config);
+    return !isEarly;
   }
 
   private inBackground(work: () => Promise<unknown>): void {
@@ -243,7 +277,7 @@ export class LiveConfig {
   private async reload(timer: NodeJS.Timeout): Promise<void> {
     if (this.closed || this.quietTimer !== timer || (await this.noticeSaves())) return;
     this.quietTimer = undefined;
-    await this.load(false);
+    if (!(await this.load(false))) return;
     const before = this.announced;
     const found = differences(before, this.latest);
     const kinds = new Set([...found.keys(), ...this.seenEarly]);

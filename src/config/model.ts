@@ -57,6 +57,8 @@ export interface Config extends Items {
   projects: Root[];
   /** Tools that are defined and not offered, with the reason. */
   withheld: Map<string, string>;
+  /** Items that have just lost a part, such as a last argument or a sanitizer. Their use waits until saving stops. */
+  unsettled: ReadonlySet<`${ItemKind} ${string}`>;
   problems: ConfigProblem[];
 }
 

@@ -44,11 +44,12 @@ export class RemoteFiles {
     this.used = new Map();
   }
 
-  /** Waits for the files on their way and, with `renew`, fetches expired ones again. Returns whether there were any. */
+  /** Waits for the files on their way and, with `renew`, fetches expired ones again. Returns whether there were any.
+   * One that failed last time is not waited for. */
   async settle(renew: boolean): Promise<boolean> {
     const entries = [...this.entries.values()];
     for (const entry of entries) if (renew && !entry.fetching && entry.expires <= Date.now()) this.fetch(entry);
-    return (await Promise.all(entries.flatMap((entry) => entry.fetching ?? []))).length > 0;
+    return (await Promise.all(entries.flatMap((entry) => (entry.error ? [] : (entry.fetching ?? []))))).length > 0;
   }
 
   private fetch(entry: Entry): void {

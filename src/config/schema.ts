@@ -57,6 +57,15 @@ const argumentsSchema = z
     flexibleArg: name.optional().describe('An argument whose keys become arguments'),
     blockedProperties: z.array(name).default([]).describe('Arguments that fail the call'),
   })
+  .transform((schema) => {
+    // Many write `required: true` on the property, which JSON Schema does not allow.
+    const marked = Object.entries(schema.properties).filter(([, property]) => typeof property.required === 'boolean');
+    for (const [key, { required, ...property }] of marked) {
+      schema.properties[key] = property;
+      if (required && !schema.required.includes(key)) schema.required = [...schema.required, key];
+    }
+    return schema;
+  })
   .prefault({});
 
 const when = text.optional().describe('Skipped if this is empty, false, 0, no, n, null or undefined');
@@ -289,7 +298,7 @@ export const importSchema = z
   .refine((value) => (value.type === 'url' ? value.url : (value.path ?? value.url)), 'path or url is required');
 
 export const variableSchema = textMap.valueType;
-export const excludeSchema = z.object({ patterns: texts.default([]), paths: texts.default([]) });
+const excludeSchema = z.object({ patterns: texts.default([]), paths: texts.default([]) });
 export const projectSchema = z.object({ name, description: text.optional(), path: name.optional() });
 
 const configSchema = z

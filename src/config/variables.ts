@@ -1,5 +1,5 @@
 import { homedir, hostname, type as osType, tmpdir, userInfo } from 'node:os';
-import { UserError } from '../base/errors.ts';
+import { messageOf, UserError } from '../base/errors.ts';
 import { localTime } from '../base/text.ts';
 
 const PLACEHOLDER = /\$\{([\w-]+?)(?::-([^{}]*))?\}|\{\{ *([\w-]+?)(?::-([^{}]*))? *\}\}/g;
@@ -93,6 +93,18 @@ export class Variables {
 
   expand(template: string): string {
     return fill(template, (name) => this.get(name));
+  }
+
+  /** For telling whether a text has changed: the clock is left out, and a failure is its own value. */
+  expandSettled(template: string): string {
+    if (!template.includes('{')) return template;
+    const clock = Object.keys(ALWAYS).map((name): [string, string] => [name, '']);
+    const stopped = new Variables({ ...this.sources, declared: new Map([...clock, ...this.sources.declared]) });
+    try {
+      return stopped.expand(template);
+    } catch (error) {
+      return messageOf(error);
+    }
   }
 
   expandAll(templates: Record<string, string>): Record<string, string> {

@@ -57,7 +57,14 @@ export function servePrompts(server: Server, { config }: Workspace): void {
   }));
   server.setRequestHandler('prompts/get', ({ params }) =>
     asProtocolError(ProtocolErrorCode.InvalidParams, async () => {
-      const { description, messages } = renderPrompt(await config.withRemote(), params.name, params.arguments ?? {});
+      const local = await config.current();
+      const prompt = local.prompts.get(params.name);
+      const isLocal = prompt?.isRemote === false && prompt.extend.length === 0;
+      const { description, messages } = renderPrompt(
+        isLocal ? local : await config.withRemote(),
+        params.name,
+        params.arguments ?? {},
+      );
       return {
         description,
         messages: messages.map(({ role, content }) => ({ role, content: { type: 'text' as const, text: content } })),
@@ -82,7 +89,7 @@ export function serveResources(server: Server, workspace: Workspace, subscriptio
     const document = findDocument(config, uri);
     if (!document) throw new ResourceNotFoundError(uri);
     const { text } = await asProtocolError(ProtocolErrorCode.InternalError, () =>
-      workspace.render(document, config, mcpReq.signal),
+      workspace.render(document, mcpReq.signal),
     );
     return { contents: [{ uri, mimeType: MIME_TYPE, text }] };
   });

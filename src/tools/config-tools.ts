@@ -1,5 +1,7 @@
 /** The tools that a config defines, and the two that serve its documents. */
+
 import * as z from 'zod';
+import { UserError } from '../base/errors.ts';
 import { requireDocument, resourceOf } from '../config/documents/resources.ts';
 import type { Config, ConfigTool } from '../config/model.ts';
 import { publishedSchema } from '../config/tools/bindings.ts';
@@ -25,6 +27,10 @@ const context = defineListTool({
 });
 
 const LAST_LINE_ROOM = 200;
+/** The end of each page that was given out, by document and offset, to tell whether the next still joins it. */
+const pageStarts = new Map<string, string>();
+const MAX_PAGE_STARTS = 1000;
+const SEAM = 100;
 
 const contextGet = defineTool(
   {
@@ -38,12 +44,19 @@ const contextGet = defineTool(
   },
   async ({ path, offset }, { workspace, config, reading, replyLimit }) => {
     reading.activity = () => `Building ${path}`;
-    const { text, omissions } = await workspace.render(requireDocument(config, path), config, reading.signal);
+    const document = requireDocument(config, path);
+    const { text, omissions } = await workspace.render(document, reading.signal);
+    const before = text.slice(offset - SEAM, offset);
+    if (offset > 0 && (pageStarts.get(`${document.outputPath} ${offset}`) ?? before) !== before) {
+      throw new UserError('The document has shifted since the last page was read. Begin again at offset 0.');
+    }
     const limit = offset + replyLimit - LAST_LINE_ROOM;
     const lineEnd = text.lastIndexOf('\n', limit) + 1;
     const end = text.length <= limit ? text.length : lineEnd > offset ? lineEnd : limit;
     const page = text.slice(offset, end).toWellFormed();
     const next = end < text.length ? end : null;
+    if (pageStarts.size >= MAX_PAGE_STARTS) pageStarts.clear();
+    if (next !== null) pageStarts.set(`${document.outputPath} ${next}`, structuredClone(text.slice(next - SEAM, next)));
     return {
       text:
         next === null

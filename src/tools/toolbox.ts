@@ -99,7 +99,7 @@ export class Toolbox {
     const started = performance.now();
     try {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
-      const config = await abortable(workspace.config.current(), signal);
+      const config = await abortable(workspace.config.settledFor('tools', name), signal);
       reading = new Reading(workspace, signal, config.exclusions);
       return await this.find(name, config).call(args, { workspace, config, reading, replyLimit });
     } catch (error) {

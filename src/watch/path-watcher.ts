@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { realOrSame } from '../policy/roots.ts';
 import { remoteMountOf } from '../tree/mounts.ts';
 import type { WatchStrategy } from './coverage.ts';
 import { onOverflow, watchFolder } from './events.ts';
@@ -10,12 +11,15 @@ function nearestFolder(path: string): string {
   return parent === path || existsSync(parent) ? parent : nearestFolder(parent);
 }
 
-function linkTarget(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
+/** The folders that hold a link on the way to `path`, and the one that it leads into. */
+function linkFolders(path: string): string[] {
+  const real = realOrSame(path);
+  if (real === path) return [];
+  const folders = [nearestFolder(real)];
+  for (let step = path; dirname(step) !== step; step = dirname(step)) {
+    if (realOrSame(step) !== join(realOrSame(dirname(step)), basename(step))) folders.push(dirname(step));
   }
+  return folders;
 }
 
 /**
@@ -45,7 +49,7 @@ export class PathWatcher {
     let mustPoll = pollAnyway || local.length < paths.length;
     const previous = this.watches;
     this.watches = [];
-    for (const folder of new Set(local.flatMap((path) => [nearestFolder(path), nearestFolder(linkTarget(path))]))) {
+    for (const folder of new Set(local.flatMap((path) => [nearestFolder(path), ...linkFolders(path)]))) {
       try {
         this.watches.push(watchFolder(folder, this.ring, this.ring));
       } catch {

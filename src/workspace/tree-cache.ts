@@ -8,6 +8,14 @@ export class TreeCache {
   /** Least recently used first. */
   private readonly entries = new Map<string, { tree: LiveTree; expiry: NodeJS.Timeout }>();
 
+  /** `expired` lets those who wait for a tree's events ask for it again. */
+  constructor(private readonly expired: () => void) {}
+
+  /** Then trees may be dropped while someone waits for their events. */
+  get isFull(): boolean {
+    return this.entries.size >= MAX_TREES;
+  }
+
   get trees(): LiveTree[] {
     return [...this.entries.values()].map(({ tree }) => tree);
   }
@@ -15,7 +23,10 @@ export class TreeCache {
   get(path: string, create: () => LiveTree): LiveTree {
     const entry = this.entries.get(path) ?? {
       tree: create(),
-      expiry: setTimeout(() => this.drop(path), UNUSED_MS).unref(),
+      expiry: setTimeout(() => {
+        this.drop(path);
+        this.expired();
+      }, UNUSED_MS).unref(),
     };
     entry.expiry.refresh();
     this.entries.delete(path);

@@ -3,8 +3,9 @@ import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { isWithin, pathBelow, printable } from '../base/paths.ts';
 import type { Rendered } from '../config/documents/render.ts';
+import { requireDocument } from '../config/documents/resources.ts';
 import { LiveConfig } from '../config/live-config.ts';
-import type { Config, ConfigHost, Document } from '../config/model.ts';
+import type { ConfigHost, Document } from '../config/model.ts';
 import { chooseRoots, isTrusted, outsideRoots, type Root, realFolder, typedPath } from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
 import { TextIndex } from '../search/text/text-index.ts';
@@ -54,11 +55,12 @@ export class Workspace {
   /** With no root of its own, it takes a client's. */
   readonly acceptsClientRoots: boolean;
   /** Worktrees nested in a root, and folders outside the roots. */
-  readonly otherTrees = new TreeCache();
+  readonly otherTrees = new TreeCache(() => this.config.treeChanged());
   readonly configHost: ConfigHost = {
     listFiles: (request) => listFiles(this, request),
     rootPaths: () => this.roots.map(({ path }) => path),
     isPolling: () =>
+      this.otherTrees.isFull ||
       [...this.roots.map(({ tree }) => tree), ...this.otherTrees.trees].some(
         (tree) => tree.watchStatus.strategy !== 'events',
       ),
@@ -119,9 +121,10 @@ export class Workspace {
     return isTrusted(path, this.ownRoots, this.settings);
   }
 
-  async render(document: Document, config: Config, signal?: AbortSignal): Promise<Rendered> {
+  async render({ outputPath }: Document, signal?: AbortSignal): Promise<Rendered> {
     const { renderDocument } = await import('../config/documents/render.ts');
-    return renderDocument(document, { config, host: this.configHost, signal });
+    const config = await this.config.settledFor('documents', outputPath);
+    return renderDocument(requireDocument(config, outputPath), { config, host: this.configHost, signal });
   }
 
   /** What relative paths, in requests and replies, start from. */

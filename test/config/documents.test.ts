@@ -364,3 +364,18 @@ describe('the commands', () => {
     ]).toEqual(['mine', false, false]);
   });
 });
+
+test('the sanitizer sees whole files in a diff', async () => {
+  const key = (middle) =>
+    `-----BEGIN PRIVATE KEY-----\n${'body\n'.repeat(9)}${middle}\n${'body\n'.repeat(9)}-----END PRIVATE KEY-----\n`;
+  const rules = [{ type: 'regex', usePatterns: 'private-key', patterns: { '/^TOKEN=.*$/m': '[X]' } }];
+  const source = { type: 'git_diff', commit: 'unstaged', modifiers: [{ name: 'sanitizer', options: { rules } }] };
+  const box = project({ documents: [document('d', source)] }, { 'key.txt': key('old'), 't.txt': 'a\n' });
+  box.git('init');
+  box.git('add', '.');
+  box.write('key.txt', key('new'));
+  box.write('t.txt', 'a\nTOKEN=abc\n');
+  const text = await box.read('d');
+  expect(text).toContain('@@ -1,1 +1,2 @@\n a\n+[X]\n');
+  expect(text).not.toMatch(/body|abc/);
+});

@@ -128,7 +128,7 @@ documents:
 unrelated: true
 `);
   expect(await box.problems()).toEqual([
-    'context.yaml:4:5 The key "comands" is not known, and has no effect. Did you mean "commands"?',
+    'context.yaml:4:5 The key "comands" is not known. Did you mean "commands"?',
     'context.yaml:6:5 tool "no-description": description is required',
     expect.stringMatching(/^context.yaml:7:33 .*commands\[0\].args\[0\]: .*needs quotes/),
     expect.stringMatching(/^context.yaml:8:5 tool "status": a built-in tool has this name/),
@@ -335,4 +335,42 @@ test('whatever a config holds, it loads to items and problems', async () => {
     box.write(path.length % 2 ? 'context.json' : 'context.yaml', JSON.stringify(config));
     expect(await box.text('context-get', { path: 'd' }), JSON.stringify(config)).not.toContain('Internal error');
   }
+});
+
+test.each([
+  { exclude: { patterns: ['*.pem', 'private*', { a: 1 }, '//'] } },
+  { excludes: { pattern: ['*.pem', 'private*'] } },
+])('%j still hides its files, Markdown imports too', async (section) => {
+  const box = project({ ...section, import: [{ path: 'docs', format: 'md' }] }, [
+    'k.pem',
+    'docs/private.md',
+    'docs/a.md',
+  ]);
+  expect(await box.find('.pem')).toEqual([]);
+  expect([...(await box.loaded()).documents.keys()]).toEqual(['docs/a.md']);
+});
+
+test('what people write is taken as they mean it', async () => {
+  const box = project(
+    `variables: {name: outer}
+tools:
+  - id: t
+    description: t
+    schema: {properties: {file: {required: true}}}
+    commands:
+      - cmd: sh
+        args: [
+          '-c', 'echo \${name} \${URL} \${RAW}; for name in inner; do echo \${name}; done'
+        ]
+  - id: slip
+    description: t
+    schema: {properties: {dry_run: {}}}
+    commands: [{cmd: echo, args: [{name: --dry-run, when: "{{dryrun}}"}]}]
+`,
+    { '.env': "BASE=a\nURL=${BASE}/b\nRAW='${BASE}'" },
+  );
+  expect(await box.text('t', { file: 'x' })).toContain('outer a/b ${BASE}\ninner');
+  expect(await box.text('t')).toContain('required');
+  expect(await box.text('t', { fiel: 'x' })).toContain('Did you mean "file"?');
+  expect(await box.text('slip', { dry_run: true })).toContain('Did you mean "dry_run"?');
 });

@@ -1,6 +1,6 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { CLIENTS, connect, freshet } from '../support/built.ts';
 import { document, echo, project, prompt, yaml } from '../support/config.ts';
 import { folder } from '../support/sandbox.ts';
@@ -215,18 +215,27 @@ test('a call right after a save runs the new version, and one in flight finishes
   expect(await inFlight).toContain('\nw00\n');
 });
 
-test('a file that has lost its end is not taken for a change', async () => {
-  const rules = [{ type: 'keyword', keywords: ['hunter2'] }];
-  const whole = yaml({
-    documents: [
-      {
-        ...document('d.md', { type: 'text', content: 'hunter2' }),
-        modifiers: [{ name: 'sanitizer', options: { rules } }],
-      },
-    ],
-  });
-  const box = project(whole);
+test('a tool or document that has just lost a part is used only once saving has stopped', async () => {
+  const config = (description, rest) =>
+    `documents:\n  - description: ${description}\n    outputPath: d\n    sources: [{type: text, content: hunter2}]\n${rest}`;
+  const sanitizer = '    modifiers: [{name: sanitizer, options: {rules: [{type: keyword, keywords: hunter2}]}}]\n';
+  const box = project(config('old', sanitizer));
   await box.loaded();
-  box.write('context.yaml', whole.slice(0, whole.indexOf('    modifiers')));
-  expect(await box.read('d.md')).toContain('[REMOVED]');
+  box.write('context.yaml', config('new', ''));
+  const read = box.read('d');
+  await vi.waitFor(() => expect(box.workspace.config.latest.unsettled.size).toBe(1), { interval: 2 });
+  box.write('context.yaml', config('new', sanitizer));
+  expect(await read).toMatch(/^# new.*REMOVED/s);
+
+  box.write('context.yaml', yaml({ tools: [echo('t', ['a', 'force'])] }));
+  expect(await box.argv('t')).toEqual(['a', 'force']);
+  box.write('context.yaml', yaml({ tools: [echo('t', ['a'])] }));
+  expect(await box.argv('t')).toEqual(['a']);
+});
+
+test('a section that is no longer a list keeps its items', async () => {
+  const box = project({ tools: [echo('t')] });
+  await box.loaded();
+  box.write('context.yaml', yaml({ tools: echo('t') }));
+  expect(await box.problems()).toEqual([expect.stringContaining('must be a list. Its last good version')]);
 });

@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { structuredPatch } from 'diff';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
@@ -21,6 +22,9 @@ interface Patch {
 /** No program of the repository's is run, and a rename cannot show a hidden file under another name. */
 const DIFF_OPTIONS =
   '--no-ext-diff --no-textconv --no-color --no-renames --relative --ignore-submodules=dirty --submodule=short --src-prefix=a/ --dst-prefix=b/';
+
+const WHOLE_FILES = 2 ** 28;
+const DIFF_LIMIT_MS = 2000;
 
 async function openRepository(
   source: DiffSource,
@@ -64,7 +68,7 @@ async function patchesOf(
     '--literal-pathspecs',
     'diff',
     ...DIFF_OPTIONS.split(' '),
-    `-U${Math.floor(source.render.contextLines)}`,
+    `-U${context.modifiers.length > 0 ? WHOLE_FILES : Math.floor(source.render.contextLines)}`,
     ...revisions,
     '--',
     path,
@@ -75,11 +79,45 @@ async function patchesOf(
     all.map((patch) => join(folder, patch.path)),
     { otherBase: folder },
   );
-  return selectByPath(
+  const patches = selectByPath(
     all.filter((_, at) => !hidden[at]),
     'A pattern of the source',
     fileFilter(source).takesPath,
   );
+  return context.modifiers.length > 0 ? modifiedPatches(patches, source, context) : patches;
+}
+
+/** The text before (`+`) or after (`-`) a patch that has the whole file in it. */
+function versionWithout(sign: '+' | '-', patch: string): string {
+  const [header = '', ...lines] = changedLines(patch).split('\n');
+  // A conflict has a column of signs for each parent.
+  const columns = header.indexOf(' ') - 1;
+  const kept = lines.filter((line) => !line.startsWith('\\') && !line.slice(0, columns).includes(sign));
+  return kept.map((line) => `${line.slice(columns)}\n`).join('');
+}
+
+/** Modifiers see whole files, as they do in other sources: a hunk alone may not show that it is part of a secret. */
+async function modifiedPatches(patches: Patch[], { render }: DiffSource, context: SourceContext): Promise<Patch[]> {
+  const versions = patches.flatMap(({ text }) => [versionWithout('+', text), versionWithout('-', text)]);
+  const texts = await modified(versions, context, context.signal);
+  const options = { context: Math.floor(render.contextLines), timeout: DIFF_LIMIT_MS };
+  return patches.map(({ path, text }, at) => {
+    const patch = structuredPatch(
+      `a/${path}`,
+      `b/${path}`,
+      texts[2 * at] ?? '',
+      texts[2 * at + 1] ?? '',
+      '',
+      '',
+      options,
+    );
+    if (!patch) throw new UserError(`The changes to ${path} are too many to compare after its modifiers.`);
+    const hunks = patch.hunks.flatMap((hunk) => [
+      `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
+      ...hunk.lines,
+    ]);
+    return { path, text: [text.slice(0, text.length - changedLines(text).length).trimEnd(), ...hunks].join('\n') };
+  });
 }
 
 function changedLines(patch: string): string {
@@ -106,7 +144,7 @@ export async function renderDiff(source: DiffSource, context: SourceContext): Pr
   const blocks: string[] = [];
   for (const comparison of await comparisonsOf(git, context.config.variables.expand(source.commit))) {
     const patches = await patchesOf(source, comparison, folder, git, context);
-    const rules = { ...fileFilter(source), modifiers: context.modifiers };
+    const rules = { ...fileFilter(source), modifiers: [] };
     const texts = await modified(
       patches.map(({ text }) => (strategy === 'llm' ? tagged(text) : text)),
       rules,

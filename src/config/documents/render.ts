@@ -6,6 +6,7 @@ import { renderGithub } from './github.ts';
 import { renderFiles, renderTree } from './local-files.ts';
 import { modified } from './modifiers.ts';
 import type { SourceContext } from './source.ts';
+import { renderPages } from './web-pages.ts';
 
 export interface Rendered {
   text: string;
@@ -26,7 +27,7 @@ async function blocksOf(source: Source, context: SourceContext): Promise<string[
     case 'github':
       return renderGithub(source, context);
     case 'url':
-      return (await import('./web-pages.ts')).renderPages(source, context);
+      return renderPages(source, context);
     case 'text': {
       const [text = ''] = await modified([context.config.variables.expand(source.content)], context, context.signal);
       const tag = source.tag.trim();

@@ -4,7 +4,6 @@ import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import type { PathWatcher } from '../../watch/path-watcher.ts';
 import type { Config, ConfigHost } from '../model.ts';
-import { fill } from '../variables.ts';
 import { diffState } from './git-diff.ts';
 import { localState } from './local-files.ts';
 import { findDocument } from './resources.ts';
@@ -21,12 +20,11 @@ interface Subscription {
 /** Changes when the document's definition or a local source does. Sources on the network are not followed. */
 async function stateOf(uri: string, config: Config, host: ConfigHost): Promise<SourceState> {
   const document = findDocument(config, uri);
-  const hash = createHash('sha1').update(JSON.stringify(document) ?? '');
+  const hash = createHash('sha1').update(config.variables.expandSettled(JSON.stringify(document) ?? ''));
   const paths: string[] = [];
   for (const { source, modifiers } of document?.sources ?? []) {
     const context = { config, host, modifiers, folder: document?.folder as string, omit: () => {} };
     try {
-      if (source.type === 'text') hash.update(fill(source.content, (name) => config.variables.declared(name)));
       if (source.type !== 'git_diff' && source.type !== 'file' && source.type !== 'tree') continue;
       const state = await (source.type === 'git_diff' ? diffState(source, context) : localState(source, context));
       hash.update(state.summary);

@@ -1,23 +1,13 @@
-// @ts-expect-error Its types are declared under the package's former name.
-import { createDocument } from '@mixmark-io/domino';
-import TurndownService from 'turndown';
-import { UserError } from '../../base/errors.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
+import { runTask, TaskTimeout } from '../../base/workers.ts';
 import { requireNetwork } from '../access.ts';
 import { download, textOf } from '../http.ts';
 import type { SourceOf } from '../schema.ts';
+import { markdownTask } from './markdown-task.ts';
 import { modified } from './modifiers.ts';
 import type { SourceContext } from './source.ts';
 
-function selectedHtml(html: string, selector: string): string {
-  let parts: { outerHTML: string }[];
-  try {
-    parts = Array.from(createDocument(html).querySelectorAll(selector));
-  } catch {
-    throw new UserError(`"${selector}" is not a CSS selector.`);
-  }
-  if (parts.length === 0) throw new UserError(`Nothing in it matches "${selector}".`);
-  return parts.map((part) => part.outerHTML).join('\n');
-}
+const CONVERSION_LIMIT_MS = 20_000;
 
 async function pageText(
   url: string,
@@ -28,15 +18,10 @@ async function pageText(
   const text = textOf(response);
   const type = response.headers.get('content-type');
   if (!(type ? /html/i.test(type) : /^\s*<(!doctype )?html/i.test(text))) return text;
-  const converter = new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fenced' }).remove([
-    'script',
-    'style',
-    'noscript',
-    'title',
-  ]);
-  // Backslashes before `_` and `*` would hide a keyword from the sanitizer.
-  converter.escape = (plain) => plain;
-  return converter.turndown(source.selector ? selectedHtml(text, source.selector) : text);
+  const job = { html: text, selector: source.selector };
+  return runTask(markdownTask, job, { signal, timeoutMs: CONVERSION_LIMIT_MS }).catch((error) => {
+    throw new UserError(error instanceof TaskTimeout ? 'Reducing its HTML to text took too long.' : messageOf(error));
+  });
 }
 
 export async function renderPages(source: SourceOf<'url'>, context: SourceContext): Promise<string[]> {

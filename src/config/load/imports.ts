@@ -1,10 +1,13 @@
 /** Follows `import`, and gathers the entries of all files in the order in which they override each other. */
+
 import { posix, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { UserError } from '../../base/errors.ts';
 import { wildcardSource } from '../../base/glob.ts';
 import { isRecord, parseJson } from '../../base/json.ts';
 import { withSlashes } from '../../base/paths.ts';
+import type { Exclusions } from '../../policy/exclusions.ts';
+import { realOrSame } from '../../policy/roots.ts';
 import { requireNetwork, resolveNamed } from '../access.ts';
 import type { RemoteFiles } from '../remote-files.ts';
 import { configJsonSchema, type ImportDefinition, importSchema, promptSchema, variableSchema } from '../schema.ts';
@@ -56,7 +59,7 @@ function selected(entries: Entries, { docs, filter, pathPrefix = '' }: ImportDef
       ({ place, prefix }) =>
         wanted?.some((regex) => regex.test(posix.join(prefix, place.at('outputPath').word))) ?? true,
     )
-    .map(({ place, prefix }) => ({ place, prefix: (pathPrefix && posix.join(pathPrefix, prefix)) || prefix }));
+    .map(({ place, prefix }) => ({ place, prefix: (pathPrefix && posix.join('.', pathPrefix, prefix)) || prefix }));
   return {
     ...entries,
     documents,
@@ -74,6 +77,7 @@ export class Importer {
     private readonly variables: Variables,
     /** The map behind `variables`. An importer's values win, so the first for each name stays. */
     private readonly declared: Map<string, string>,
+    private readonly exclusions: Exclusions,
   ) {}
 
   /** A file's own entries, then those of its imports. `trail` holds the files that led to it. */
@@ -163,6 +167,7 @@ export class Importer {
   }
 
   private async followMarkdown(path: string): Promise<Entries> {
+    if (this.exclusions.hides([path, realOrSame(path)]).includes(true)) return noEntries();
     const text = await this.reader.text(path);
     const file = text === undefined ? 'broken' : this.reader.parse(path, text, () => parseMarkdown(path, text));
     return file === 'broken' ? noEntries() : ownEntries(file, false);

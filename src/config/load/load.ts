@@ -15,6 +15,8 @@ import { Reader } from './reader.ts';
 import { buildPrompts, buildTools } from './tools-and-prompts.ts';
 import { excludeTests, projectRoots } from './workspace-sections.ts';
 
+const MAX_ENV_VALUE = 2 ** 20;
+
 export interface LoadRequest {
   /** The config as it would be with no files. */
   empty: Config;
@@ -28,10 +30,17 @@ export interface LoadRequest {
   /** Where bad items and files find their last good version. */
   earlier: Config;
   earlierFiles: ReadonlyMap<string, ConfigFile>;
-  isEarly: boolean;
+  /** Reloading is off. */
+  isFrozen: boolean;
   inputs: ConfigInputs;
   host: ConfigHost;
   remote: RemoteFiles;
+}
+
+export interface Loaded {
+  config: Config;
+  files: ReadonlyMap<string, ConfigFile>;
+  sawCutFile: boolean;
 }
 
 /** A `.env` can make a command run any code, so the launch folder's is read only if that folder is trusted. */
@@ -53,7 +62,11 @@ async function environmentOf(reader: Reader, { envFile, trusts }: LoadRequest): 
       .text(path)
       .catch((error) => (path === named ? report(messageOf(error)) : undefined) ?? '');
     if (text === undefined && path === named) report('The env file does not exist.');
-    Object.assign(values, parseEnv(text ?? ''));
+    for (const [name, value] of Object.entries(parseEnv(text ?? ''))) {
+      const isVerbatim = text?.includes(`'${value}'`);
+      const earlier = (reference: string, other: string): string => process.env[other] ?? values[other] ?? reference;
+      values[name] = isVerbatim ? value : value.replace(/\$\{(\w+)\}/g, earlier).slice(0, MAX_ENV_VALUE);
+    }
   }
   const { FRESHET_TOKEN, ...inherited } = process.env;
   return { ...values, ...inherited };
@@ -66,9 +79,9 @@ function whyWithheld(tool: ConfigTool, { trusted, root }: Config, variables: Var
   return off && `${off} is off`;
 }
 
-export async function load(request: LoadRequest): Promise<{ config: Config; files: Map<string, ConfigFile> }> {
+export async function load(request: LoadRequest): Promise<Loaded> {
   const { empty, earlier } = request;
-  const reader = new Reader(empty, request.inputs, request.host, request.earlierFiles, request.isEarly);
+  const reader = new Reader(empty, request.inputs, request.host, request.earlierFiles, request.isFrozen);
   const rootFiles: Place[] = [];
   for (const path of request.candidates) {
     const file = await reader.config(path);
@@ -86,7 +99,8 @@ export async function load(request: LoadRequest): Promise<{ config: Config; file
     paths,
     environment: empty.trusted ? await environmentOf(reader, request) : undefined,
   });
-  const importer = new Importer(reader, request.remote, variables, declared);
+  const hidingTests = await excludeTests(rootFiles, earlier.exclusions.tests);
+  const importer = new Importer(reader, request.remote, variables, declared, new Exclusions(hidingTests, [empty.root]));
   const parts: Entries[] = [];
   for (const file of rootFiles) {
     const entries = (await file.attempt('config', () => importer.entriesOf(file))) ?? noEntries();
@@ -100,7 +114,7 @@ export async function load(request: LoadRequest): Promise<{ config: Config; file
   }
   const entries = joined(parts);
 
-  const tools = await buildTools(entries.tools, earlier.tools, request.builtInTools);
+  const tools = await buildTools(entries.tools, earlier.tools, request.builtInTools, variables);
   const withheld = new Map<string, string>();
   for (const [id, tool] of tools) {
     const reason = whyWithheld(tool, empty, variables);
@@ -118,8 +132,8 @@ export async function load(request: LoadRequest): Promise<{ config: Config; file
     prompts: await buildPrompts(entries.prompts, earlier.prompts, { reader, importer, variables }),
     documents: await buildDocuments(entries.documents, earlier.documents, rootFiles),
     projects,
-    exclusions: new Exclusions(await excludeTests(rootFiles, earlier.exclusions.tests), bases),
+    exclusions: new Exclusions(hidingTests, bases),
     problems: [...empty.problems, ...reader.problems],
   };
-  return { config, files: reader.goodFiles };
+  return { config, files: reader.goodFiles, sawCutFile: reader.sawCutFile };
 }

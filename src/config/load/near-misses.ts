@@ -33,7 +33,6 @@ export function reportNearMisses(place: Place, shape: Shape): void {
       continue;
     }
     const meant = nearest(key, Object.keys(known));
-    if (meant)
-      place.at(key).report(`The key "${key}" is not known, and has no effect. Did you mean "${meant}"?`, 'warning');
+    if (meant) place.at(key).report(`The key "${key}" is not known. Did you mean "${meant}"?`, 'warning');
   }
 }

@@ -1,91 +1,107 @@
-import {
-  CORE_SCHEMA,
-  constructFromEvents,
-  EVENT_ID,
-  type Event,
-  getScalarValue,
-  legacyMapTag,
-  mergeTag,
-  parseEvents,
-  SCALAR_STYLE,
-  YAMLException,
-} from 'js-yaml';
-import { type KeyPath, type Parsed, ParseFailure } from '../../base/json.ts';
+// Version 5 refuses a closing bracket that is level with its key, which real configs have.
+import * as yaml from 'js-yaml';
+import { isRecord, type KeyPath, type Parsed, ParseFailure } from '../../base/json.ts';
 
-/** An unquoted `{{name}}` is a map with a map for a key. This kind of map takes that, so only its own item fails. */
-const SCHEMA = CORE_SCHEMA.withTags(mergeTag, legacyMapTag);
-const MAX_ALIASED_CHARACTERS = 16 * 2 ** 20;
+const MAX_CHARACTERS = 16 * 2 ** 20;
+const MAX_DEPTH = 200;
 /** Below these keys, values are JSON and keep their types. */
 const TYPED = new Set<unknown>(['schema', 'body']);
 
-/** Visits each value with its path, which is only valid during the visit, and the offset of its key or itself. */
-function walk(events: Event[], text: string, visit: (event: Event, path: KeyPath, offset: number) => void): void {
-  const path: PropertyKey[] = [];
-  let at = 1;
-  const startOf = (event: Event): number =>
-    'start' in event
-      ? event.start
-      : 'valueStart' in event
-        ? event.valueStart
-        : 'anchorStart' in event
-          ? event.anchorStart
-          : 0;
-  const node = (offset: number | undefined): void => {
-    const event = events[at++];
-    if (offset !== undefined) visit(event, path, offset);
-    if (event.type !== EVENT_ID.MAPPING && event.type !== EVENT_ID.SEQUENCE) return;
-    for (let index = 0; events[at].type !== EVENT_ID.POP; index++) {
-      const first = events[at];
-      const isPair = event.type === EVENT_ID.MAPPING;
-      if (isPair) node(undefined);
-      path.push(isPair && first.type === EVENT_ID.SCALAR ? getScalarValue(text, first) : index);
-      node(offset === undefined ? undefined : startOf(first));
-      path.pop();
-    }
-    at++;
-  };
-  if (events.length > 2) node(0);
+/** A number, boolean or null, with the way that it was written. */
+class Spelt {
+  readonly [Symbol.toStringTag] = 'Spelt';
+
+  constructor(
+    readonly source: string,
+    readonly value: unknown,
+  ) {}
+
+  toString(): string {
+    return this.source;
+  }
 }
 
-/** `1.0`, `007` and `True` must reach a command as they were written; the schema reads numbers from text again. */
-function keepSpelling(event: Event, path: KeyPath, text: string): void {
-  if (event.type !== EVENT_ID.SCALAR || event.style !== SCALAR_STYLE.PLAIN || event.valueStart < 0) return;
-  const source = getScalarValue(text, event);
-  const { value } = SCHEMA.resolveImplicitScalarTag(source);
-  const isRespelt = value === null ? typeof path.at(-1) === 'number' : String(value) !== source;
-  if (isRespelt && !path.some((key) => TYPED.has(key))) event.style = SCALAR_STYLE.SINGLE_QUOTED;
-}
+const { types } = yaml as unknown as { types: Record<string, yaml.Type> };
+const spelling = (name: string): yaml.Type =>
+  new yaml.Type(`tag:yaml.org,2002:${name}`, {
+    kind: 'scalar',
+    resolve: types[name].resolve,
+    construct: (source) => new Spelt(source, types[name].construct(source)),
+  });
+const SCHEMA = yaml.FAILSAFE_SCHEMA.extend({
+  implicit: [...['null', 'bool', 'int', 'float'].map(spelling), types.merge],
+});
 
-/** Aliases can make a value of any size, or one with no end. */
-function checkAliases(value: unknown): void {
-  let room = MAX_ALIASED_CHARACTERS;
-  const measure = (part: unknown, depth: number): void => {
+/**
+ * Copies what aliases share, which could be of any size or have no end. `1.0`, `007` and `True` stay text, since they
+ * must reach a command as they were written; the schema reads numbers from text again.
+ */
+function plainValue(loaded: unknown): unknown {
+  let room = MAX_CHARACTERS;
+  const plain = (part: unknown, depth: number, isTyped: boolean, isItem: boolean): unknown => {
     room -= typeof part === 'string' ? part.length + 16 : 16;
-    if (room < 0 || depth > 200) throw new ParseFailure('Not usable YAML: its aliases expand to more than 16 MB', 0);
-    if (typeof part === 'object' && part !== null) for (const child of Object.values(part)) measure(child, depth + 1);
+    if (room < 0 || depth > MAX_DEPTH) throw new ParseFailure('Not usable YAML: its aliases expand too far', 0);
+    if (part instanceof Spelt) {
+      const isRespelt = part.value === null ? isItem : String(part.value) !== part.source;
+      return isRespelt && !isTyped ? part.source : part.value;
+    }
+    if (Array.isArray(part)) return part.map((item) => plain(item, depth + 1, isTyped, true));
+    if (!isRecord(part)) return part;
+    return Object.fromEntries(
+      Object.entries(part).map(([key, child]) => [key, plain(child, depth + 1, isTyped || TYPED.has(key), false)]),
+    );
   };
-  measure(value, 0);
+  return plain(loaded, 0, false, false);
+}
+
+interface Node {
+  start: number;
+  value?: unknown;
+  children: Node[];
+}
+
+/** Parses again, this time noting where each node is. Only a config with problems needs that. */
+function locator(text: string): Parsed['offsetOf'] {
+  const open: Node[] = [{ start: 0, children: [] }];
+  const childrenOf = new Map<unknown, Node[]>();
+  const listener = (event: yaml.EventType, { position, result }: yaml.State): void => {
+    if (event === 'open') {
+      open.push({ start: position, children: [] });
+      return;
+    }
+    const node = Object.assign(open.pop() as Node, { value: result });
+    open[open.length - 1].children.push(node);
+    if (typeof result === 'object' && !childrenOf.has(result)) childrenOf.set(result, node.children);
+  };
+  const top = yaml.load(text, { schema: SCHEMA, listener });
+  const blank = /(?:\s|#.*)*/y;
+  return (path) => {
+    let value = top;
+    blank.lastIndex = 0;
+    for (const key of path) {
+      const children = childrenOf.get(value) ?? [];
+      const isKey = (node: Node, at: number): boolean =>
+        at % 2 === 0 && (node.value instanceof Spelt ? node.value.source : node.value) === key;
+      const child = Array.isArray(value) ? children[key as number] : children.find(isKey);
+      if (!child) break;
+      blank.lastIndex = child.start;
+      value = Reflect.get(value as object, key);
+    }
+    blank.test(text);
+    return blank.lastIndex;
+  };
 }
 
 export function parseYaml(text: string): Parsed {
+  let locate: Parsed['offsetOf'] | undefined;
+  const offsetOf = (path: KeyPath): number => {
+    locate ??= locator(text);
+    return locate(path);
+  };
   try {
-    const events = parseEvents(text, {});
-    walk(events, text, (event, path) => keepSpelling(event, path, text));
-    const [value, ...more] = constructFromEvents(events, { source: text, schema: SCHEMA });
-    if (more.some((other) => other !== null)) throw new ParseFailure('A config is one YAML document; remove ---', 0);
-    if (events.some(({ type }) => type === EVENT_ID.ALIAS)) checkAliases(value);
-
-    let offsets: Map<string, number> | undefined;
-    const offsetOf = (path: KeyPath): number => {
-      if (!offsets) {
-        offsets = new Map();
-        walk(parseEvents(text, {}), text, (_event, keys, offset) => offsets?.set(keys.join('\0'), offset));
-      }
-      return offsets.get(path.join('\0')) ?? (path.length > 0 ? offsetOf(path.slice(0, -1)) : 0);
-    };
-    return { value, offsetOf };
+    return { value: plainValue(yaml.load(text, { schema: SCHEMA })), offsetOf };
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
+    if (!(error instanceof yaml.YAMLException)) throw error;
     throw new ParseFailure(`Not valid YAML: ${error.reason}`, error.mark?.position ?? 0);
   }
 }

@@ -13,12 +13,15 @@ import { type ConfigFile, Place } from './place.ts';
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const MAX_FILES = 5000;
+const LIST_SECTIONS = ['import', 'tools', 'prompts', 'documents'];
 
 /** Reads the files of one load, and records each as an input before it does. */
 export class Reader {
   /** The last version of each file that could be parsed. */
   readonly goodFiles = new Map<string, ConfigFile>();
   readonly problems: ConfigProblem[] = [];
+  /** Whether a file has only lost its end, as one does that is being written. */
+  sawCutFile = false;
   private filesRead = 0;
 
   constructor(
@@ -26,8 +29,8 @@ export class Reader {
     readonly inputs: ConfigInputs,
     private readonly host: ConfigHost,
     private readonly earlierFiles: ReadonlyMap<string, ConfigFile>,
-    /** The files may still be being written. */
-    private readonly isEarly: boolean,
+    /** Reloading is off, so a file that has been read is not read again. */
+    private readonly isFrozen: boolean,
   ) {}
 
   /** A file's text, or undefined if there is none. */
@@ -56,13 +59,16 @@ export class Reader {
 
   parse(path: string, text: string, parser: (text: string) => Parsed): Place | 'broken' {
     const earlier = this.earlierFiles.get(path);
-    // A file that has only lost its end is a removal, though its last item may look like a change.
-    if (earlier && (earlier.text === text || (this.isEarly && earlier.text.startsWith(text))))
-      return this.keep(earlier);
+    if (earlier && (earlier.text === text || this.isFrozen)) return this.keep(earlier);
+    this.sawCutFile ||= Boolean(earlier?.text.startsWith(text));
     try {
       const parsed = parser(text);
       if (!isRecord(parsed.value ?? {}))
         throw new ParseFailure('Expected keys such as tools, prompts and documents', 0);
+      const isNoList = (key: string): boolean => !Array.isArray(Reflect.get(parsed.value ?? {}, key) ?? []);
+      // At first such a section costs only itself; later it would cost the items that it had.
+      const section = earlier && LIST_SECTIONS.find(isNoList);
+      if (section) throw new ParseFailure(`${section} must be a list`, parsed.offsetOf([section]));
       return this.keep({ path, text, ...parsed });
     } catch (error) {
       if (error instanceof RangeError) return this.broken(path, text, new ParseFailure('It nests too deeply', 0));
@@ -96,7 +102,7 @@ export class Reader {
 
   private broken(path: string, text: string, { message, offset }: ParseFailure): Place | 'broken' {
     const earlier = this.earlierFiles.get(path);
-    const outcome = earlier ? 'Its last good version stays in use.' : 'Nothing in it is used.';
+    const outcome = earlier ? 'Its last good version stays in use.' : 'Nothing in it is used, not even exclude.';
     this.problems.push({
       severity: 'error',
       file: path,

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { isRecord } from '../../base/json.ts';
+import { didYouMean } from '../../base/text.ts';
 import { isUrl } from '../http.ts';
 import type { ConfigTool, Prompt } from '../model.ts';
 import { brokenExtension } from '../prompts.ts';
-import { promptSchema, toolSchema } from '../schema.ts';
+import { type HttpTool, promptSchema, type RunTool, toolSchema } from '../schema.ts';
 import { checkArgumentsSchema } from '../tools/validation.ts';
 import type { Variables } from '../variables.ts';
 import type { Entries, Importer } from './imports.ts';
@@ -35,10 +36,25 @@ export function withPlainType(place: Place): Place {
   return type && isRecord(place.value) ? place.holding({ ...place.value, type }) : place;
 }
 
+/** Reports a placeholder that is nearly an argument's name. In a `when` it could drop a flag unseen, so the tool fails. */
+function checkPlaceholders(tool: HttpTool | RunTool, place: Place, variables: Variables): boolean {
+  const declared = Object.keys(tool.schema.properties);
+  let isSound = true;
+  for (const [, when, name] of JSON.stringify(tool).matchAll(/("when":")?\{\{ *([\w-]+) *\}\}/g)) {
+    const isKnown =
+      declared.includes(name) || variables.sources.declared.has(name) || variables.outside(name) !== undefined;
+    const meant = !isKnown && !tool.schema.allowAny && !tool.schema.flexibleArg && didYouMean(name, declared);
+    if (meant) place.report(`tool "${tool.id}": {{${name}}} is no argument.${meant}`, when ? 'error' : 'warning');
+    isSound &&= !(meant && when);
+  }
+  return isSound;
+}
+
 export function buildTools(
   entries: Place[],
   earlier: ReadonlyMap<string, ConfigTool>,
   builtIn: readonly string[],
+  variables: Variables,
 ): Promise<Map<string, ConfigTool>> {
   return collect(
     entries,
@@ -56,7 +72,7 @@ export function buildTools(
       }
       const tool = place.read(toolSchema, subject);
       const isSound = tool && (await place.at('schema').attempt(subject, () => checkArgumentsSchema(tool.schema)));
-      return isSound ? { ...tool, folder: folderOf(place) } : undefined;
+      return isSound && checkPlaceholders(tool, place, variables) ? { ...tool, folder: folderOf(place) } : undefined;
     },
   );
 }
@@ -104,7 +120,7 @@ export async function buildPrompts(
         const at = place.at('messages', index, 'file');
         const text = content ?? (await at.attempt(`prompt "${id}"`, () => messageFile(at, file, isRemote, context)));
         if (text !== undefined) messages.push({ role, content: text });
-        isForeign ||= content === undefined && isUrl(context.variables.expand(file));
+        isForeign ||= content === undefined && isUrl(context.variables.expandSettled(file));
       }
       return messages.length === prompt.messages.length ? { ...prompt, messages, isRemote: isForeign } : undefined;
     },

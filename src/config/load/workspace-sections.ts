@@ -1,11 +1,14 @@
 /** The sections that speak of the workspace: `exclude` and `projects`. */
+
 import picomatch from 'picomatch';
 import { UserError } from '../../base/errors.ts';
+import { isRecord } from '../../base/json.ts';
+import { nearest } from '../../base/text.ts';
 import type { PathTest } from '../../policy/exclusions.ts';
 import { delimitedRegex } from '../../policy/patterns.ts';
 import { type Root, realFolder, typedPath } from '../../policy/roots.ts';
 import { trustRemedy } from '../model.ts';
-import { excludeSchema, projectSchema } from '../schema.ts';
+import { projectSchema } from '../schema.ts';
 import type { Variables } from '../variables.ts';
 import type { Place } from './place.ts';
 import type { Reader } from './reader.ts';
@@ -24,26 +27,39 @@ function patternTest(pattern: string): PathTest {
   return (path) => matches(bare(path).normalize());
 }
 
-/** Where an entry is bad, everything that was hidden before stays hidden. */
+/** What is under `key`, and under any slip for it: a typo must not uncover files. */
+function spelledLike(place: Place, key: string): Place[] {
+  const keys = isRecord(place.value) ? Object.keys(place.value).filter((written) => nearest(written, [key])) : [];
+  return keys.map((written) => place.at(written)).filter(({ value }) => value !== undefined);
+}
+
+function pathTest(typed: string): PathTest {
+  const part = typed.replaceAll('\\', '/').replace(/^\.\//, '/');
+  return (path) => `/${path}`.normalize().includes(part);
+}
+
+/** Where an entry is bad, the others hold, and everything that was hidden before stays hidden. */
 export async function excludeTests(
   files: Place[],
   earlier: ReadonlyMap<string, PathTest>,
 ): Promise<Map<string, PathTest>> {
   const tests = new Map<string, PathTest>();
   let isSound = true;
-  for (const place of files.map((file) => file.at('exclude')).filter(({ value }) => value !== undefined)) {
-    const written = Array.isArray(place.value) ? place.holding({ patterns: place.value }) : place;
-    const section = written.read(excludeSchema, 'exclude');
-    isSound &&= section !== undefined;
-    const tidy = (list: string[] = []): string[] => list.map((text) => text.trim().normalize()).filter(Boolean);
-    for (const pattern of tidy(section?.patterns)) {
-      const test = await place.at('patterns').attempt('exclude', () => patternTest(pattern));
-      if (test) tests.set(`pattern ${pattern}`, test);
-      else isSound = false;
-    }
-    for (const typed of tidy(section?.paths)) {
-      const part = typed.replaceAll('\\', '/').replace(/^\.\//, '/');
-      tests.set(`path ${part}`, (path) => `/${path}`.normalize().includes(part));
+  for (const section of files.flatMap((file) => spelledLike(file, 'exclude'))) {
+    const kinds = [
+      { lists: isRecord(section.value) ? spelledLike(section, 'patterns') : [section], testOf: patternTest },
+      { lists: spelledLike(section, 'paths'), testOf: pathTest },
+    ];
+    for (const [kind, { lists, testOf }] of kinds.entries()) {
+      for (const entry of lists.flatMap((list) => (Array.isArray(list.value) ? list.items() : list))) {
+        if (typeof entry.value !== 'object' && entry.word === '') continue;
+        const test = await entry.attempt('exclude', () => {
+          if (/^[./\\]*$/.test(entry.word)) throw new UserError('Expected a pattern or a path.');
+          return testOf(entry.word.normalize());
+        });
+        if (test) tests.set(`${kind} ${entry.word}`, test);
+        else isSound = false;
+      }
     }
   }
   return isSound ? tests : new Map([...earlier, ...tests]);

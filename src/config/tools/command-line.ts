@@ -78,8 +78,8 @@ function refuseCode(name: string, interpreter: string): never {
 function forShell(piece: Piece, env: NodeJS.ProcessEnv, own: Record<string, string>): Piece {
   if (piece.from === 'author' || piece.from === 'argument' || piece.from === 'omitted') return piece;
   const { name, source } = piece.placeholder;
-  if (!source.startsWith('$') || (piece.from === 'variable' && !Object.hasOwn(own, name))) return piece;
-  if (piece.from === 'environment') env[name] ??= piece.text;
+  if (!source.startsWith('$') || (piece.from === 'variable' && name.includes('-'))) return piece;
+  if (piece.from !== 'unknown' && !Object.hasOwn(own, name)) env[name] = piece.text;
   return { from: 'author', text: source };
 }
 

@@ -54,7 +54,9 @@ function addParameters(parameters: URLSearchParams, values: object): void {
 export function httpStep(request: Request, bindings: Bindings): Step {
   const { method } = request;
   const pieces = encodedUrl(request.url, bindings);
-  const url = parseUrl(textOfPieces(pieces));
+  const unset = pieces.find((piece) => piece.from === 'unknown' && piece.placeholder.fallback === undefined);
+  if (unset) throw new UserError(`The URL ${request.url} needs ${unset.text}, which is not set.`);
+  const url = parseUrl(textOfPieces(pieces), undefined, shownPieces(pieces));
   const headerPieces = Object.entries(request.headers).map(
     ([name, value]) => [name.toLowerCase(), bindings.pieces(value)] as const,
   );

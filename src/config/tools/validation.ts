@@ -1,6 +1,7 @@
 import { type Schema, Validator } from '@cfworker/json-schema';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { isRecord } from '../../base/json.ts';
+import { didYouMean } from '../../base/text.ts';
 import { withTimeLimit } from '../../base/time-limit.ts';
 import type { ArgumentsDefinition } from '../schema.ts';
 import { publishedSchema } from './bindings.ts';
@@ -50,6 +51,13 @@ export function checkedArguments(
       throw new UserError(`Invalid arguments. ${name} is not allowed for this tool.`);
     if (Object.hasOwn(properties, name)) values.set(name, coerce(value, properties[name]));
     else if (allowAny || required.includes(name) || unpacked.some(([key]) => key === name)) values.set(name, value);
+    else if (name.length > 3) {
+      const meant = didYouMean(
+        name,
+        Object.keys(properties).filter((key) => !given.some(([other]) => other === key)),
+      );
+      if (meant) throw new UserError(`There is no parameter "${name}".${meant}`);
+    }
   }
 
   const schema = structuredClone(publishedSchema(definition)) as Schema;
