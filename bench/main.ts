@@ -13,7 +13,11 @@ import { largeQueries } from './parts/large.ts';
 import { memory } from './parts/memory.ts';
 import { reload } from './parts/reload.ts';
 import { startup } from './parts/startup.ts';
+import { textQueries } from './parts/text.ts';
+import { textFreshness } from './parts/text-freshness.ts';
+import { KERNEL_TEXT_QUERIES, SMALL_TEXT_QUERIES } from './text-queries.ts';
 import { kernelGitTree, kernelTree } from './trees/kernel.ts';
+import { smallTree } from './trees/small.ts';
 
 const PARTS = new Map<string, () => Promise<Section>>([
   ['kernel', () => kernelQueries(kernelTree())],
@@ -23,6 +27,9 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['memory', memory],
   ['freshness', freshness],
   ['idle', idle],
+  ['text', () => textQueries(kernelTree(), KERNEL_TEXT_QUERIES, true)],
+  ['text-small', () => textQueries(smallTree(), SMALL_TEXT_QUERIES, false)],
+  ['text-freshness', textFreshness],
   ['reload', reload],
   ['generate', generate],
 ]);

@@ -1,6 +1,9 @@
 // The built server, driven as an MCP client drives it.
+
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { TextQuery } from '../text-queries.ts';
 import { type Measured, measureCall } from './measure.ts';
 import { RpcClient } from './rpc.ts';
 import { PROJECT_DIR, workDir } from './work.ts';
@@ -47,15 +50,32 @@ export class Server {
     return this.list('search_files', { query });
   }
 
+  /** The lines on the first page or, with `all`, in the whole tree. */
+  async searchText({ pattern, regex, all }: TextQuery): Promise<number> {
+    const { text } = await this.call('search_text', { pattern, regex, output: all ? 'count' : 'lines' });
+    return all ? Number(text.match(/^\d+/)?.[0] ?? 0) : (text.match(/^\d+: /gm)?.length ?? 0);
+  }
+
+  /** Asks for the text index with a search of few files, and waits until it covers the tree. */
+  async indexText(): Promise<void> {
+    await this.call('search_text', { pattern: 'anything', files: 'depth:0' });
+    for (let state = 'so far'; state.includes('so far'); await sleep(20)) state = (await this.call('status')).text;
+  }
+
   measureSearch(query: string): Promise<Measured> {
     return measureCall(async () => (await this.searchFiles(query)).total);
   }
 }
 
-/** Runs `use` on a new server, which has no settings and no caches, and ends it afterwards. */
-export async function withServer<T>(root: string, use: (server: Server) => Promise<T>, flags: string[] = []) {
+/** Runs `use` on a new server, and ends it afterwards. It has no settings and no caches, unless `keptHome` has. */
+export async function withServer<T>(
+  root: string,
+  use: (server: Server) => Promise<T>,
+  flags: string[] = [],
+  keptHome?: string,
+) {
   if (!existsSync(ENTRY)) throw new Error(`${ENTRY} is missing. Run "npm run build".`);
-  const home = mkdtempSync(join(workDir(), 'home-'));
+  const home = keptHome ?? mkdtempSync(join(workDir(), 'home-'));
   const rpc = new RpcClient(process.execPath, [ENTRY, 'server', '--root', root, ...flags], { FRESHET_HOME: home });
   try {
     await rpc.request('initialize', {
@@ -67,6 +87,6 @@ export async function withServer<T>(root: string, use: (server: Server) => Promi
     return await use(new Server(rpc));
   } finally {
     await rpc.close();
-    rmSync(home, { recursive: true, force: true });
+    if (!keptHome) rmSync(home, { recursive: true, force: true });
   }
 }

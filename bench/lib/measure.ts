@@ -18,12 +18,15 @@ type Trial = () => Sample | Promise<Sample>;
 const WARM_UP = { minRuns: 2, maxRuns: 100, limitMs: 300 };
 const SAMPLING = { minRuns: 7, maxRuns: 200, limitMs: 1000 };
 
-export const METHOD = `Times are medians of ${SAMPLING.minRuns} to ${SAMPLING.maxRuns} runs, after a warm-up.`;
+const SLOW_MS = 300;
+
+export const METHOD = `Times are medians of ${SAMPLING.minRuns} to ${SAMPLING.maxRuns} runs (3 if one takes over ${SLOW_MS} ms), after a warm-up.`;
 
 async function repeat(trial: Trial, { minRuns, maxRuns, limitMs }: typeof SAMPLING): Promise<Sample[]> {
   const deadline = performance.now() + limitMs;
   const runs: Sample[] = [];
-  while (runs.length < minRuns || (runs.length < maxRuns && performance.now() < deadline)) runs.push(await trial());
+  const least = (): number => ((runs[0]?.ms ?? 0) > SLOW_MS ? Math.ceil(minRuns / 3) : minRuns);
+  while (runs.length < least() || (runs.length < maxRuns && performance.now() < deadline)) runs.push(await trial());
   return runs;
 }
 

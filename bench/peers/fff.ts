@@ -1,13 +1,17 @@
 // fff keeps a watched index in memory, and is called in this process, with no protocol in between.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
+import { run } from '../lib/command.ts';
 import type { Sample } from '../lib/measure.ts';
 import { lazy, npmPackage, workDir } from '../lib/work.ts';
+import type { TextQuery } from '../text-queries.ts';
 import { FFF_LIMIT_MS, FFF_PACKAGE, Finder } from './fff-finder.ts';
+import type { FffText } from './fff-text.ts';
 
 export const FFF_VERSION = '0.11.0';
 
@@ -29,12 +33,18 @@ export async function withFff<T>(root: string, use: (finder: Finder) => Promise<
 }
 
 /** Bundled, as Freshet is, so that it does not pay for a TypeScript loader. */
-const onceProgram = lazy(() => {
-  const outfile = join(workDir(), 'peers/fff-once.mjs');
-  const source = fileURLToPath(new URL('fff-once.ts', import.meta.url));
+function bundled(name: string): string {
+  const outfile = join(workDir(), `peers/${name}.mjs`);
+  const source = fileURLToPath(new URL(`${name}.ts`, import.meta.url));
   buildSync({ entryPoints: [source], outfile, bundle: true, platform: 'node', format: 'esm' });
   return outfile;
-});
+}
+
+const onceProgram = lazy(() => bundled('fff-once'));
+
+export function measureFffText(root: string, queries: TextQuery[]): FffText {
+  return JSON.parse(run(process.execPath, [bundled('fff-text'), installDir(), root, JSON.stringify(queries)]));
+}
 
 /** From spawning a Node process to the answer that it gets from fff. */
 export async function firstAnswerFromFff(root: string, query: string): Promise<Sample> {

@@ -21,7 +21,10 @@ let retirement: NodeJS.Timeout | undefined;
 
 function spawn(): Worker {
   threads++;
-  const worker = new Worker(createRequire(import.meta.url).resolve('#worker'), { execArgv: [] });
+  const worker = new Worker(createRequire(import.meta.url).resolve('#worker'), {
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: 6 },
+  });
   worker.on('error', () => {}); // The task in progress reports it.
   worker.on('exit', () => {
     threads--;

@@ -1,4 +1,5 @@
 /** Finds the lines of a text that match. */
+import { lineBreaks } from '../../base/text.ts';
 import type { ContentPattern } from './pattern.ts';
 
 export interface LineHit {
@@ -44,27 +45,46 @@ function acrossLines(text: string, { regex }: ContentPattern, visit: Visit): voi
   }
 }
 
+/**
+ * Gives the end of the next thing that the finder finds, or -1. Looking for one character runs many times as fast as
+ * any regular expression, so that is tried for as long as the character proves rare.
+ */
+function finding(text: string, finder: RegExp, anchor: ContentPattern['anchor']): (from: number) => number {
+  const nextOf = anchor?.spellings.map(() => -1) ?? [];
+  let misses = 0;
+  return (start) => {
+    let from = start;
+    while (anchor && misses < 16 + from / 48) {
+      let found = text.length;
+      for (let at = 0; at < nextOf.length; at++) {
+        if (nextOf[at] < from + anchor.at) nextOf[at] = text.indexOf(anchor.spellings[at], from + anchor.at) >>> 0;
+        found = Math.min(found, nextOf[at]);
+      }
+      if (found === text.length) return -1;
+      anchor.finderHere.lastIndex = found - anchor.at;
+      if (anchor.finderHere.test(text)) return anchor.finderHere.lastIndex;
+      from = found - anchor.at + 1;
+      misses++;
+    }
+    finder.lastIndex = from;
+    return finder.test(text) ? finder.lastIndex : -1;
+  };
+}
+
 function eachMatchingLine(text: string, pattern: ContentPattern, visit: Visit): void {
   if (pattern.multiline) {
     acrossLines(text, pattern, visit);
     return;
   }
-  const { regex, finder, finderDecides, seesCarriageReturns } = pattern;
+  const { regex, finder, anchor, finderDecides, seesCarriageReturns } = pattern;
+  const find = finder && finding(text, finder, anchor);
   for (let start = 0, end = 0; start < text.length; start = end + 1) {
-    if (finder) {
-      finder.lastIndex = start;
-      if (!finder.test(text)) return;
-      start = startOfLine(text, finder.lastIndex - 1);
-    }
-    end = endOfLine(text, finder ? finder.lastIndex - 1 : start);
+    const within = find ? find(start) - 1 : start;
+    if (within < 0) return;
+    if (find) start = startOfLine(text, within);
+    end = endOfLine(text, within);
     if ((finderDecides || regex.test(lineAt(text, start, end, seesCarriageReturns))) && !visit(start, end)) return;
   }
-}
-
-function lineBreaks(text: string, from: number, to: number): number {
-  let count = 0;
-  for (let at = text.indexOf('\n', from); at >= 0 && at < to; at = text.indexOf('\n', at + 1)) count++;
-  return count;
 }
 
 /** At most `width` characters, from a little before `at`. */
@@ -91,8 +111,6 @@ export const ANY_LINE: LineOptions = { described: 0, counted: 1, context: 0, wid
 export class LineCollector {
   readonly hits: LineHit[] = [];
   count = 0;
-  /** Lines are numbered only once one matches. */
-  private unnumbered: string[] = [];
   private line = 1;
 
   constructor(
@@ -101,23 +119,21 @@ export class LineCollector {
   ) {}
 
   /** Returns whether more is wanted. */
-  add(piece: string): boolean {
+  add(piece: string, firstLine: () => number): boolean {
     const { pattern, hits } = this;
     const { described, counted, context } = this.options;
     const text = pattern.multiline && !pattern.seesCarriageReturns ? piece.replaceAll('\r\n', '\n') : piece;
-    let numberedTo = 0;
+    let numberedTo = -1;
     // One line more is looked for, because it ends the context of the last.
     eachMatchingLine(text, pattern, (start, end, matchAt) => {
       if (this.count++ <= described && described > 0) {
-        for (const earlier of this.unnumbered.splice(0)) this.line += lineBreaks(earlier, 0, earlier.length);
-        this.line += lineBreaks(text, numberedTo, start);
+        this.line = (numberedTo < 0 ? firstLine() : this.line) + lineBreaks(text, numberedTo, start);
         numberedTo = start;
         hits.at(-1)?.after?.splice(this.line - hits[hits.length - 1].line - 1);
         if (hits.length < described) hits.push(this.describe(text, start, end, matchAt));
       }
       return this.count < counted || (context > 0 && this.count <= described);
     });
-    if (hits.length < described) this.unnumbered.push(text.slice(numberedTo));
     return this.count < counted;
   }
 

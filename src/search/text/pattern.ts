@@ -26,6 +26,8 @@ export interface ContentPattern {
   regex: RegExp;
   /** Finds text that every match holds, far faster than `regex` would find the match. */
   finder: RegExp | undefined;
+  /** For a finder of one text: a rare character in it, in each spelling, and its place. */
+  anchor: { spellings: string[]; at: number; finderHere: RegExp } | undefined;
   /** Whether a line in which `finder` finds something needs no other test. */
   finderDecides: boolean;
   multiline: boolean;
@@ -64,6 +66,17 @@ function bestTexts(required: Required): string[] {
   return options.sort((a, b) => worth(b) - worth(a))[0] ?? [''];
 }
 
+/** Characters that source code has few of, the rarest first. None has a spelling outside ASCII. */
+const RARE = '~^`$?@zqj%!|+&<[]y:w#{}>vx';
+
+function anchorOf(text: string, finder: RegExp): ContentPattern['anchor'] {
+  const rare = [...RARE].find((one) => text.includes(one) || text.includes(one.toUpperCase()));
+  if (!rare) return undefined;
+  const at = Math.max(text.indexOf(rare), text.indexOf(rare.toUpperCase()));
+  const spellings = finder.ignoreCase ? [...new Set([rare, rare.toUpperCase()])] : [text[at]];
+  return { spellings, at, finderHere: new RegExp(finder, finder.flags.replace('g', 'y')) };
+}
+
 export function contentPattern(text: string, options: PatternOptions = {}): ContentPattern {
   if (text === '') throw new UserError('The pattern is empty.');
   if (text.length > MAX_LENGTH) throw new UserError(`A pattern cannot be longer than ${MAX_LENGTH} characters.`);
@@ -81,9 +94,11 @@ export function contentPattern(text: string, options: PatternOptions = {}): Cont
   const texts = bestTexts(required);
   const hasFinder = !multiline && !texts.includes('') && texts.length <= MAX_FINDER_TEXTS;
   const mayIgnoreCase = ignoresCase || (!isLiteral && /\(\?[ms]*i/.test(typed.source));
+  const finder = hasFinder ? new RegExp(texts.map(escapeRegExp).join('|'), mayIgnoreCase ? 'giu' : 'gu') : undefined;
   return {
     regex: new RegExp(source, flags),
-    finder: hasFinder ? new RegExp(texts.map(escapeRegExp).join('|'), mayIgnoreCase ? 'giu' : 'gu') : undefined,
+    finder,
+    anchor: finder && texts.length === 1 ? anchorOf(texts[0], finder) : undefined,
     finderDecides: isLiteral && !wholeWord && !text.includes('\n'),
     multiline,
     seesCarriageReturns: characters.includes('\r'),

@@ -1,7 +1,7 @@
 /** Reads files in pieces that end with a line. A piece stays in the processor's cache, and a file of any size fits. */
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { osPath } from '../../base/paths.ts';
-import { encodingOf, isBinary } from '../../base/text.ts';
+import { encodingOf, isBinary, lineBreaks } from '../../base/text.ts';
 
 /** Its text is just short of what V8 puts among its large objects, each of which costs a call to the system. */
 const PIECE_BYTES = 120 * 1024;
@@ -29,6 +29,18 @@ export function withFile<T>(path: string, use: (descriptor: number) => T): T {
   } finally {
     closeSync(descriptor);
   }
+}
+
+const again = Buffer.allocUnsafeSlow(PIECE_BYTES);
+
+/** Reads a stretch a second time. That is cheaper than numbering the lines of every piece, most of which never match. */
+export function lineBreaksBetween(descriptor: number, from: number, to: number): number {
+  let count = 0;
+  for (let at = from, read = 1; at < to && read > 0; at += read) {
+    read = readSync(descriptor, again, 0, Math.min(again.length, to - at), at);
+    count += lineBreaks(again.toString('latin1', 0, read), 0, read);
+  }
+  return count;
 }
 
 /** Calls `visit` until it returns false; never, for a binary file. The bytes are valid only during the call. */

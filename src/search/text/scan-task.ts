@@ -4,7 +4,7 @@ import { decodeText } from '../../base/text.ts';
 import type { Task } from '../../base/workers.ts';
 import { LineCollector, type LineHit, type LineOptions } from './lines.ts';
 import type { ContentPattern } from './pattern.ts';
-import { MAX_PIECE_BYTES, readPieces, TooLarge, withFile } from './pieces.ts';
+import { lineBreaksBetween, MAX_PIECE_BYTES, readPieces, TooLarge, withFile } from './pieces.ts';
 
 export interface FileHits {
   count: number;
@@ -25,25 +25,30 @@ export function scanFile(
   const { encoding, multiline } = pattern;
   const collector = new LineCollector(pattern, options);
   const whole = multiline || options.context > 0 || encoding !== undefined;
-  let isFirst = true;
-  const visit = (bytes: Buffer): boolean => {
+  const numbered = { to: 0, line: 1 };
+  let offset = 0;
+  const visit = (descriptor: number, bytes: Buffer): boolean => {
     const text = encoding
       ? new TextDecoder(encoding).decode(bytes)
       : isAscii(bytes)
         ? bytes.toString('latin1')
-        : isFirst
+        : offset === 0
           ? decodeText(bytes)
           : bytes.toString();
-    isFirst = false;
     matching?.(true);
-    const wantsMore = collector.add(text);
+    const wantsMore = collector.add(text, () => {
+      numbered.line += lineBreaksBetween(descriptor, numbered.to, offset);
+      numbered.to = offset;
+      return numbered.line;
+    });
+    offset += bytes.length;
     matching?.(false);
     return wantsMore;
   };
   const reading = { whole, evenBinary: encoding?.startsWith('utf-16'), maxBytes: options.maxBytes };
   let failure: string | undefined;
   try {
-    withFile(path, (descriptor) => readPieces(descriptor, reading, visit));
+    withFile(path, (descriptor) => readPieces(descriptor, reading, (bytes) => visit(descriptor, bytes)));
   } catch (error) {
     const code = codeOf(error);
     const hasGone = isMissing(error) || code === 'ELOOP' || code === 'EISDIR';

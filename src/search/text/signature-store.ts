@@ -29,6 +29,20 @@ export function groupTest(required: Required): GroupTest | undefined {
     : (group, lanes) => tests.reduce((found, test) => found | test(group, lanes & ~found), 0);
 }
 
+/** Mirrors each square of 32 words by 32 bits along its diagonal. Doing it again undoes it. */
+function transpose(group: Int32Array): void {
+  for (let square = 0; square < group.length; square += 32) {
+    for (let step = 16, mask = 0xffff; step > 0; step >>= 1, mask ^= mask << step) {
+      for (let row = 0; row < 32; row = (row + step + 1) & ~step) {
+        const at = square + row;
+        const swapped = ((group[at] >>> step) ^ group[at + step]) & mask;
+        group[at] ^= swapped << step;
+        group[at + step] ^= swapped;
+      }
+    }
+  }
+}
+
 /**
  * Signatures of one length lie in groups of 32, turned on their side: word `n` of a group has bit `n` of each.
  * So one read tests 32 files. A slot is a lane of a group.
@@ -38,38 +52,48 @@ export class SignatureStore {
   readonly keys: number[];
   readonly rows: number[];
   bytes: number;
-  /** By the length of a group. The lanes of a new group need no clearing, and are kept apart. */
-  private readonly free = new Map<number, { clean: number[]; used: number[] }>();
+  /** Slots, by the length of their group. */
+  private readonly free = new Map<number, number[]>();
+  /** For each length, the group that is being written to. It is turned upright meanwhile. */
+  private readonly upright = new Map<number, Int32Array>();
 
   /** Saved groups come with no rows. `releaseUnclaimed` frees the slots that get none. */
   constructor(
-    readonly groups: Int32Array[] = [],
+    private readonly all: Int32Array[] = [],
     keys: Iterable<number> = [],
   ) {
     this.keys = [...keys];
     this.rows = this.keys.map(() => NO_ROW);
-    this.bytes = groups.reduce((sum, group) => sum + group.byteLength, 0);
+    this.bytes = all.reduce((sum, group) => sum + group.byteLength, 0);
+  }
+
+  get groups(): readonly Int32Array[] {
+    for (const group of this.upright.values()) transpose(group);
+    this.upright.clear();
+    return this.all;
   }
 
   /** Returns the slot. */
   add({ key, words }: Signed, row: number): number {
     const length = words.length * 32;
-    const { clean, used } = this.freeOf(length);
-    if (clean.length + used.length === 0) {
-      for (let lane = LANES - 1; lane >= 0; lane--) clean.push(this.groups.length * LANES + lane);
-      this.groups.push(new Int32Array(length));
-      this.keys.push(...clean.map(() => 0));
-      this.rows.push(...clean.map(() => NO_ROW));
+    const free = this.freeOf(length);
+    const isNew = free.length === 0;
+    if (isNew) {
+      for (let lane = LANES - 1; lane >= 0; lane--) free.push(this.all.length * LANES + lane);
+      this.all.push(new Int32Array(length));
+      this.keys.push(...free.map(() => 0));
+      this.rows.push(...free.map(() => NO_ROW));
       this.bytes += length * 4;
     }
-    const isUsed = used.length > 0;
-    const slot = (isUsed ? used : clean).pop() as number;
-    const group = this.groups[slot >>> 5];
-    const lane = 1 << slot;
-    if (isUsed) for (let at = 0; at < length; at++) group[at] &= ~lane;
-    for (let at = 0; at < words.length; at++) {
-      for (let word = words[at]; word !== 0; word &= word - 1) group[at * 32 + lowestBit(word)] |= lane;
+    const slot = free.pop() as number;
+    const group = this.all[slot >>> 5];
+    const previous = this.upright.get(length);
+    if (previous !== group) {
+      if (previous) transpose(previous);
+      if (!isNew) transpose(group);
+      this.upright.set(length, group);
     }
+    for (let at = 0; at < words.length; at++) group[at * LANES + (slot & 31)] = words[at];
     this.keys[slot] = key;
     this.rows[slot] = row;
     return slot;
@@ -78,7 +102,7 @@ export class SignatureStore {
   release(slot: number): void {
     this.keys[slot] = 0;
     this.rows[slot] = NO_ROW;
-    this.freeOf(this.groups[slot >>> 5].length).used.push(slot);
+    this.freeOf(this.all[slot >>> 5].length).push(slot);
   }
 
   releaseUnclaimed(): void {
@@ -95,8 +119,8 @@ export class SignatureStore {
     }
   }
 
-  private freeOf(length: number): { clean: number[]; used: number[] } {
-    const free = this.free.get(length) ?? { clean: [], used: [] };
+  private freeOf(length: number): number[] {
+    const free = this.free.get(length) ?? [];
     this.free.set(length, free);
     return free;
   }

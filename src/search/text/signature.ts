@@ -2,8 +2,10 @@
  * A file's signature has one bit set for each run of four bytes in its text, case aside. It is a power of two in
  * length, chosen so that few bits are set; a text that needs a bit that is not set cannot be in the file.
  */
+
 import { isAscii } from 'node:buffer';
 import { fstatSync } from 'node:fs';
+import { endianness } from 'node:os';
 import { Bitset } from '../../base/bitset.ts';
 import { decodeText } from '../../base/text.ts';
 import type { Task } from '../../base/workers.ts';
@@ -13,12 +15,16 @@ import { readPieces, withFile } from './pieces.ts';
 export const MIN_WORDS = 2 ** 3;
 export const MAX_WORDS = 2 ** 13;
 const MAX_INDEXED_BYTES = 64 * 2 ** 20;
-/** Makes ASCII letters lower case. It also merges some signs, which does no harm. */
-const CASE_BITS = 0x20202020;
-
-function bitOf(gram: number): number {
-  const mixed = Math.imul(gram | CASE_BITS, 0x9e3779b1);
+function cellOf(gram: number): number {
+  // Setting these bits makes ASCII letters lower case. It also merges some signs, which does no harm.
+  const mixed = Math.imul(gram | 0x20202020, 0x9e3779b1);
   return mixed ^ (mixed >>> 15);
+}
+
+/** Where `packCells` puts a cell. Typed arrays have the machine's byte order, and so may this. */
+function bitOf(cell: number): number {
+  const byte = endianness() === 'LE' ? cell & 3 : ~cell & 3;
+  return (cell & ~31) | (byte << 3) | ((cell >>> 2) & 7);
 }
 
 /** Gives the same for all letters that a regular expression takes as equal but for case. */
@@ -32,29 +38,48 @@ export function bitsOf(text: string): number[] {
   const parts = withoutCase(text).split(/[\r\n\ud800-\udfff]/u);
   const bits = parts.flatMap((part) => {
     const bytes = Buffer.from(part);
-    return Array.from({ length: bytes.length - 3 }, (_, at) => bitOf(bytes.readInt32LE(at)));
+    return Array.from({ length: bytes.length - 3 }, (_, at) => bitOf(cellOf(bytes.readInt32LE(at))));
   });
   return [...new Set(bits)];
 }
 
-function addGrams(bytes: Buffer, words: Int32Array): void {
+/** Storing a byte is twice as quick as setting a bit, so grams first mark cells, which are then packed. */
+function markCells(bytes: Buffer, cells: Uint8Array): void {
+  const mask = cells.length - 1;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const mask = words.length - 1;
-  for (let at = 0, last = bytes.length - 4; at <= last; at++) {
-    const bit = bitOf(view.getInt32(at, true));
-    words[(bit >>> 5) & mask] |= 1 << bit;
+  const last = bytes.length - 4;
+  let at = 0;
+  for (; at + 3 <= last; at += 4) {
+    cells[cellOf(view.getInt32(at, true)) & mask] = 1;
+    cells[cellOf(view.getInt32(at + 1, true)) & mask] = 1;
+    cells[cellOf(view.getInt32(at + 2, true)) & mask] = 1;
+    cells[cellOf(view.getInt32(at + 3, true)) & mask] = 1;
   }
+  for (; at <= last; at++) cells[cellOf(view.getInt32(at, true)) & mask] = 1;
+}
+
+function packCells(cells: Uint8Array): Int32Array {
+  const cellWords = new Int32Array(cells.buffer);
+  const words = cellWords.subarray(0, cells.length / 32);
+  for (let at = 0, from = 0; at < words.length; at++, from += 8) {
+    const low = cellWords[from] | (cellWords[from + 1] << 1) | (cellWords[from + 2] << 2) | (cellWords[from + 3] << 3);
+    const high =
+      cellWords[from + 4] | (cellWords[from + 5] << 1) | (cellWords[from + 6] << 2) | (cellWords[from + 7] << 3);
+    words[at] = low | (high << 4);
+  }
+  return words;
 }
 
 /** Halves it while few bits are set. A large file may have fewer, since it costs more to read in vain. */
 function shrunk(words: Int32Array, bytes: number): Int32Array {
   const maxShare = bytes > 2 ** 19 ? 0.08 : bytes > 2 ** 16 ? 0.16 : 0.22;
-  let signature = words;
-  while (signature.length > MIN_WORDS && new Bitset(signature).count() < signature.length * 32 * maxShare) {
-    const half = signature.length / 2;
-    signature = new Bitset(signature.subarray(0, half)).or(new Bitset(signature.subarray(half))).words;
+  let { length } = words;
+  let share = new Bitset(words).count() / (length * 32);
+  for (; length > MIN_WORDS && share < maxShare; share = 1 - (1 - share) ** 2) {
+    length /= 2;
+    for (let at = 0; at < length; at++) words[at] |= words[at + length];
   }
-  return signature;
+  return words.subarray(0, length);
 }
 
 export interface Signed {
@@ -66,7 +91,7 @@ export interface Signed {
 /** For a file that the index cannot speak for, and that every search must read. */
 export const ANYTHING: Signed = { key: 0, words: new Int32Array(MIN_WORDS).fill(-1) };
 
-const scratch = new Int32Array(MAX_WORDS);
+const scratch = new Uint8Array(MAX_WORDS * 32);
 let packed: Int32Array = new Int32Array(0);
 
 function sign(descriptor: number): Signed {
@@ -74,15 +99,15 @@ function sign(descriptor: number): Signed {
   const stats = fstatSync(descriptor);
   // A write through another name raises no event for this one.
   if (!stats.isFile() || stats.nlink > 1) return ANYTHING;
-  const length = 2 ** Math.ceil(Math.log2(stats.size / 8 + 1));
-  const words = scratch.subarray(0, Math.min(Math.max(length, MIN_WORDS), MAX_WORDS)).fill(0);
+  const length = 2 ** Math.ceil(Math.log2(stats.size / 16 + 1));
+  const cells = scratch.subarray(0, 32 * Math.min(Math.max(length, MIN_WORDS), MAX_WORDS)).fill(0);
   let isFirst = true;
   readPieces(descriptor, { maxBytes: MAX_INDEXED_BYTES }, (bytes) => {
-    addGrams(isAscii(bytes) ? bytes : Buffer.from(withoutCase(isFirst ? decodeText(bytes) : bytes.toString())), words);
+    markCells(isAscii(bytes) ? bytes : Buffer.from(withoutCase(isFirst ? decodeText(bytes) : bytes.toString())), cells);
     isFirst = false;
     return true;
   });
-  return { key: contentKey(stats, statAt), words: shrunk(words, stats.size) };
+  return { key: contentKey(stats, statAt), words: shrunk(packCells(cells), stats.size) };
 }
 
 /** Takes paths with NUL between them. The signatures come back to back. */
