@@ -10,6 +10,11 @@ export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
 
+export function decodeAs(encoding: string, bytes: Uint8Array): string {
+  // Without `stream`, some releases of Node read Windows-1252 as Latin-1.
+  return new TextDecoder(encoding).decode(bytes, { stream: encoding === 'windows-1252' });
+}
+
 /** As git judges it: a NUL near the start. UTF-16, which is full of those, is told by its mark. */
 export function isBinary(bytes: Uint8Array): boolean {
   return encodingOf(bytes) === 'utf-8' && bytes.subarray(0, 8000).includes(0);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { styleText } from 'node:util';
 import { contentPattern } from '../search/text/pattern.ts';
@@ -13,6 +14,8 @@ export interface GrepFlags extends Flags {
   wholeWord?: boolean;
   files?: string;
   context?: string;
+  beforeContext?: string;
+  afterContext?: string;
   filesWithMatches?: boolean;
   count?: boolean;
   maxResults?: string;
@@ -42,7 +45,8 @@ function colouredLines(row: TextRow, previous: TextRow | undefined, matchHere: R
 }
 
 export async function grepCommand(pattern: string, path: string | undefined, flags: GrepFlags): Promise<void> {
-  const { regex, wholeWord, files, context } = flags;
+  const { regex, wholeWord, files } = flags;
+  const [before, after] = [flags.beforeContext, flags.afterContext].map((lines) => Number(lines ?? flags.context ?? 0));
   const mode = flags.ignoreCase ? 'insensitive' : flags.caseSensitive ? 'sensitive' : 'smart';
   const output = flags.count ? 'count' : flags.filesWithMatches ? 'files' : 'lines';
   const args = {
@@ -51,14 +55,18 @@ export async function grepCommand(pattern: string, path: string | undefined, fla
     case: mode,
     whole_word: wholeWord,
     files,
-    path: path && (flags.root ? path : resolve(path)),
-    context,
+    path: path && (existsSync(path) ? resolve(path) : path),
+    context: Math.max(before, after),
     output,
     max_results: flags.maxResults ?? Number.MAX_SAFE_INTEGER,
     include_ignored: flags.includeIgnored,
   };
   const reply = await callOnce('search_text', args, flags, Number.POSITIVE_INFINITY);
   if (output === 'count' && !flags.json) console.log((reply.data as ListData<TextRow>).total_found?.toString());
+  for (const row of (reply.data as ListData<TextRow>).results) {
+    row.before?.splice(0, row.before.length - before);
+    row.after?.splice(after);
+  }
   const matcher = contentPattern(pattern, { regex, wholeWord, case: mode }).regex;
   const matchHere = new RegExp(matcher, `${matcher.flags.replace('g', '')}y`);
   const isColoured = hasColours();

@@ -54,11 +54,14 @@ export function program(): Command {
     .option('-w, --whole-word')
     .option('-f, --files <query>', "only the files that it finds, such as 'ext:ts !/test/'")
     .option('-C, --context <lines>', 'also print so many lines before and after')
+    .option('-B, --before-context <lines>')
+    .option('-A, --after-context <lines>')
     .option('-l, --files-with-matches', 'print only paths')
     .option('-c, --count', 'print only the number of matching lines')
     .option('-m, --max-results <count>', 'default: all')
     .option('-u, --include-ignored', 'also search what .gitignore hides')
     .addOption(new Option('-n, --line-number').hideHelp())
+    .addOption(new Option('-F, --fixed-strings').hideHelp())
     .addOption(new Option('-r, --recursive').hideHelp())
     .action((pattern: string, path: string | undefined, _options, self: Command) =>
       grepCommand(pattern, path, flagsOf(self)),

@@ -81,7 +81,7 @@ function reply<Row>(
   if (next !== null) {
     const shown =
       total === null ? `${returned} shown, and there are more` : `${returned} of ${total} shown, ${total - next} left`;
-    lines.push(`[${shown}; next page: offset=${next}]`);
+    lines.push(returned === 0 ? `[${shown}; raise max_results]` : `[${shown}; next page: offset=${next}]`);
   }
   const data: ListData<Row> = {
     results: returned < rows.length ? rows.slice(0, returned) : rows,

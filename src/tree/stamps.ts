@@ -10,6 +10,9 @@ export const CLOCK_TICK_MS = 20;
 /** Some file systems keep whole seconds, and FAT only even ones. */
 const COARSE_TICK_MS = 2000;
 
+/** As many as fit in a number beside a stamp. */
+const INODES = 2 ** 21;
+
 const numbers = new Float64Array(4);
 const halves = new Int32Array(numbers.buffer);
 
@@ -51,10 +54,15 @@ export function settledStamp(found: StatResult, statAt: number): number {
   return isRacy(found, statAt) ? NO_STAMP : stampOf(found);
 }
 
-/** Stands for a file's contents, wherever and whenever it is met again. 0 if they cannot be told by `stat`. */
+/** Stands for a file's contents, wherever and whenever it is met again; but only if it is above 0. */
 export function contentKey(found: StatResult, statAt: number): number {
-  if (typeof found === 'string' || isRacy(found, statAt)) return 0;
-  return (found.ino % 2 ** 21) * 2 ** 32 + (stampOf(found) >>> 0);
+  if (typeof found === 'string') return 0;
+  return (isRacy(found, statAt) ? -1 : 1) * ((found.ino % INODES) * 2 ** 32 + (stampOf(found) >>> 0));
+}
+
+/** The same for all keys of one inode. */
+export function inodeOfKey(key: number): number {
+  return Math.floor(Math.abs(key) / 2 ** 32);
 }
 
 /**

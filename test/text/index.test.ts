@@ -148,6 +148,9 @@ test('the index rules files out, through compaction, and never one that has chan
   disk.write('f78', 'word_77_end');
   utimesSync(disk.at('f78'), mtime, mtime);
   expect(await server.holding('word_77_end')).toEqual(['f1', 'f77', 'f78']);
+  linkSync(disk.at('f2'), disk.at('late'));
+  disk.write('late', 'through the link');
+  expect(await server.holding('through the link')).toEqual(['f2', 'late']);
 });
 
 test('a saved index is private, is checked against the disk, and serves a command that answers once', async () => {

@@ -22,6 +22,7 @@ test.each([
   [{ pattern: 'cart\nσοφ' }, 'b/c:1 b/c:2'],
   [{ pattern: '\\r$', regex: true }, 'b/c:1 b/c:2'],
   [{ pattern: '^$', regex: true }, 'a:4'],
+  [{ pattern: '\\p{Lu}{3}\\"?', regex: true }, 'b/c:2'],
   [{ pattern: 'σοφος' }, 'b/c:2'],
   [{ pattern: 'cart', files: '/b/' }, 'b/c:1'],
   [{ pattern: 'cart', path: 'a' }, 'a:1 a:2'],
@@ -92,6 +93,7 @@ test('a miss says what was passed over, and exclude holds', async () => {
   expect(await box.text('search_text', { pattern: 'needle' })).toContain('node_modules/');
   expect(await lines(box, { pattern: 'needle', include_ignored: true })).toBe('node_modules/m.js:1');
   expect(await box.text('search_text', { pattern: 'needle', path: 'k.pem' })).toContain('hidden');
+  expect(await box.text('search_text', { pattern: '[[:digit:]]', regex: true })).toContain('dialect');
   expect(await box.text('search_text', { pattern: 'a|b.*' })).toContain('Pass regex');
 });
 
@@ -116,14 +118,14 @@ test.each([
   ['wildcards:content:h?llo*d', 'a.txt'],
   ['exact:content:hello', 'b.md'],
   ['utf16content:wide', 'wide.txt'],
-  ['ansicontent:café', 'ansi.txt'],
+  ['ansicontent:café€', 'ansi.txt'],
 ])('the query %s finds %s', async (query, expected) => {
   const wide = Buffer.from('wide', 'utf16le');
   const box = sandbox({
     'a.txt': 'Hello\nworld\n',
     'b.md': 'hello',
     'wide.txt': wide,
-    'ansi.txt': Buffer.from('café', 'latin1'),
+    'ansi.txt': Buffer.from('café\x80', 'latin1'),
   });
   expect((await box.find(query)).join(' ')).toBe(expected);
 });

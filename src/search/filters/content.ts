@@ -23,9 +23,9 @@ export function contentFilter(text: string, modifiers: Modifiers, encoding?: str
   const { wildcards, wordStart, wordEnd } = modifiers;
   const atStart = modifiers.atStart || (wildcards && !text.startsWith('*'));
   const atEnd = modifiers.atEnd || (wildcards && !text.endsWith('*'));
-  const options = { case: modifiers.caseSensitive ? 'sensitive' : 'insensitive', encoding } as const;
-  const isPlain = !wildcards && !atStart && !atEnd && Boolean(wordStart) === Boolean(wordEnd);
-  if (isPlain) return textFilter(contentPattern(text, { ...options, regex: modifiers.regex, wholeWord: wordStart }));
+  const wholeWord = wordStart ? wordEnd || 'start' : wordEnd && 'end';
+  const options = { case: modifiers.caseSensitive ? 'sensitive' : 'insensitive', wholeWord, encoding } as const;
+  if (!wildcards && !atStart && !atEnd) return textFilter(contentPattern(text, { ...options, regex: modifiers.regex }));
 
   const spelt = (token: string): string => (token === '?' ? '[^]' : token[0] === '*' ? '[^]*?' : escapeRegExp(token));
   const body = modifiers.regex
@@ -33,7 +33,7 @@ export function contentFilter(text: string, modifiers: Modifiers, encoding?: str
     : wildcards
       ? text.replace(/^\*+|\*+$/g, '').replace(/\*+|[^*]/gu, spelt)
       : escapeRegExp(text);
-  const before = atStart ? '(?<![^])' : wordStart ? '\\b' : '';
-  const after = atEnd ? '\\n?(?![^])' : wordEnd ? '\\b' : '';
+  const before = atStart ? '(?<![^])' : '';
+  const after = atEnd ? '\\n?(?![^])' : '';
   return textFilter(contentPattern(`${before}(?:${body})${after}`, { ...options, regex: true }));
 }

@@ -5,6 +5,7 @@ import { compileRegex } from '../regex/compile.ts';
 import { parseRegex, type Required, requiredText } from '../regex/required-text.ts';
 
 const MAX_LENGTH = 16_000;
+const MAX_QUICK_LENGTH = 64;
 const MAX_FINDER_TEXTS = 64;
 const WORD = '[\\p{L}\\p{N}\\p{M}_]';
 
@@ -13,7 +14,8 @@ export const CASE_MODES = ['smart', 'sensitive', 'insensitive'] as const;
 export interface PatternOptions {
   regex?: boolean;
   case?: (typeof CASE_MODES)[number];
-  wholeWord?: boolean;
+  /** `start` and `end` ask for a boundary on that side only. */
+  wholeWord?: boolean | 'start' | 'end';
   /** Default: whether the pattern names a line break. */
   multiline?: boolean;
   /** Read every file in this encoding, whatever it looks like. */
@@ -33,8 +35,8 @@ export interface ContentPattern {
   multiline: boolean;
   /** CRLF reads as a line break, unless the pattern asks for the CR. */
   seesCarriageReturns: boolean;
-  /** Whether its time is sure to be linear. */
-  isLiteral: boolean;
+  /** Whether it is sure to take little time for each character. */
+  isQuick: boolean;
   required: Required;
   encoding: string | undefined;
 }
@@ -49,6 +51,10 @@ function spelling(regex: RegExp): { characters: string; takesAll: boolean } {
       const isExcluded = parent.type === 'CharacterClass' && parent.negate;
       const isControlBound = parent.type === 'CharacterClassRange' && value < 32;
       if (!(isExcluded && value < 32) && !isControlBound) found.characters += String.fromCodePoint(value);
+    },
+    onCharacterSetEnter({ kind }) {
+      // A class such as \p{Lu} is about case, as a capital is.
+      if (kind === 'property') found.characters += 'P';
     },
     onCharacterClassEnter({ raw }) {
       found.takesAll ||= /^\[(\^|\\s\\S|\\S\\s|\\w\\W|\\d\\D)\]$/.test(raw);
@@ -87,7 +93,8 @@ export function contentPattern(text: string, options: PatternOptions = {}): Cont
   const ignoresCase = typed.ignoreCase || mode === 'insensitive' || (mode === 'smart' && !/\p{Lu}/u.test(characters));
 
   const word = typed.unicode ? WORD : '[\\w\\u00c0-\\u1fff]';
-  const source = wholeWord ? `(?<!${word})(?:${typed.source})(?!${word})` : typed.source;
+  const before = wholeWord && wholeWord !== 'end' ? `(?<!${word})` : '';
+  const source = `${before}(?:${typed.source})${wholeWord && wholeWord !== 'start' ? `(?!${word})` : ''}`;
   // Within a line, a dot takes whatever is there.
   const flags = [...new Set(typed.flags + (ignoresCase ? 'i' : '') + (multiline ? 'gm' : 's'))].join('');
   const required = isLiteral ? text : requiredText(typed);
@@ -102,7 +109,7 @@ export function contentPattern(text: string, options: PatternOptions = {}): Cont
     finderDecides: isLiteral && !wholeWord && !text.includes('\n'),
     multiline,
     seesCarriageReturns: characters.includes('\r'),
-    isLiteral,
+    isQuick: isLiteral && text.length <= MAX_QUICK_LENGTH,
     required,
     encoding,
   };

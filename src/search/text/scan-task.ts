@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { codeOf, isMissing } from '../../base/errors.ts';
-import { decodeText } from '../../base/text.ts';
+import { decodeAs, decodeText } from '../../base/text.ts';
 import type { Task } from '../../base/workers.ts';
 import { LineCollector, type LineHit, type LineOptions } from './lines.ts';
 import type { ContentPattern } from './pattern.ts';
@@ -29,7 +29,7 @@ export function scanFile(
   let offset = 0;
   const visit = (descriptor: number, bytes: Buffer): boolean => {
     const text = encoding
-      ? new TextDecoder(encoding).decode(bytes)
+      ? decodeAs(encoding, bytes)
       : isAscii(bytes)
         ? bytes.toString('latin1')
         : offset === 0

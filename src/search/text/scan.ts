@@ -1,6 +1,6 @@
 /** Searches the text of many files on all cores, and hands the results over in order of path. */
 import { availableParallelism } from 'node:os';
-import { whileThereAre } from '../../base/async.ts';
+import { limiter, whileThereAre } from '../../base/async.ts';
 import type { Bitset } from '../../base/bitset.ts';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
@@ -13,7 +13,9 @@ import type { LineOptions } from './lines.ts';
 import type { ContentPattern } from './pattern.ts';
 import { Cell, type FileHits, type ScanJob, scanFile, scanTask, TOO_LARGE } from './scan-task.ts';
 
-const THREADS = Math.min(availableParallelism(), 16);
+const THREADS = Math.min(availableParallelism(), 12);
+/** All searches together leave threads in the pool for other work. */
+const inTurn = limiter(Math.min(3 * THREADS, 12));
 /** Many searches end sooner than a worker would wake, so a literal begins on the answering thread. */
 const INLINE = { ms: 3, maxBytes: 2 ** 20 };
 const BATCH = { least: 8, most: 256 };
@@ -41,7 +43,7 @@ async function runWatched(job: ScanJob, signal: AbortSignal | undefined): Promis
     if (spent.ms < PATTERN_LIMIT_MS) return;
     tooSlow.abort(
       new UserError(
-        `The pattern spent ${PATTERN_LIMIT_MS / 1000} s on ${job.paths.split('\0')[file]} and was stopped. Nested repeats such as (a+)+ are the usual cause; simplify it, or leave that file out.`,
+        `The pattern spent ${PATTERN_LIMIT_MS / 1000} s on ${job.paths.split('\0')[file]} and was stopped. The usual causes are nested repeats such as (a+)+, and a leading repeat on a very long line. Simplify it, or leave that file out with files.`,
       ),
     );
   }, CHECK_MS);
@@ -49,7 +51,7 @@ async function runWatched(job: ScanJob, signal: AbortSignal | undefined): Promis
   try {
     signal?.throwIfAborted();
     signal?.addEventListener('abort', cancel);
-    return await runTask(scanTask, job, { signal: tooSlow.signal });
+    return await inTurn(() => runTask(scanTask, job, { signal: tooSlow.signal }));
   } finally {
     clearInterval(timer);
     signal?.removeEventListener('abort', cancel);
@@ -162,7 +164,7 @@ export async function scanText(view: View, rows: Bitset, search: Search, request
       pattern.encoding ? files : await index.narrow(files, pattern.required, signal),
       request,
     );
-    if (pattern.isLiteral) scan.inline();
+    if (pattern.isQuick) scan.inline();
     await scan.onWorkers(signal);
     for (const [reason, paths] of scan.failures) {
       search.gaps.add(`Text not searched: ${listSome(paths.map(search.display))}: ${reason}.`);

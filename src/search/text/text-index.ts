@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { abortable, inParallel } from '../../base/async.ts';
 import { Bitset } from '../../base/bitset.ts';
@@ -5,7 +6,9 @@ import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { runTask } from '../../base/workers.ts';
 import type { CacheFile } from '../../policy/cache.ts';
-import { contentKey } from '../../tree/stamps.ts';
+import { statNow } from '../../tree/disk-tasks.ts';
+import { remoteMountOf } from '../../tree/mounts.ts';
+import { contentKey, inodeOfKey } from '../../tree/stamps.ts';
 import { statRows } from '../../tree/stat-rows.ts';
 import { NO_ENTRY, PathCache } from '../../tree/table.ts';
 import type { ChangeLog } from '../../watch/change-log.ts';
@@ -69,6 +72,7 @@ export class TextIndex {
   async narrow(files: Bitset, required: Required, signal?: AbortSignal): Promise<Bitset> {
     const test = groupTest(required);
     if (!test) return files;
+    this.catchUp();
     const isRestored = this.restoring !== undefined;
     if (!isRestored && (await this.isWorthRestoring(files.count()))) this.restoring ??= this.restore();
     if (!this.restoring) return files;
@@ -123,15 +127,30 @@ export class TextIndex {
     const { changes, complete } = this.options.changes.since(this.cursor);
     this.cursor = this.options.changes.end;
     if (!complete) {
-      this.pending = this.pending.emptied();
-      for (const id of this.covered.toArray()) this.forget(id);
+      this.forgetAll();
       return;
     }
-    const written = changes.filter((change) => change.kind === 'modified' && change.root === root);
+    if (this.store.bytes === 0 && this.pending.isEmpty()) return;
+    const written = changes.filter((change) => change.kind !== 'deleted' && !change.isFolder && change.root === root);
+    const linked = new Set<number>();
     for (const path of new Set(written.map((change) => change.path))) {
       const id = table.findPath(path);
       if (id !== NO_ENTRY) this.forget(id);
+      const found = remoteMountOf(path) ? 'unreadable' : (statNow(path) as Stats | 'missing' | 'unreadable');
+      if (typeof found !== 'string' && found.nlink > 1) linked.add(inodeOfKey(contentKey(found, 0)));
     }
+    // A file that has gained another name may have been written to through it.
+    const { keys, rows } = this.store;
+    for (let slot = 0; linked.size > 0 && slot < keys.length; slot++) {
+      if (rows[slot] !== NO_ROW && linked.has(inodeOfKey(keys[slot]))) this.forget(rows[slot]);
+    }
+  }
+
+  /** What is saved can still be taken over, file by file. */
+  private forgetAll(): void {
+    this.pending = this.pending.emptied();
+    for (const id of this.covered.toArray()) this.forget(id);
+    if (!this.building) this.restoring = undefined;
   }
 
   private claim(id: number, slot: number): void {
@@ -150,7 +169,8 @@ export class TextIndex {
 
   /** Runs `work` on the files that are not covered, while their ids hold. */
   private async withUncovered(work: (rows: Bitset) => Promise<void>): Promise<void> {
-    const snapshot = await this.tree.snapshot();
+    // Polling needs a stamp of each file from before it is read.
+    const snapshot = await this.tree.snapshot(this.options.builds() ? 'files' : 'names');
     try {
       this.catchUp();
       for (const id of this.covered.copy().without(snapshot.searched).toArray()) this.forget(id);
@@ -177,13 +197,12 @@ export class TextIndex {
       if (!saved) return;
       this.store = saved;
       const slots = new Map(saved.keys.map((key, slot) => [key, slot]));
-      slots.delete(0);
       this.pending.forEach((id) => {
-        const slot = slots.get(keys[id]);
+        const slot = keys[id] > 0 ? slots.get(keys[id]) : undefined;
         if (slot !== undefined && saved.rows[slot] === NO_ROW) this.claim(id, slot);
       });
       saved.releaseUnclaimed();
-    });
+    }).catch((error) => log.info(`The saved text index was not used: ${messageOf(error)}`));
   }
 
   private async build(): Promise<void> {
@@ -191,7 +210,7 @@ export class TextIndex {
     this.restoring ??= this.restore();
     await this.restoring;
     await this.withUncovered((rows) =>
-      inParallel(rows.batches(BATCH), availableParallelism(), (ids) => this.sign(ids)),
+      inParallel(rows.batches(BATCH), Math.min(availableParallelism(), 8), (ids) => this.sign(ids)),
     );
     const files = this.covered.count();
     if (this.unsaved < files / 20) return;

@@ -1,10 +1,11 @@
 import * as z from 'zod';
-import { plural } from '../../base/text.ts';
+import { isBinary, plural } from '../../base/text.ts';
 import { compileQuery } from '../../search/query/compile.ts';
 import { ANY_LINE, type LineHit, type LineOptions } from '../../search/text/lines.ts';
 import { CASE_MODES, type ContentPattern, contentPattern } from '../../search/text/pattern.ts';
 import { type ScanRequest, scanText } from '../../search/text/scan.ts';
 import type { Search } from '../../search/view.ts';
+import { readSmallFile } from '../../tree/disk.ts';
 import { defineListTool, type Listing, onOneLine, type Page } from '../list-tool.ts';
 import { rootParameter } from '../tool.ts';
 import { ignoredNotes } from './name-search.ts';
@@ -110,7 +111,10 @@ export const searchText = defineListTool({
     if (listing.total !== 0) return { ...listing, gaps: search.gaps };
 
     const hasFiles = search.views.some(({ members, table }) => !members.copy().and(table.isFile).isEmpty());
+    const named =
+      args.path?.trim() && (await readSmallFile((await reading.readable(args.path, args.root)).path, 2 ** 24));
     const hints = [
+      named && isBinary(named) && 'The file is binary, and was passed over.',
       !hasFiles &&
         args.files &&
         `No file matches files="${args.files}". A word tests names; a term with / tests paths.`,
@@ -122,7 +126,7 @@ export const searchText = defineListTool({
     return {
       ...listing,
       gaps: search.gaps,
-      notes: [...hints, ...query.hints, ...(await ignoredNotes(workspace, whole))],
+      notes: [...hints, ...query.hints, ...(await ignoredNotes(workspace, whole, args.files ? query : undefined))],
     };
   },
   line(row, previous) {
