@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
@@ -23,3 +23,18 @@ await build({
   logLevel: 'warning',
 });
 chmodSync('dist/freshet.js', 0o755);
+
+const WASM = {
+  runtime: 'web-tree-sitter/web-tree-sitter',
+  tsx: 'tree-sitter-typescript/tree-sitter-tsx',
+  csharp: 'tree-sitter-c-sharp/tree-sitter-c_sharp',
+  ...Object.fromEntries(
+    'typescript javascript python go rust java c cpp php'
+      .split(' ')
+      .map((id) => [id, `tree-sitter-${id}/tree-sitter-${id}`]),
+  ),
+};
+for (const [name, path] of Object.entries(WASM)) {
+  cpSync(`node_modules/${path}.wasm`, `dist/grammars/${name}.wasm`);
+  cpSync(`node_modules/${path.split('/')[0]}/LICENSE`, `dist/grammars/${name}.LICENSE`);
+}

@@ -1,6 +1,7 @@
 /** The entry point of pooled threads. */
 
 import { serveTasks } from './base/workers.ts';
+import { measuresTask, syntaxTask } from './code/syntax/tasks.ts';
 import { markdownTask } from './config/documents/markdown-task.ts';
 import { modifyTask } from './config/documents/modifiers.ts';
 import { nameRegexTask } from './search/regex/name-task.ts';
@@ -8,4 +9,4 @@ import { scanTask } from './search/text/scan-task.ts';
 import { signTask } from './search/text/signature.ts';
 import { listTask, statTask } from './tree/disk-tasks.ts';
 
-serveTasks([listTask, statTask, nameRegexTask, modifyTask, markdownTask, scanTask, signTask]);
+serveTasks([listTask, statTask, nameRegexTask, modifyTask, markdownTask, scanTask, signTask, syntaxTask, measuresTask]);

@@ -78,12 +78,7 @@ export async function withServer<T>(
   const home = keptHome ?? mkdtempSync(join(workDir(), 'home-'));
   const rpc = new RpcClient(process.execPath, [ENTRY, 'server', '--root', root, ...flags], { FRESHET_HOME: home });
   try {
-    await rpc.request('initialize', {
-      protocolVersion: '2025-06-18',
-      capabilities: {},
-      clientInfo: { name: 'freshet-bench', version: '1' },
-    });
-    rpc.notify('notifications/initialized');
+    await rpc.initialize();
     return await use(new Server(rpc));
   } finally {
     await rpc.close();

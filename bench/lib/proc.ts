@@ -17,6 +17,14 @@ export function residentBytes(pid: number): { now: number; peak: number } {
   return { now: bytes('VmRSS'), peak: bytes('VmHWM') };
 }
 
+/** Of a process and all below it. */
+export function treeBytes(pid: number): number {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+  );
+  return children.reduce((sum, child) => sum + treeBytes(Number(child)), residentBytes(pid).now || 0);
+}
+
 export function openHandles(pid: number): { descriptors: number; watches: number } {
   const infos = readdirSync(`/proc/${pid}/fdinfo`).map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
   return { descriptors: infos.length, watches: infos.join('').match(/^inotify wd:/gm)?.length ?? 0 };

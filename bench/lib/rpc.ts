@@ -22,8 +22,17 @@ export class RpcClient {
   /** Hears the method of each notification. */
   onNotification: ((method: string) => void) | undefined;
 
-  constructor(program: string, args: string[], env: Record<string, string>) {
-    this.#child = spawn(program, args, { env: { ...process.env, ...env }, stdio: ['pipe', 'pipe', 'inherit'] });
+  constructor(
+    program: string,
+    args: string[],
+    env: Record<string, string>,
+    options: { cwd?: string; isQuiet?: boolean } = {},
+  ) {
+    this.#child = spawn(program, args, {
+      cwd: options.cwd,
+      env: { ...process.env, ...env },
+      stdio: ['pipe', 'pipe', options.isQuiet ? 'ignore' : 'inherit'],
+    });
     // A broken pipe means that the child has ended, which `close` reports better.
     this.#child.stdin.on('error', () => {});
     this.#child.on('error', (error) => this.#fail(error.message));
@@ -39,6 +48,12 @@ export class RpcClient {
   get pid(): number {
     if (this.#child.pid === undefined) throw new Error('The server did not start.');
     return this.#child.pid;
+  }
+
+  async initialize(): Promise<void> {
+    const clientInfo = { name: 'freshet-bench', version: '1' };
+    await this.request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo });
+    this.notify('notifications/initialized');
   }
 
   notify(method: string): void {

@@ -15,6 +15,8 @@ export interface Flags {
   configFile?: string;
   env?: string;
   workDir?: string;
+  loadSolution?: string;
+  buildConfiguration?: string;
   tools?: ToolGroup[];
   readOnly?: boolean;
   system: boolean;
@@ -45,6 +47,8 @@ export function addFlags(program: Command, hasShortForms = true): Command {
     .option(`${short('c')}--config-file <path>`, 'a config file, or the folder that holds context.yaml')
     .option(`${short('e')}--env <file>`, "an env file, from the config's folder")
     .option(`${short('w')}--work-dir <dir>`, 'where generate writes (default: .context beside the config)')
+    .option('--load-solution <file>', 'load only this .sln, .slnx or .csproj, and at once')
+    .option('--build-configuration <name>', 'for C#, such as Release')
     .option('--tools <groups>', `offer only some of ${TOOL_GROUPS.join(',')}`, toolGroups)
     .option('--read-only', 'offer no tool that edits or runs commands')
     .option('--no-system', 'refuse to search the whole machine')
@@ -77,6 +81,8 @@ export async function openToolbox(flags: Flags, purpose: 'server' | 'call' | 'co
     roots: flags.root,
     configFile: flags.configFile,
     envFile: flags.env,
+    solution: flags.loadSolution,
+    configuration: flags.buildConfiguration,
     builtInTools: BUILT_IN_TOOLS.map(({ name }) => name),
     logsProblems: purpose !== 'config',
     system: flags.system,

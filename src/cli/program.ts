@@ -5,6 +5,7 @@ import { callCommand, searchCommand } from './calls.ts';
 import { checkCommand, generateCommand, initCommand, schemaCommand } from './config-commands.ts';
 import { addFlags, type Flags, flagsOf, openToolbox, stopSignal } from './flags.ts';
 import { grepCommand } from './grep.ts';
+import { setupCommand } from './setup.ts';
 import { trustCommand } from './trust.ts';
 
 async function serverCommand(flags: Flags): Promise<void> {
@@ -81,6 +82,10 @@ export function program(): Command {
     .alias('json-schema')
     .option('-o, --output <file>', 'write it to this file')
     .action(({ output }: { output?: string }) => schemaCommand(output));
+
+  command('setup', 'install the server of a language, for this user')
+    .argument('<language>', 'csharp, python, go, c or typescript')
+    .action(setupCommand);
 
   command('trust', "let a folder's own tools and build logic run")
     .argument('[dir]', 'default: the working directory', '.')

@@ -174,8 +174,31 @@ export const sanitizerOptions = z.strictObject({
     .min(1),
 });
 
+const members = texts.default([]);
+const visibility = texts.default(['public', 'protected', 'private']);
+export const phpFilterOptions = z.object({
+  include_methods: members,
+  exclude_methods: members,
+  include_properties: members,
+  exclude_properties: members,
+  include_constants: members,
+  exclude_constants: members,
+  include_methods_pattern: text.optional(),
+  exclude_methods_pattern: text.optional(),
+  include_properties_pattern: text.optional(),
+  exclude_properties_pattern: text.optional(),
+  method_visibility: visibility,
+  property_visibility: visibility,
+  constant_visibility: visibility,
+  keep_method_bodies: flag.default(false),
+  keep_doc_comments: flag.default(true),
+  keep_attributes: flag.default(true),
+  method_body_placeholder: text.default('/* ... */'),
+});
+
 export const modifierSchema = z.union([
   name,
+  z.object({ name: z.literal('php-content-filter'), options: phpFilterOptions }),
   z.object({ name: z.literal('sanitizer'), options: sanitizerOptions }),
   z.object({ name, options: z.record(z.string(), z.unknown()).optional() }),
 ]);
@@ -343,3 +366,4 @@ export type SourceOf<Type extends Source['type']> = Extract<Source, { type: Type
 export type Filters = Pick<SourceOf<'file'>, keyof typeof filters>;
 export type TreeOptions = z.output<typeof treeOptionsSchema>;
 export type SanitizerRule = z.output<typeof sanitizerOptions>['rules'][number];
+export type PhpFilter = z.output<typeof phpFilterOptions>;

@@ -33,6 +33,11 @@ export function realFolder(path: string, what: string): string {
   throw new UserError(`${what} ${path} turns out to be a file.`);
 }
 
+export function realFile(path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new UserError(`${path} is not a file.`);
+  return realOrSame(path);
+}
+
 export function realOrSame(path: string): string {
   try {
     return realpathSync.native(path);

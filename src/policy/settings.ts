@@ -32,6 +32,19 @@ export const settingsSchema = z.strictObject({
       cacheMegabytes: z.int().min(0).default(2048).describe('All saved indexes together; 0 saves none'),
     })
     .prefault({}),
+  languageServers: z
+    .record(
+      z.string(),
+      z.strictObject({
+        command: z.array(z.string()).min(1).describe('For a built-in server, its own arguments are added'),
+        extensions: z.array(z.string()).optional().describe("Default: those of the language that is this entry's key"),
+        projectFiles: z.array(z.string()).optional().describe('Names, with *, of the files whose change restarts it'),
+        initializationOptions: z.unknown().optional(),
+        settings: z.record(z.string(), z.unknown()).optional().describe('By section'),
+      }),
+    )
+    .default({})
+    .describe('By language. typescript, csharp, python, go and c are built in'),
   trustedRoots: z
     .array(z.string().refine(isAbsolute, 'expected an absolute path'))
     .default([])

@@ -1,4 +1,8 @@
 import { changes } from './changes.ts';
+import { analyze, diagnostics } from './code/checks.ts';
+import { outline } from './code/outline.ts';
+import { readFile, readSymbol } from './code/reading.ts';
+import { findReferences, findSymbol } from './code/symbols.ts';
 import { DOCUMENT_TOOLS } from './config-tools.ts';
 import { findConfigFiles } from './search/config-files.ts';
 import { findExecutable } from './search/executables.ts';
@@ -16,6 +20,13 @@ export const BUILT_IN_TOOLS: Tool[] = [
   searchRecentFiles,
   findConfigFiles,
   searchText,
+  outline,
+  findSymbol,
+  readSymbol,
+  findReferences,
+  diagnostics,
+  analyze,
+  readFile,
   status,
   changes,
   ...DOCUMENT_TOOLS,

@@ -1,5 +1,9 @@
 import { sep } from 'node:path';
 import * as z from 'zod';
+import { UserError } from '../base/errors.ts';
+import { listSome } from '../base/text.ts';
+import { changedSymbols } from '../code/history.ts';
+import { languageOf } from '../code/languages.ts';
 import type { View } from '../search/view.ts';
 import { NO_ENTRY } from '../tree/table.ts';
 import { type Change, type ChangeKind, type ChangeLog, netChanges } from '../watch/change-log.ts';
@@ -9,7 +13,9 @@ import { type Call, rootParameter } from './tool.ts';
 interface ChangeRow {
   path: string;
   change: ChangeKind;
-  origin: 'external';
+  origin: 'ours' | 'external';
+  /** For a source file whose earlier version is known. */
+  symbols?: { name: string; change: ChangeKind }[];
   is_folder: boolean;
 }
 
@@ -26,6 +32,7 @@ const MAX_PAGED_WINDOWS = 16;
 async function readWindow(from: number, root: string | undefined, { workspace, reading }: Call): Promise<Window> {
   const log = workspace.changes;
   const { views, gaps } = await reading.search({ root, freshness: 'files' });
+  for (const { snapshot } of views) await workspace.code.history.record(snapshot.tree);
   const { changes, complete } = log.since(from);
   if (!complete) gaps.add(`The log keeps only the last ${changes.length} changes; earlier ones are missing.`);
   for (const { snapshot, basePath } of views) {
@@ -35,7 +42,7 @@ async function readWindow(from: number, root: string | undefined, { workspace, r
   const isShown = (change: Change): boolean => {
     const view = views.find(({ basePath }) => basePath === change.root) as View;
     const id = change.kind === 'deleted' ? NO_ENTRY : view.table.findPath(change.path);
-    return id === NO_ENTRY ? !change.ignored : view.members.has(id);
+    return id === NO_ENTRY ? !change.ignored : !view.table.ignored.has(id);
   };
   const inScope = changes.filter((change) => views.some(({ basePath }) => basePath === change.root));
   const net = netChanges(inScope).filter(isShown);
@@ -43,10 +50,33 @@ async function readWindow(from: number, root: string | undefined, { workspace, r
   return { changes: net.filter((_, at) => !hidden[at]), cursor: log.formatCursor(log.end), gaps };
 }
 
+const MAX_PARSED = 200;
+const SIGNS = { created: '+', modified: '~', deleted: '-' };
+
+async function symbolsOf(
+  change: Change,
+  from: number,
+  { workspace, reading }: Call,
+  notes: Set<string>,
+): Promise<ChangeRow['symbols']> {
+  const { history, sources } = workspace.code;
+  try {
+    const earlier = await history.before(change, from);
+    if (!earlier) notes.add('Where no symbols are named, the earlier version of the file may not be known.');
+    if (earlier?.isFromGit)
+      notes.add("Some symbols are compared with git's index, since the file's version at the cursor is not known.");
+    const now = change.kind === 'deleted' ? undefined : await sources.read((await reading.readable(change.path)).path);
+    return earlier && (await changedSymbols(earlier.file, now)).map(({ name, change: how }) => ({ name, change: how }));
+  } catch (error) {
+    if (!(error instanceof UserError) || reading.signal.aborted) throw error;
+    return undefined;
+  }
+}
+
 export const changes = defineListTool({
   name: 'changes',
   group: 'workspace',
-  description: 'Files created, modified or deleted since a cursor, by anyone. Ignored files are left out.',
+  description: 'Files and symbols (+ new, ~ changed, - gone) changed since a cursor, by Freshet or from outside.',
   input: {
     since: z.string().optional().describe('The cursor of an earlier reply; default: start-up'),
     root: rootParameter,
@@ -63,15 +93,32 @@ export const changes = defineListTool({
     pagedWindows.set(workspace.changes, new Map([...windows, [key, window] as const].slice(-MAX_PAGED_WINDOWS)));
 
     const { changes: shown, cursor, gaps } = window;
-    const rows = shown.slice(page.offset, page.end).map(
-      ({ path, kind, isFolder }): ChangeRow => ({
+    const notes = new Set<string>();
+    const rows: ChangeRow[] = [];
+    for (const change of shown.slice(page.offset, page.end)) {
+      const { path, kind, isFolder, operation } = change;
+      const symbols =
+        rows.length < MAX_PARSED && !isFolder && languageOf(path)
+          ? await symbolsOf(change, from, call, notes)
+          : undefined;
+      rows.push({
         path: workspace.display(path),
         change: kind,
-        origin: 'external',
+        origin: operation ? 'ours' : 'external',
         is_folder: isFolder,
-      }),
-    );
-    return { rows, total: shown.length, gaps, notes: [`For later changes: since=${cursor}`], fields: { cursor } };
+        symbols,
+      });
+    }
+    return {
+      rows,
+      total: shown.length,
+      gaps,
+      notes: [...notes, `For later changes: since=${cursor}`],
+      fields: { cursor },
+    };
   },
-  line: (row) => `${row.change} ${onOneLine(row.path + (row.is_folder ? sep : ''))} (${row.origin})`,
+  line({ change, path, is_folder, origin, symbols = [] }) {
+    const named = symbols.map((symbol) => SIGNS[symbol.change] + symbol.name);
+    return `${change} ${onOneLine(path + (is_folder ? sep : ''))} (${origin})${named.length > 0 ? `: ${listSome(named, 12)}` : ''}`;
+  },
 });

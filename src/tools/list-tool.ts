@@ -74,7 +74,7 @@ function reply<Row>(
   }
   const returned = lines.length;
   const next = !summary && (total === null || offset + returned < total) ? offset + returned : null;
-  if (total === 0) lines.push(`[${nothing}]`);
+  if (total === 0) lines.push(`[${nothing}${missed.length > 0 ? ' in what could be looked at' : ''}]`);
   else if (summary) lines.push(summary);
   else if (returned === 0 && next === null) lines.push(`[Offset ${offset} is past the last of ${total} results]`);
   for (const note of notes) lines.push(`[${note}]`);

@@ -1,4 +1,5 @@
 import { listSome, plural } from '../base/text.ts';
+import type { SessionStatus } from '../code/servers/session.ts';
 import type { LiveConfig } from '../config/live-config.ts';
 import { type Config, type ConfigProblem, describeProblem } from '../config/model.ts';
 import { NameIndex } from '../search/names/name-index.ts';
@@ -35,6 +36,14 @@ function describeIndex({ entries, bytes, ready, text, watch, problems }: IndexSt
     ...(problems.length > 0
       ? [`  not searched: ${listSome(problems.map(({ path, reason }) => `${path} (${reason})`))}`]
       : []),
+  ];
+}
+
+function describeServer({ name, root, state, reload_pending, reloads, restarts, problems }: SessionStatus): string[] {
+  const counts = `${plural(reloads, 'reload')}${reload_pending ? ', and one pending' : ''}, ${plural(restarts, 'restart')}`;
+  return [
+    `${name} server for ${root}: ${state}; ${counts}`,
+    ...problems.slice(0, 10).map((problem) => `  ${shortened(problem, 600)}`),
   ];
 }
 
@@ -94,7 +103,8 @@ export const status = defineTool(
   {
     name: 'status',
     group: 'workspace',
-    description: 'The roots, how each is watched and what that guarantees, index sizes, and problems of the config.',
+    description:
+      'The roots, how each is watched and what that guarantees, index sizes, language servers, and problems of the config.',
     input: {},
   },
   async (_args, { workspace, config, reading }) => {
@@ -118,10 +128,12 @@ export const status = defineTool(
       ...workspace.roots.map(({ tree }) => statusOf(tree, true)),
       ...workspace.otherTrees.trees.map((tree) => statusOf(tree, false)),
     ]);
+    for (const { tree } of workspace.roots) await workspace.code.history.record(tree);
     const { changes } = workspace;
     const data = {
       roots,
       indexes,
+      language_servers: await workspace.code.servers.status(),
       config: configStatus(config, workspace.config),
       changes: changes.end,
       cursor: changes.formatCursor(changes.end),
@@ -133,6 +145,7 @@ export const status = defineTool(
       ...describeIndex(index),
     ]);
     if (roots.length === 0) lines.unshift(NO_ROOTS);
+    lines.push(...data.language_servers.flatMap(describeServer));
     lines.push(...describeConfig(data.config));
     lines.push(`changes: ${data.changes} logged; cursor ${data.cursor}`);
     return { text: lines.join('\n'), data };

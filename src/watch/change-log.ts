@@ -12,6 +12,8 @@ export interface Change {
   isFolder: boolean;
   /** As far as was known at the time. The rules may have changed in the same moment. */
   ignored: boolean;
+  /** The id of our own operation, once that has been shown to be its cause. */
+  operation?: string;
 }
 
 const CAPACITY = 100_000;
@@ -40,9 +42,9 @@ export class ChangeLog {
   }
 
   /** With `complete` false, the cursor has fallen off the log, and its holder must look at everything again. */
-  since(cursor: number): { changes: Change[]; complete: boolean } {
+  since(cursor: number, until = this.end): { changes: Change[]; complete: boolean } {
     const start = Math.max(cursor, this.end - this.capacity);
-    const length = this.end - start;
+    const length = until - start;
     const changes = Array.from({ length }, (_, index) => this.ring[(start + index) % this.capacity]);
     return { changes: changes.filter((change) => change !== undefined), complete: start === cursor };
   }
@@ -65,7 +67,10 @@ export function netChanges(changes: readonly Change[]): Change[] {
   const byPath = new Map<string, { existedBefore: boolean; last: Change }>();
   for (const change of changes) {
     const key = change.isFolder ? `${change.path}/` : change.path;
-    byPath.set(key, { existedBefore: byPath.get(key)?.existedBefore ?? change.kind !== 'created', last: change });
+    const known = byPath.get(key);
+    // It is ours only if all of it is.
+    const last = known && !known.last.operation && change.operation ? { ...change, operation: undefined } : change;
+    byPath.set(key, { existedBefore: known?.existedBefore ?? change.kind !== 'created', last });
   }
   return [...byPath.values()].flatMap(({ existedBefore, last }): Change[] => {
     if (last.kind === 'deleted') return existedBefore ? [last] : [];

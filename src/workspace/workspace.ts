@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { isWithin, pathBelow, printable } from '../base/paths.ts';
@@ -6,13 +6,14 @@ import type { Rendered } from '../config/documents/render.ts';
 import { requireDocument } from '../config/documents/resources.ts';
 import { LiveConfig } from '../config/live-config.ts';
 import type { ConfigHost, Document } from '../config/model.ts';
-import { chooseRoots, isTrusted, outsideRoots, type Root, realFolder, typedPath } from '../policy/roots.ts';
+import { chooseRoots, isTrusted, outsideRoots, type Root, realFile, realFolder, typedPath } from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
 import { TextIndex } from '../search/text/text-index.ts';
 import { isLinkedWorktree } from '../tree/repository.ts';
 import { ChangeLog } from '../watch/change-log.ts';
 import type { WatchStrategy } from '../watch/coverage.ts';
 import { LiveTree } from '../watch/live-tree.ts';
+import { CodeModel } from './code-model.ts';
 import { homeIn, namedHome } from './config-home.ts';
 import { listFiles } from './list-files.ts';
 import { TreeCache } from './tree-cache.ts';
@@ -24,6 +25,9 @@ export interface WorkspaceOptions {
   /** What `-c` and `--env` name. */
   configFile?: string;
   envFile?: string;
+  /** What `--load-solution` and `--build-configuration` name. */
+  solution?: string;
+  configuration?: string;
   /** The names that a config's tools cannot take. */
   builtInTools?: readonly string[];
   /** False where the caller prints the config's problems itself. */
@@ -45,6 +49,7 @@ export const NO_ROOTS =
 export class Workspace {
   readonly changes = new ChangeLog();
   readonly config: LiveConfig;
+  readonly code: CodeModel;
   settings: Settings;
   /** The user's or the client's, then the config's projects. */
   roots: LiveRoot[] = [];
@@ -74,6 +79,8 @@ export class Workspace {
     this.workingDirectory = options.workingDirectory ?? process.cwd();
     const { roots = [], configFile, envFile, builtInTools = [], logsProblems = true, watch = 'auto' } = options;
     const named = configFile === undefined ? undefined : namedHome(configFile, this.workingDirectory);
+    const solution = options.solution && realFile(typedPath(options.solution, this.workingDirectory));
+    this.code = new CodeModel(this, { solution, configuration: options.configuration });
     this.config = new LiveConfig({
       host: this.configHost,
       home: () => named ?? (this.ownRoots[0] && homeIn(this.ownRoots[0].path)),
@@ -90,14 +97,16 @@ export class Workspace {
       logsProblems,
       watch,
     });
-    this.setRoots(chooseRoots(named ? [...roots, named.root] : roots, this.workingDirectory));
+    const own = named ? [...roots, named.root] : roots;
+    this.setRoots(chooseRoots(own.length === 0 && solution ? [dirname(solution)] : own, this.workingDirectory));
     this.acceptsClientRoots = this.roots.length === 0;
   }
 
   /** Begins to watch the roots and the config. Without this, each request catches up by itself. */
   start(): void {
     this.isStarted = true;
-    for (const { tree } of this.roots) tree.start();
+    for (const { tree } of this.roots) this.startTree(tree);
+    if (this.options.solution) this.code.servers.warmUp(join(this.basePath, 'any.cs'));
     this.config.start().catch((error) => log.error(`Could not load the config: ${messageOf(error)}`));
   }
 
@@ -110,11 +119,12 @@ export class Workspace {
     for (const root of [...own, ...projects]) {
       if (roots.has(root.path)) continue;
       const tree = running.get(root.path) ?? this.newTree(root.path, 'root');
-      if (!running.delete(root.path) && this.isStarted) tree.start();
+      if (!running.delete(root.path) && this.isStarted) this.startTree(tree);
       roots.set(root.path, { ...root, tree });
     }
     this.roots = [...roots.values()];
     for (const tree of running.values()) tree.close();
+    this.code.servers.prune();
   }
 
   isTrusted(path: string): boolean {
@@ -190,6 +200,12 @@ export class Workspace {
     this.config.close();
     this.setRoots([]);
     this.otherTrees.close();
+    this.code.servers.close();
+  }
+
+  private startTree(tree: LiveTree): void {
+    tree.start();
+    void this.code.history.record(tree);
   }
 
   /** Trust can be given or taken back while the server runs. */

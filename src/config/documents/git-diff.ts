@@ -99,7 +99,11 @@ function versionWithout(sign: '+' | '-', patch: string): string {
 /** Modifiers see whole files, as they do in other sources: a hunk alone may not show that it is part of a secret. */
 async function modifiedPatches(patches: Patch[], { render }: DiffSource, context: SourceContext): Promise<Patch[]> {
   const versions = patches.flatMap(({ text }) => [versionWithout('+', text), versionWithout('-', text)]);
-  const texts = await modified(versions, context, context.signal);
+  const texts = await modified(
+    versions,
+    { modifiers: context.modifiers, paths: patches.flatMap(({ path }) => [path, path]) },
+    context.signal,
+  );
   const options = { context: Math.floor(render.contextLines), timeout: DIFF_LIMIT_MS };
   return patches.map(({ path, text }, at) => {
     const patch = structuredPatch(

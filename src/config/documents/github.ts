@@ -118,7 +118,7 @@ export async function renderGithub(source: SourceOf<'github'>, context: SourceCo
   const texts = new Map<string, string | undefined>();
   await inParallel(wanted, 4, async (item) => {
     const bytes = await repository.bytes(item);
-    const rules = named.includes(item.path) ? { modifiers } : { ...filter, modifiers };
+    const rules = { ...(!named.includes(item.path) && filter), modifiers, paths: [item.path] };
     if (isBinary(bytes)) context.omit(`${item.path} is binary.`);
     else texts.set(item.path, (await modified([decodeText(bytes)], rules, signal))[0]);
   });

@@ -137,7 +137,7 @@ async function withTexts(
           ? []
           : await modified(
               group.map(({ text }) => text ?? ''),
-              isNamed ? { modifiers } : { ...filter, modifiers },
+              { ...(!isNamed && filter), modifiers, paths: group.map(({ path }) => path) },
               signal,
             );
       group.forEach((file, at) => {

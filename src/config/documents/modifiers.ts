@@ -1,22 +1,22 @@
 import { UserError } from '../../base/errors.ts';
 import { runTask, type Task, TaskTimeout } from '../../base/workers.ts';
 import type { SanitizerRule } from '../schema.ts';
+import { type Abridger, abridge } from './abridgers.ts';
 import { compileSanitizer } from './sanitizer.ts';
 
-export interface Modifier {
-  name: 'sanitizer';
-  rules: SanitizerRule[];
-}
+export type Modifier = { name: 'sanitizer'; rules: SanitizerRule[] } | Abridger;
 
-export const MODIFIER_NAMES = ['sanitizer'];
+export const MODIFIER_NAMES = ['sanitizer', 'signatures', 'php-signature', 'php-content-filter'];
 /** CTX has these. They only shorten, so a document is served without them. */
-export const UNSUPPORTED_MODIFIERS = ['php-signature', 'php-content-filter', 'php-docs'];
+export const UNSUPPORTED_MODIFIERS = ['php-docs'];
 
 /** Text to look for, or a pattern. */
 export type Needle = string | RegExp;
 
 export interface TextRules {
   modifiers: Modifier[];
+  /** Of each text, where it is a file's. */
+  paths?: string[];
   contains?: Needle[];
   notContains?: Needle[];
 }
@@ -27,13 +27,20 @@ export function holds(text: string, needle: Needle): boolean {
 
 export const modifyTask: Task<TextRules & { texts: string[] }, (string | undefined)[]> = {
   name: 'modify',
-  run({ texts, modifiers, contains = [], notContains = [] }) {
-    const changes = modifiers.map(({ rules }) => compileSanitizer(rules));
-    return texts.map((text) => {
+  async run({ texts, paths = [], modifiers, contains = [], notContains = [] }) {
+    const changes = modifiers.map((modifier) =>
+      modifier.name === 'sanitizer'
+        ? compileSanitizer(modifier.rules)
+        : (text: string, path = '') => abridge(modifier, path, text),
+    );
+    const results: (string | undefined)[] = [];
+    for (const [at, text] of texts.entries()) {
       const has = (needle: Needle): boolean => holds(text, needle);
-      const isTaken = (contains.length === 0 || contains.some(has)) && !notContains.some(has);
-      return isTaken ? changes.reduce((changed, change) => change(changed), text) : undefined;
-    });
+      let result = (contains.length === 0 || contains.some(has)) && !notContains.some(has) ? text : undefined;
+      for (const change of changes) result &&= await change(result, paths[at]);
+      results.push(result);
+    }
+    return results;
   },
 };
 
@@ -43,11 +50,14 @@ export async function modified(
   rules: TextRules,
   signal?: AbortSignal,
 ): Promise<(string | undefined)[]> {
-  const { modifiers, contains = [], notContains = [] } = rules;
+  const { modifiers, paths, contains = [], notContains = [] } = rules;
   if (modifiers.length + contains.length + notContains.length === 0) return texts;
-  const timeoutMs = 2000 + texts.reduce((sum, text) => sum + text.length, 0) / 1000;
+  const timeoutMs =
+    2000 +
+    texts.reduce((sum, text) => sum + text.length, 0) /
+      (modifiers.every(({ name }) => name === 'sanitizer') ? 1000 : 100);
   try {
-    return await runTask(modifyTask, { texts, modifiers, contains, notContains }, { signal, timeoutMs });
+    return await runTask(modifyTask, { texts, paths, modifiers, contains, notContains }, { signal, timeoutMs });
   } catch (error) {
     if (!(error instanceof TaskTimeout)) throw error;
     throw new UserError('A pattern of its sanitizer or of contains took too long, and was stopped.');

@@ -6,7 +6,7 @@ import { MODIFIER_NAMES, type Modifier, UNSUPPORTED_MODIFIERS } from '../documen
 import { checkOutputPath } from '../documents/output-path.ts';
 import { compileSanitizer } from '../documents/sanitizer.ts';
 import type { Document } from '../model.ts';
-import { documentSchema, SOURCE_SCHEMAS, sanitizerOptions, sourceSchema } from '../schema.ts';
+import { documentSchema, phpFilterOptions, SOURCE_SCHEMAS, sanitizerOptions, sourceSchema } from '../schema.ts';
 import type { Entries } from './imports.ts';
 import type { Place } from './place.ts';
 import { folderOf } from './reader.ts';
@@ -83,6 +83,12 @@ class DocumentBuilder {
       this.omit(place, `The modifier "${name}" is not supported, so files are shown whole.`);
       return undefined;
     }
+    if (name === 'signatures' || name === 'php-signature') return { name };
+    const written = place.at('options').holding(place.at('options').value ?? {});
+    if (name === 'php-content-filter') {
+      const filter = written.read(phpFilterOptions, this.subject);
+      return filter ? { name, filter } : this.fail(place, 'Its php-content-filter is invalid.');
+    }
     if (name !== 'sanitizer') {
       const aliases = this.aliases.flatMap(({ value }) => (isRecord(value) ? Object.keys(value) : []));
       return this.fail(
@@ -90,10 +96,7 @@ class DocumentBuilder {
         `The modifier "${name}" is not known.${didYouMean(name, [...MODIFIER_NAMES, ...aliases])}`,
       );
     }
-    const options = place
-      .at('options')
-      .holding(place.at('options').value ?? {})
-      .read(sanitizerOptions, this.subject);
+    const options = written.read(sanitizerOptions, this.subject);
     const isSound = options && (await place.attempt(this.subject, () => compileSanitizer(options.rules)));
     return isSound ? { name, rules: options.rules } : this.fail(place, 'Its sanitizer is invalid.');
   }

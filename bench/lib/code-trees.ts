@@ -1,0 +1,28 @@
+// Copies of real projects that a benchmark may edit.
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { smallTree } from '../trees/small.ts';
+import { withScratch } from './work.ts';
+
+const TSCONFIG = {
+  compilerOptions: {
+    strict: true,
+    target: 'es2020',
+    module: 'esnext',
+    moduleResolution: 'bundler',
+    noEmit: true,
+    types: [],
+  },
+  include: ['src'],
+};
+
+export const OPERATE = { name: 'operate', path: 'src/internal/util/lift.ts' };
+
+export function withRxjs<T>(use: (root: string) => Promise<T>): Promise<T> {
+  return withScratch((root) => {
+    cpSync(smallTree().root, root, { recursive: true, filter: (path) => !/tsconfig/.test(path) });
+    writeFileSync(join(root, 'tsconfig.json'), JSON.stringify(TSCONFIG));
+    writeFileSync(join(root, 'package.json'), '{}');
+    return use(root);
+  });
+}

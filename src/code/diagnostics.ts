@@ -1,0 +1,150 @@
+import { inParallel } from '../base/async.ts';
+import { listSome } from '../base/text.ts';
+import type { CodeCall } from './call.ts';
+import { mapFiles } from './candidates.ts';
+import { ServerFailure } from './servers/failure.ts';
+import { type LoadedServer, pathOf } from './servers/loaded-server.ts';
+import type { SourceFile } from './source-file.ts';
+
+export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
+
+export interface Finding {
+  path: string;
+  line: number;
+  column: number;
+  severity: (typeof SEVERITIES)[number];
+  code?: string;
+  message: string;
+}
+
+type Reported = Awaited<ReturnType<LoadedServer['diagnostics']>>[number];
+
+function findingOf(path: string, { range, severity = 1, code, message }: Reported): Finding {
+  const text = (typeof message === 'string' ? message : message.value).replace(/\s*\n\s*/g, ' ');
+  return {
+    path,
+    line: range.start.line + 1,
+    column: range.start.character + 1,
+    severity: SEVERITIES[severity - 1],
+    code: code?.toString(),
+    message: text,
+  };
+}
+
+export function describeFinding({ line, column, severity, code, message }: Finding): string {
+  return `${line}:${column} ${severity}${code ? ` ${code}` : ''}: ${message.length > 500 ? `${message.slice(0, 500)}…` : message}`;
+}
+
+export async function syntaxErrors(file: SourceFile): Promise<Finding[]> {
+  const errors = file.language ? (await file.syntax()).errors : [];
+  return errors.map((at) => {
+    const { line, character } = file.positionOf(at);
+    return {
+      path: file.path,
+      line: line + 1,
+      column: character + 1,
+      severity: 'error',
+      code: 'syntax',
+      message: `Cannot parse: ${file
+        .lineText(line + 1)
+        .trim()
+        .slice(0, 100)}`,
+    };
+  });
+}
+
+/** Within a turn of the server. A file that it cannot answer for gets its syntax checked, and is named. */
+export async function findingsOn(
+  code: CodeCall,
+  server: LoadedServer,
+  paths: string[],
+  shown = new Map<string, SourceFile>(),
+): Promise<Finding[]> {
+  const found: Finding[][] = [];
+  const unchecked: string[] = [];
+  let reason = '';
+  await inParallel(paths.entries(), server.connection.capabilities.diagnosticProvider ? 4 : 2, async ([at, path]) => {
+    code.report(`Checking file ${at + 1} of ${paths.length}`);
+    const file = shown.get(path) ?? (await code.sources.read(path));
+    if (!file) return;
+    try {
+      found[at] = (await server.diagnostics(file, code.signal)).map((one) => findingOf(path, one));
+    } catch (error) {
+      if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
+      reason ||= error.message;
+      unchecked.push(code.display(path));
+      found[at] = await syntaxErrors(file).catch(() => []);
+    }
+  });
+  if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
+  return found.flat();
+}
+
+/** What a server has said of its project files, such as a bad option in `tsconfig.json`. */
+function projectFindings({ connection, definition }: LoadedServer): Finding[] {
+  const isSource = (uri: string): boolean => definition.extensions.some((extension) => uri.endsWith(`.${extension}`));
+  return [...connection.published].flatMap(([uri, { diagnostics }]) =>
+    isSource(uri) ? [] : diagnostics.map((one) => findingOf(pathOf(uri), one)),
+  );
+}
+
+/** Those of `findings` that `others` lacks. Lines move, so only the file and the words count. */
+export function notAmong(findings: Finding[], others: Finding[]): Finding[] {
+  const keyOf = ({ path, code, message }: Finding): string => `${path} ${code} ${message}`;
+  const left = [...others];
+  const takes = (matches: (other: Finding, finding: Finding) => boolean) => (finding: Finding) => {
+    const at = left.findIndex(
+      (other) => other.message === finding.message && keyOf(other) === keyOf(finding) && matches(other, finding),
+    );
+    return at < 0 || !left.splice(at, 1);
+  };
+  return findings
+    .filter(takes((a, b) => a.line === b.line))
+    .filter(takes((a, b) => a.column === b.column))
+    .filter(takes(() => true));
+}
+
+/** The paths that share a server, or that have none. */
+export async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
+  const groups = new Map<string, string[]>();
+  for (const path of paths) {
+    const key = await code.servers.keyOf(path);
+    if (groups.get(key)?.push(path) === undefined) groups.set(key, [path]);
+  }
+  return [...groups.values()];
+}
+
+/** With `earlier`, only what those versions of the changed files did not give. */
+export async function findingsFor(
+  code: CodeCall,
+  paths: string[],
+  options: { earlier?: SourceFile[]; withProjects: boolean },
+): Promise<Finding[]> {
+  const found: Finding[][] = [];
+  for (const group of await byServer(code, paths)) {
+    const key = await code.servers.keyOf(group[0]);
+    const earlier = new Map<string, SourceFile>();
+    for (const file of options.earlier ?? [])
+      if ((await code.servers.keyOf(file.path)) === key) earlier.set(file.path, file);
+    if (options.earlier && earlier.size === 0) continue;
+    try {
+      found.push(
+        await code.servers.ask(code, group[0], async (server) => {
+          const before =
+            earlier.size > 0
+              ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, earlier))
+              : [];
+          const now = notAmong(await findingsOn(code, server, group), before);
+          return options.withProjects && !options.earlier ? [...projectFindings(server), ...now] : now;
+        }),
+      );
+    } catch (error) {
+      if (!(error instanceof ServerFailure)) throw error;
+      code.gaps.add(`Only the syntax of ${listSome(group.map(code.display), 3)} was checked. ${error.message}`);
+      const changed = options.earlier ? group.filter((path) => earlier.has(path)) : group;
+      const before = (await Promise.all([...earlier.values()].map(syntaxErrors))).flat();
+      found.push(notAmong(await mapFiles(code, changed, syntaxErrors), before));
+    }
+  }
+  return found.flat();
+}

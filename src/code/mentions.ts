@@ -1,0 +1,57 @@
+/** Where a name stands in the text of the roots. Semantic answers are checked against this. */
+import { allOf, FILES, not } from '../search/filters/filter.ts';
+import { extensionFilter } from '../search/filters/name.ts';
+import type { CodeCall } from './call.ts';
+import { filesWith, mapFiles, offsetsOfWord, wordPattern } from './candidates.ts';
+import { extensionsOf, languageOf } from './languages.ts';
+import type { Site } from './servers/loaded-server.ts';
+import { isProse } from './syntax/model.ts';
+
+/** Code that can use a family's symbols, and that its server does not read. */
+const NEIGHBOURS: Record<string, string[]> = {
+  typescript: ['vue', 'svelte', 'astro', 'mdx'],
+  csharp: ['razor', 'cshtml', 'xaml', 'axaml', 'aspx', 'fs', 'vb', 'csx'],
+  python: ['ipynb', 'pyx'],
+  c: ['s', 'm', 'mm', 'inc', 'inl', 'cu'],
+  java: ['kt', 'scala', 'jsp'],
+};
+
+export function keyOf({ file, at }: Site): string {
+  return `${at} ${file.path}`;
+}
+
+export function inOrder<T extends Site>(sites: Iterable<T>): T[] {
+  return [...sites].sort((a, b) => (a.file.path === b.file.path ? a.at - b.at : a.file.path < b.file.path ? -1 : 1));
+}
+
+export function placeOf(code: Pick<CodeCall, 'display'>, { file, at }: Site): string {
+  return `${code.display(file.path)}:${file.lineOf(at)}`;
+}
+
+/** The extensions of the files that can refer to one in this file: those that its server reads, and the others. */
+export function kinOf(code: CodeCall, path: string): { own: string[]; neighbours: string[] } {
+  const family = languageOf(path)?.family;
+  return {
+    own: family ? extensionsOf(family) : (code.servers.definitionFor(path)?.extensions ?? []),
+    neighbours: NEIGHBOURS[family ?? ''] ?? [],
+  };
+}
+
+/** In files with these extensions or, with `inOthers`, in all but those. */
+export async function mentionsOf(
+  code: CodeCall,
+  name: string,
+  extensions: string[],
+  inOthers = false,
+): Promise<Site[]> {
+  const filter = inOthers ? allOf(FILES, not(extensionFilter(extensions))) : extensionFilter(extensions);
+  const paths =
+    extensions.length > 0 || inOthers ? await filesWith(await code.search(), filter, wordPattern(name)) : [];
+  return mapFiles(code, paths, (file) => offsetsOfWord(file, name).map((at) => ({ file, at })));
+}
+
+/** Whether it is in a comment or a string. A file that cannot be parsed has neither. */
+export async function isInProse({ file, at }: Site): Promise<boolean> {
+  const syntax = file.language && (await file.syntax().catch(() => undefined));
+  return syntax !== undefined && isProse(syntax, at);
+}

@@ -1,0 +1,194 @@
+/** All uses of a symbol: what its server says, checked against every place where its name stands. */
+
+import { sep } from 'node:path';
+import { inParallel } from '../base/async.ts';
+import { grouped } from '../base/collections.ts';
+import { listSome } from '../base/text.ts';
+import type { CodeCall } from './call.ts';
+import { MAX_PARSED_FILES } from './candidates.ts';
+import { inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
+import { ServerFailure } from './servers/failure.ts';
+import type { LoadedServer, Site } from './servers/loaded-server.ts';
+import type { CodeSymbol } from './symbols.ts';
+
+/** Past this many, only one hit of each file is put to the server: that still shows a file that it does not cover. */
+const MAX_PROBES = 1000;
+/** A server that knows only open files has to compile each. */
+const MAX_OPENED_FILES = 150;
+
+export interface Target {
+  name: string;
+  /** Its declarations or, for a library's symbol, one use. The first is asked about. */
+  sites: Site[];
+}
+
+export interface References {
+  sites: Site[];
+  /** The server knew these only when asked from them, as with a project that imports another without saying so. */
+  viewpoints: Site[];
+  /** Hits of the name in code that the server could not account for. */
+  unresolved: Site[];
+  /** Hits of the name in comments and strings. */
+  prose: Site[];
+  /** Hits that were not put to the server. */
+  unchecked: number;
+  /** Why `sites` are only hits of the name. */
+  failure?: string;
+}
+
+export function targetOf({ parts, main }: CodeSymbol): Target {
+  const sites = [main, ...parts.filter((part) => part !== main)].map(({ file, declaration }) => ({
+    file,
+    at: declaration.at,
+  }));
+  return { name: main.declaration.name, sites };
+}
+
+/** Some servers count a byte order mark as a character. */
+export function atName(site: Site, name: string): Site {
+  const { file, at } = site;
+  return !file.text.startsWith(name, at) && file.lineOf(at) === 1 && file.text.startsWith(name, at - 1)
+    ? { file, at: at - 1 }
+    : site;
+}
+
+class Inquiry {
+  readonly found = new Map<string, Site>();
+  readonly result: Omit<References, 'sites'> = { viewpoints: [], unresolved: [], prose: [], unchecked: 0 };
+  private readonly definitions = new Set<string>();
+
+  constructor(
+    private readonly code: CodeCall,
+    private readonly server: LoadedServer,
+    private readonly target: Target,
+  ) {}
+
+  async run(mentions: Promise<Site[]>): Promise<References> {
+    const [first] = this.target.sites;
+    await this.addReferences(first);
+    if (
+      this.found.size === 0 &&
+      (await this.ask('definition', first)).length === 0 &&
+      !this.server.definition.knowsOnlyOpenFiles
+    ) {
+      throw new ServerFailure(
+        `The ${this.server.definition.name} server knows no symbol at ${placeOf(this.code, first)}.`,
+      );
+    }
+    for (const site of this.target.sites) this.found.set(keyOf(site), site);
+    const byFile = grouped(
+      (await mentions).filter((site) => !this.found.has(keyOf(site))),
+      ({ file }) => file.path,
+    );
+    const most = this.server.definition.knowsOnlyOpenFiles ? MAX_OPENED_FILES : MAX_PARSED_FILES;
+    const files = [...byFile.values()];
+    let probes = 0;
+    for (const hits of files.slice(0, most)) probes += await this.probeFile(hits, probes < MAX_PROBES);
+    this.result.unresolved.push(...files.slice(most).flat());
+    const isLeft = (site: Site): boolean => !this.found.has(keyOf(site));
+    const { unresolved, prose } = this.result;
+    return {
+      ...this.result,
+      sites: inOrder(this.found.values()),
+      unresolved: inOrder(unresolved.filter(isLeft)),
+      prose: prose.filter(isLeft),
+    };
+  }
+
+  private async ask(method: 'definition' | 'references', site: Site): Promise<Site[]> {
+    return (await this.server.sites(method, site, this.code.signal)).map((found) => atName(found, this.target.name));
+  }
+
+  private async addReferences(from: Site): Promise<void> {
+    for (const site of await this.ask('references', from)) this.found.set(keyOf(site), site);
+  }
+
+  /** Returns how many it asked about. */
+  private async probeFile(hits: Site[], isThorough: boolean): Promise<number> {
+    const inCode: Site[] = [];
+    for (const hit of hits) ((await isInProse(hit)) ? this.result.prose : inCode).push(hit);
+    const open = inCode.filter((hit) => !this.found.has(keyOf(hit)));
+    const asked = isThorough ? open : open.slice(-1);
+    this.result.unchecked += open.length - asked.length;
+    if (asked.length > 0 && this.definitions.size === 0) {
+      for (const site of [...this.target.sites, ...(await this.ask('definition', this.target.sites[0]))])
+        this.definitions.add(keyOf(site));
+    }
+    const ours: Site[] = [];
+    await inParallel(asked, 8, async (hit) => {
+      const verdict = await this.judge(hit);
+      if (verdict === 'ours') ours.push(hit);
+      else if (verdict === 'unknown') this.result.unresolved.push(hit);
+    });
+    for (const hit of inOrder(ours)) {
+      if (this.found.has(keyOf(hit))) continue;
+      this.server.anchor(hit.file);
+      this.result.viewpoints.push(hit);
+      this.found.set(keyOf(hit), hit);
+      await this.addReferences(hit);
+    }
+    return asked.length;
+  }
+
+  private async judge(hit: Site): Promise<'ours' | 'other' | 'unknown'> {
+    const definitions = await this.ask('definition', hit).catch((error) => {
+      if (error instanceof ServerFailure) return undefined;
+      throw error;
+    });
+    if (!definitions) return 'unknown';
+    if (definitions.some((site) => this.definitions.has(keyOf(site)))) return 'ours';
+    const syntax = hit.file.language && (await hit.file.syntax().catch(() => undefined));
+    if (syntax?.declarations.some(({ at }) => at === hit.at)) return 'other';
+    // An import that leads nowhere is its own definition; one that leads to built typings may stand for the source.
+    const isDeadEnd = ({ file, at }: Site): boolean =>
+      file.path === hit.file.path
+        ? Boolean(syntax?.imports.some(([start, end]) => start <= at && at < end))
+        : /\.d\.[cm]?ts$/.test(file.path) &&
+          new RegExp(`\\${sep}(dist|build|lib|out)\\${sep}`).test(file.path) &&
+          !file.path.includes('node_modules');
+    return definitions.every(isDeadEnd) ? 'unknown' : 'other';
+  }
+}
+
+async function byNameAlone(mentions: Site[], failure: string): Promise<References> {
+  const result: References = { sites: [], viewpoints: [], unresolved: [], prose: [], unchecked: 0, failure };
+  const parsed = new Set<string>();
+  for (const site of mentions) {
+    const isParsed = parsed.add(site.file.path).size <= MAX_PARSED_FILES / 10;
+    (isParsed && (await isInProse(site)) ? result.prose : result.sites).push(site);
+  }
+  return result;
+}
+
+/** Within a turn of the server. Hidden files are among the sites. */
+export async function referencesOn(code: CodeCall, server: LoadedServer, target: Target): Promise<References> {
+  const { own, neighbours } = kinOf(code, target.sites[0].file.path);
+  const mentions = mentionsOf(code, target.name, own);
+  // It is awaited only after the server's answer, which may fail first.
+  mentions.catch(() => {});
+  const references = await new Inquiry(code, server, target).run(mentions);
+  references.unresolved.push(...(await mentionsOf(code, target.name, neighbours)));
+  return references;
+}
+
+export async function referencesOf(code: CodeCall, target: Target): Promise<References> {
+  const { path } = target.sites[0].file;
+  try {
+    return await code.servers.ask(code, path, (server) => referencesOn(code, server, target));
+  } catch (error) {
+    if (!(error instanceof ServerFailure)) throw error;
+    return byNameAlone(await mentionsOf(code, target.name, Object.values(kinOf(code, path)).flat()), error.message);
+  }
+}
+
+/** Puts what is doubtful about the references among the call's gaps. */
+export function reportDoubts(code: CodeCall, { name }: Target, { failure, unresolved }: References): void {
+  if (failure)
+    code.gaps.add(`From syntax and text alone: every "${name}" in code counts, whatever it means. ${failure}`);
+  const places = [...new Set(unresolved.map((site) => placeOf(code, site)))];
+  if (places.length > 0) {
+    code.gaps.add(
+      `The server could not resolve "${name}" here, as in a file that no project covers or on a value of unknown type: ${listSome(places, 20)}.`,
+    );
+  }
+}

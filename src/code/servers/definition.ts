@@ -1,0 +1,73 @@
+/** What Freshet has to know of a language server. Each file in `languages/` fills this in. */
+import type { Change } from '../../watch/change-log.ts';
+import type { Connection } from './connection.ts';
+
+export const LOAD_LIMIT_MS = 15 * 60_000;
+
+export interface Project {
+  root: string;
+  /** Those of the root that are not ignored, in order of path. */
+  projectFiles: string[];
+  sourceFiles: string[];
+  /** The server's own executable. */
+  program: string;
+  /** From the command line. */
+  solution?: string;
+  configuration?: string;
+}
+
+/** Files that a load rests on, wherever they lie and whether or not they exist. */
+export interface Inputs {
+  /** A change to one of these, or to the list of such a folder, needs a new load. */
+  projects: string[];
+  /** Sources that no root's watcher covers. */
+  sources: string[];
+}
+
+/** One load of a root. */
+export interface Plan {
+  args: string[];
+  env?: Record<string, string>;
+  /** Further capabilities of ours, under `textDocument`. */
+  capabilities?: object;
+  initializationOptions?: unknown;
+  /** By section, for `workspace/configuration`. */
+  settings?: Record<string, unknown>;
+  /** Besides the project files, and files of their names in the folders above the root. */
+  inputs?: string[];
+  /** Kept open, because a server loads only the projects of open files. */
+  anchors?: string[];
+  /** Resolves when answers are whole, and rejects if the load has failed. */
+  loaded?(connection: Connection): Promise<void>;
+  /** What only the load can tell. It is asked for after the first answer. */
+  laterInputs?(): Promise<Inputs>;
+  /** What to do about a change to a source file. Default: send it. */
+  route?(change: Change): Promise<'send' | 'ignore' | 'reload'>;
+  /** Called before changes are sent. It gives what to wait for afterwards. */
+  takenIn?(connection: Connection, changes: Change[]): Promise<unknown> | undefined;
+  /** Why the server cannot answer for this file, if it cannot. */
+  obstacle?(path: string): string | undefined;
+  /** What keeps answers from being whole, each with its remedy. */
+  problems?: Set<string>;
+}
+
+export interface ServerDefinition {
+  /** That of the family of languages. */
+  name: string;
+  extensions: string[];
+  /** Extensions of files that sources import, and that it is not asked about. */
+  otherSources?: string[];
+  /** Wildcards for the names of files whose change needs a new load. */
+  projectFiles: string[];
+  /** The name or path of its executable. */
+  program(): string;
+  /** How to get it: a command that installs it into a folder, or else advice. */
+  install: ((folder: string) => { command: string[]; env?: Record<string, string> }) | string;
+  /** False only if it runs none of a project's code. */
+  needsTrust: boolean;
+  /** Whether a file must be open before it is asked about, may be, or must not be. */
+  opening: 'needed' | 'possible' | 'harmful';
+  /** It knows only open files, as they were when opened. So all are closed on a change, and asked one by one. */
+  knowsOnlyOpenFiles?: boolean;
+  plan(project: Project): Promise<Plan>;
+}

@@ -1,0 +1,4 @@
+import { UserError } from '../../base/errors.ts';
+
+/** No language server could answer. Whoever can fall back on syntax and text catches this, and says so. */
+export class ServerFailure extends UserError {}

@@ -1,0 +1,180 @@
+/** Roslyn, through csharp-ls. It takes any file that it is told of into the nearest project, so MSBuild decides first. */
+import { mkdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname, join, relative, sep } from 'node:path';
+import { whileThereAre } from '../../../base/async.ts';
+import { isWithin } from '../../../base/paths.ts';
+import { userFolders } from '../../../policy/user-folders.ts';
+import type { Change } from '../../../watch/change-log.ts';
+import { versionOf } from '../../source-file.ts';
+import type { Connection } from '../connection.ts';
+import { LOAD_LIMIT_MS, type Project, type ServerDefinition } from '../definition.ts';
+import { DOTNET_ENV, type Evaluation, evaluate, projectsIn } from './msbuild.ts';
+
+/** csharp-ls cannot answer for a file that is loaded once for each framework. The one kept is that which most can refer to. */
+const ONE_FRAMEWORK = `<Project>
+  <PropertyGroup>
+    <FreshetFramework>$([System.Text.RegularExpressions.Regex]::Match('$(TargetFrameworks)', 'netstandard2[.\\d]+'))</FreshetFramework>
+    <FreshetFramework Condition="'$(FreshetFramework)' == ''">$([System.Text.RegularExpressions.Regex]::Match('$(TargetFrameworks)', 'net\\d+\\.[\\w.-]+'))</FreshetFramework>
+    <FreshetFramework Condition="'$(FreshetFramework)' == ''">$([System.Text.RegularExpressions.Regex]::Match('$(TargetFrameworks)', '[\\w.-]+'))</FreshetFramework>
+    <TargetFrameworks>$(FreshetFramework)</TargetFrameworks>
+  </PropertyGroup>
+</Project>
+`;
+
+async function cached(extension: string, text: string): Promise<string> {
+  const { default: writeFileAtomic } = await import('write-file-atomic');
+  const path = join(userFolders().cache, 'csharp', `${versionOf(text)}.${extension}`);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  await writeFileAtomic(path, text, { fsync: false });
+  return path;
+}
+
+/** The solution that was named, or one that has every project. Failing that, one is written, so that all share one server. */
+async function solutionOf({
+  projectFiles,
+  solution: named,
+}: Project): Promise<{ solution: string; projects: string[] }> {
+  if (named && /\.slnx?$/i.test(named)) return { solution: named, projects: await projectsIn(named) };
+  const solutions = named ? [] : projectFiles.filter((path) => /\.slnx?$/i.test(path));
+  const listed = await Promise.all(solutions.map(projectsIn));
+  const projects = [
+    ...new Set(named ? [named] : [...projectFiles.filter((path) => /\.csproj$/i.test(path)), ...listed.flat()]),
+  ];
+  if (projects.length === 0) throw new Error('it has no .csproj file');
+  const whole = solutions.find((_, at) => new Set(listed[at]).size === projects.length);
+  // A folder each, since two projects may have one name.
+  const entries = projects.map(
+    (path, at) =>
+      `<Folder Name="/${at}/"><Project Path="${path.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`)}" /></Folder>`,
+  );
+  return { solution: whole ?? (await cached('slnx', `<Solution>\n${entries.join('\n')}\n</Solution>\n`)), projects };
+}
+
+class KnownFiles {
+  readonly evaluations = new Map<string, Evaluation>();
+
+  constructor(private readonly env: Record<string, string>) {}
+
+  /** Also evaluates the projects that these refer to. */
+  evaluateAll(projects: string[]): Promise<void> {
+    const all = new Set(projects);
+    const queue = [...all];
+    return whileThereAre(
+      () => queue.pop(),
+      Math.max(1, availableParallelism() - 1),
+      async (project) => {
+        const evaluation = await evaluate(project, this.env);
+        this.evaluations.set(project, evaluation);
+        for (const reference of evaluation.references) if (all.size < all.add(reference).size) queue.push(reference);
+      },
+    );
+  }
+
+  ownersOf(path: string): string[] {
+    return [...this.evaluations].filter(([, { sources }]) => sources.has(path)).map(([project]) => project);
+  }
+
+  async route({ path, kind }: Change): Promise<'send' | 'ignore' | 'reload'> {
+    const owners = this.ownersOf(path);
+    if (owners.length > 1) return 'reload';
+    if (owners.length === 1 && kind !== 'created') {
+      if (kind === 'deleted') this.evaluations.get(owners[0])?.sources.delete(path);
+      return 'send';
+    }
+    if (kind !== 'created') return 'ignore';
+    const above = [...this.evaluations.keys()]
+      .filter((project) => isWithin(dirname(project), path))
+      .sort((a, b) => dirname(b).length - dirname(a).length);
+    if (above.some((project) => /^(bin|obj)$/i.test(relative(dirname(project), path).split(sep)[0]))) return 'ignore';
+    for (const [project, known] of this.evaluations) {
+      const isPlain =
+        known.takesAllSources &&
+        !relative(dirname(project), path)
+          .split(sep)
+          .some((name) => /^\.[^.]/.test(name));
+      if (isPlain && above.includes(project)) known.sources.add(path);
+      else if (
+        !isPlain &&
+        (above.includes(project) || [...known.sources].some((other) => dirname(other) === dirname(path)))
+      ) {
+        if ((await evaluate(project, this.env)).sources.has(path)) known.sources.add(path);
+      }
+    }
+    const taking = this.ownersOf(path);
+    if (taking.length === 0) return 'ignore';
+    const isOnlyNearest =
+      taking.length === 1 && taking[0] === above[0] && dirname(above[1] ?? '') !== dirname(above[0]);
+    return isOnlyNearest ? 'send' : 'reload';
+  }
+}
+
+/** Requests wait for the load, so the first answer marks its end. Only the log tells whether it worked. */
+async function loaded(connection: Connection, problems: Set<string>): Promise<void> {
+  let failure: string | undefined;
+  connection.onMessage((text) => {
+    if (text.includes('could not be loaded')) failure = text.split('\n')[0].replace(/^csharp-ls: /, '');
+    const trouble = /msbuildWorkspace\.Diagnostics: \[Failure\] (.*)/.exec(text)?.[1];
+    // NuGet's warnings, as of a vulnerable package, are reported as failures too.
+    if (trouble && !/vulnerab|was not found\. .* was resolved|was restored using|will not be pruned/.test(trouble))
+      problems.add(trouble);
+  });
+  await connection.request('workspace/symbol', { query: '\0' }, undefined, LOAD_LIMIT_MS);
+  if (failure) throw new Error(failure);
+}
+
+export const csharp: ServerDefinition = {
+  name: 'csharp',
+  extensions: ['cs'],
+  projectFiles:
+    '*.csproj *.sln *.slnx *.props *.targets *.projitems Directory.Build.props Directory.Build.targets Directory.Packages.props global.json .editorconfig .globalconfig'.split(
+      ' ',
+    ),
+  program: () => 'csharp-ls',
+  install: (folder) => ({
+    command: ['dotnet', 'tool', 'update', 'csharp-ls', '--version', '0.28.0', '--tool-path', folder],
+  }),
+  needsTrust: true,
+  opening: 'harmful',
+  async plan(project) {
+    const { solution, projects } = await solutionOf(project);
+    const env = {
+      ...DOTNET_ENV,
+      ...(project.configuration && { Configuration: project.configuration }),
+      CustomBeforeMicrosoftCommonCrossTargetingTargets: await cached('targets', ONE_FRAMEWORK),
+    };
+    const known = new KnownFiles(env);
+    const problems = new Set<string>();
+    return {
+      args: ['--solution', solution, '--features', 'metadata-uris'],
+      env,
+      inputs: projects.flatMap((path) => [path, join(dirname(path), 'obj', 'project.assets.json')]),
+      problems,
+      async loaded(connection) {
+        const reported = new Set<string>();
+        await Promise.all([loaded(connection, reported), known.evaluateAll(projects)]);
+        const faults = [...known.evaluations].filter(([, { problem }]) => problem);
+        if (faults.length === known.evaluations.size && faults.every(([, { sources }]) => sources.size === 0))
+          throw new Error(faults[0][1].problem);
+        for (const [, { problem }] of faults) problems.add(problem as string);
+        for (const text of reported) if (!faults.some(([path]) => text.includes(path))) problems.add(text);
+      },
+      async laterInputs() {
+        const all = [...known.evaluations.values()];
+        const sources = all.flatMap((one) => [...one.sources]);
+        const outside = sources
+          .map((path) => dirname(path))
+          .filter((folder) => !isWithin(project.root, folder) && !isWithin(folder, project.root));
+        return { projects: [...all.flatMap(({ inputs }) => inputs), ...outside], sources };
+      },
+      route: (change) => known.route(change),
+      obstacle(path) {
+        const { length } = known.ownersOf(path);
+        if (length === 1 || path.startsWith('csharp:')) return undefined;
+        return length === 0
+          ? `No loaded project includes ${path}.`
+          : `${path} is in ${length} projects, and csharp-ls cannot answer for such a file.`;
+      },
+    };
+  },
+};

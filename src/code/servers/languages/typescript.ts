@@ -1,0 +1,84 @@
+import { createRequire } from 'node:module';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { isWithin } from '../../../base/paths.ts';
+import { readGitFile } from '../../../tree/repository.ts';
+import { extensionsOf } from '../../languages.ts';
+import type { Inputs, Project, ServerDefinition } from '../definition.ts';
+import { outputOf } from '../programs.ts';
+import { anchorsOf, foldersUpFrom } from '../project-files.ts';
+
+/** Each package manager rewrites one of these, or at least the folder's list, when it installs. */
+const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
+
+/** The native program itself: npm's `tsc` would stay behind as its parent. */
+function shippedProgram(): string {
+  try {
+    const typescript = createRequire(createRequire(import.meta.url).resolve('typescript/package.json'));
+    return join(
+      dirname(typescript.resolve(`@typescript/typescript-${process.platform}-${process.arch}/package.json`)),
+      'lib',
+      'tsc',
+    );
+  } catch {
+    return 'tsgo';
+  }
+}
+
+/** The configs that these extend by a relative path, at any remove. */
+async function relatedConfigs(configs: string[]): Promise<string[]> {
+  const all = new Set(configs);
+  for (const config of all) {
+    const text = await readGitFile(config);
+    const extended = /"extends"\s*:\s*("[^"]*"|\[[^\]]*\])/.exec(text)?.[1] ?? '';
+    for (const [, path] of extended.matchAll(/"(\.[^"]*)"/g))
+      all.add(resolve(dirname(config), path.replace(/(\.json)?$/, '.json')));
+  }
+  return [...all];
+}
+
+/** The server does not say which files it has read, and the compiler does. */
+async function outsideInputs({ root, program }: Project, configs: string[]): Promise<Inputs> {
+  const sources = new Set<string>();
+  for (const config of configs) {
+    const { out } = await outputOf(program, ['--project', config, '--listFilesOnly'], root);
+    for (const path of out
+      .split(/\r?\n/)
+      .filter((line) => /^(\/|\w:)/.test(line))
+      .map((line) => resolve(line))) {
+      const isLibrary = path.includes(`${sep}node_modules${sep}`) || isWithin(dirname(program), path);
+      if (!isLibrary && !isWithin(root, path)) sources.add(path);
+    }
+  }
+  const folders = new Set([...sources].map((path) => dirname(path)));
+  return { sources: [...sources], projects: [...folders].filter((folder) => !isWithin(folder, root)) };
+}
+
+export const typescript: ServerDefinition = {
+  name: 'typescript',
+  extensions: extensionsOf('typescript'),
+  otherSources: ['json'],
+  projectFiles: ['tsconfig.json', 'tsconfig*.json', 'jsconfig.json', 'package.json'],
+  program: shippedProgram,
+  install:
+    'It comes with Freshet, as an optional dependency of the package "typescript". Install Freshet again with those.',
+  needsTrust: false,
+  opening: 'possible',
+  async plan(project) {
+    const { root, projectFiles, sourceFiles } = project;
+    const configs = projectFiles.filter((path) => basename(path) !== 'package.json');
+    const packages = new Set([...projectFiles.map((path) => dirname(path)), ...foldersUpFrom(root)]);
+    const markers = [...packages].flatMap((folder) =>
+      INSTALL_MARKERS.map((name) => join(folder, 'node_modules', name)),
+    );
+    return {
+      args: ['--lsp', '--stdio'],
+      // It would fetch typings with npm.
+      settings: {
+        'js/ts': { disableAutomaticTypeAcquisition: true, tsserver: { automaticTypeAcquisition: { enabled: false } } },
+      },
+      inputs: [...markers, ...(await relatedConfigs(configs))],
+      anchors: anchorsOf(configs, sourceFiles),
+      laterInputs: () => outsideInputs(project, configs),
+    };
+  },
+};

@@ -1,0 +1,175 @@
+/** A server that has loaded a root: the questions that it can be asked, in terms of files and offsets. */
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type * as lsp from 'vscode-languageserver-protocol';
+import type { Change } from '../../watch/change-log.ts';
+import { extensionOf } from '../languages.ts';
+import { SourceFile } from '../source-file.ts';
+import type { Sources } from '../sources.ts';
+import type { Connection } from './connection.ts';
+import type { Plan, ServerDefinition } from './definition.ts';
+import { ServerFailure } from './failure.ts';
+
+export interface Site {
+  file: SourceFile;
+  at: number;
+}
+
+const CHANGE_TYPES = { created: 1, modified: 2, deleted: 3 };
+const PUSH_LIMIT_MS = 60_000;
+const LANGUAGE_IDS: Record<string, string> = { tsx: 'typescriptreact', jsx: 'javascriptreact' };
+
+export function uriOf(path: string): string {
+  return path.startsWith('csharp:') ? path : pathToFileURL(path).href;
+}
+
+/** Servers spell drive letters and escapes in their own ways. */
+export function pathOf(uri: string): string {
+  return uri.startsWith('file:') ? fileURLToPath(uri).replace(/^[a-z]:/, (drive) => drive.toUpperCase()) : uri;
+}
+
+export class LoadedServer {
+  /** Least recently used first. */
+  private readonly open = new Map<string, SourceFile>();
+  private readonly anchors = new Set<string>();
+  /** Good until the server is next told of a change. */
+  private readonly knownDiagnostics = new Map<string, lsp.Diagnostic[]>();
+  private version = 0;
+
+  constructor(
+    readonly definition: ServerDefinition,
+    readonly plan: Plan,
+    readonly connection: Connection,
+    private readonly sources: Sources,
+  ) {}
+
+  /** Keeps a file open, and with it its project loaded. */
+  anchor(file: SourceFile): void {
+    if (this.definition.opening !== 'possible') return;
+    this.anchors.add(file.path);
+    this.show(file);
+  }
+
+  isAnchor(path: string): boolean {
+    return this.anchors.has(path);
+  }
+
+  /** Tells of changes on disk. They go one by one where a file that has gone again could spoil a batch. */
+  async send(changes: Change[]): Promise<void> {
+    if (changes.length === 0) return;
+    const { connection, definition } = this;
+    this.knownDiagnostics.clear();
+    if (definition.knowsOnlyOpenFiles) for (const path of [...this.open.keys()]) this.close(path);
+    const takenIn = this.plan.takenIn?.(connection, changes);
+    for (const { path } of changes.filter((change) => this.open.has(change.path))) {
+      const file = await this.sources.read(path).catch(() => undefined);
+      if (file) this.show(file);
+      else this.close(path);
+    }
+    const events = changes.map(({ path, kind }) => ({ uri: uriOf(path), type: CHANGE_TYPES[kind] }));
+    for (const batch of definition.opening === 'harmful' ? events.map((event) => [event]) : [events]) {
+      connection.notify('workspace/didChangeWatchedFiles', { changes: batch });
+    }
+    await takenIn;
+  }
+
+  /** Runs `use` while the server takes these versions for the files. */
+  async pretending<T>(files: SourceFile[], use: () => Promise<T>): Promise<T> {
+    const known = files.filter(({ path }) => !this.plan.obstacle?.(path));
+    const added = known.filter(({ path }) => !this.anchors.has(path));
+    for (const { path } of added) this.anchors.add(path);
+    for (const file of known) this.show(file);
+    this.knownDiagnostics.clear();
+    try {
+      return await use();
+    } finally {
+      for (const { path } of added) this.close(path);
+      const now = await Promise.all(known.map(({ path }) => this.sources.read(path).catch(() => undefined)));
+      await this.send(known.map(({ path }, at) => ({ path, kind: now[at] ? 'modified' : 'deleted' }) as Change));
+    }
+  }
+
+  request<T>(method: string, file: SourceFile, params: object, signal: AbortSignal): Promise<T | null> {
+    const obstacle = this.plan.obstacle?.(file.path);
+    if (obstacle) return Promise.reject(new ServerFailure(obstacle));
+    if (this.definition.opening === 'needed' && !this.anchors.has(file.path)) this.show(file);
+    return this.connection.request(method, { textDocument: { uri: uriOf(file.path) }, ...params }, signal);
+  }
+
+  async sites(
+    method: 'definition' | 'references' | 'implementation',
+    { file, at }: Site,
+    signal: AbortSignal,
+  ): Promise<Site[]> {
+    const { knowsOnlyOpenFiles } = this.definition;
+    const asked = method === 'definition' && knowsOnlyOpenFiles ? 'declaration' : method;
+    const params = {
+      position: file.positionOf(at),
+      ...(method === 'references' && { context: { includeDeclaration: true } }),
+    };
+    const found = await this.request<lsp.Location | lsp.Location[]>(`textDocument/${asked}`, file, params, signal);
+    const files = new Map<string, SourceFile | undefined>();
+    const sites: Site[] = [];
+    for (const { uri, range } of [found ?? []].flat()) {
+      if (!files.has(uri)) files.set(uri, await this.fileAt(uri, signal));
+      const holder = files.get(uri);
+      const isDoubtful = knowsOnlyOpenFiles && method === 'references' && holder?.path !== file.path;
+      if (holder && !isDoubtful) sites.push({ file: holder, at: holder.offsetOf(range.start) });
+    }
+    return sites;
+  }
+
+  async diagnostics(file: SourceFile, signal: AbortSignal): Promise<lsp.Diagnostic[]> {
+    const known = this.knownDiagnostics.get(file.path);
+    if (known) return known;
+    const found = this.connection.capabilities.diagnosticProvider
+      ? (await this.request<lsp.FullDocumentDiagnosticReport>('textDocument/diagnostic', file, {}, signal))?.items
+      : await this.pushedFor(file);
+    if (!found) throw new ServerFailure(`The ${this.definition.name} server gave no diagnostics for ${file.path}.`);
+    this.knownDiagnostics.set(file.path, found);
+    return found;
+  }
+
+  /** Opens the file anew, and waits for what is pushed for that very version. */
+  private async pushedFor(file: SourceFile): Promise<lsp.Diagnostic[] | undefined> {
+    const shown = this.anchors.has(file.path) ? (this.open.get(file.path) ?? file) : file;
+    if (this.open.delete(file.path))
+      this.connection.notify('textDocument/didClose', { textDocument: { uri: uriOf(file.path) } });
+    this.show(shown);
+    const { version } = this;
+    const isAnswer = (pushed: lsp.PublishDiagnosticsParams): boolean =>
+      pathOf(pushed.uri) === file.path &&
+      (pushed.version === version || (pushed.version === undefined && !this.definition.knowsOnlyOpenFiles));
+    return (await this.connection.next('diagnostics', isAnswer, PUSH_LIMIT_MS))?.diagnostics;
+  }
+
+  private async fileAt(uri: string, signal: AbortSignal): Promise<SourceFile | undefined> {
+    if (uri.startsWith('file:')) return this.sources.read(pathOf(uri));
+    if (!uri.startsWith('csharp:')) return undefined;
+    const decompiled = await this.connection.request<{ source: string } | null>(
+      'csharp/metadata',
+      { textDocument: { uri } },
+      signal,
+    );
+    return decompiled ? new SourceFile(uri, Buffer.from(decompiled.source)) : undefined;
+  }
+
+  private show(file: SourceFile): void {
+    const { path, text } = file;
+    const before = this.open.get(path);
+    this.open.delete(path);
+    this.open.set(path, file);
+    if (before?.text === text) return;
+    const document = { uri: uriOf(path), version: ++this.version };
+    const languageId = LANGUAGE_IDS[extensionOf(path)] ?? file.language?.id ?? this.definition.name;
+    if (before)
+      this.connection.notify('textDocument/didChange', { textDocument: document, contentChanges: [{ text }] });
+    else this.connection.notify('textDocument/didOpen', { textDocument: { ...document, languageId, text } });
+    const most = this.anchors.size + (this.definition.knowsOnlyOpenFiles ? 16 : 128);
+    for (const other of this.open.keys()) if (this.open.size > most && !this.anchors.has(other)) this.close(other);
+  }
+
+  private close(path: string): void {
+    this.anchors.delete(path);
+    if (this.open.delete(path)) this.connection.notify('textDocument/didClose', { textDocument: { uri: uriOf(path) } });
+  }
+}

@@ -1,0 +1,87 @@
+/** The files of a root that matter to a server. */
+
+import { readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { grouped } from '../../base/collections.ts';
+import { escapeRegExp } from '../../base/glob.ts';
+import { type Folder, PathCache } from '../../tree/table.ts';
+import type { Snapshot } from '../../watch/live-tree.ts';
+import { extensionOf } from '../languages.ts';
+import type { Inputs, ServerDefinition } from './definition.ts';
+
+/** Ignored folders that hold dependencies or caches. Any other may hold generated sources, and is watched. */
+const NO_SOURCES =
+  /^(node_modules|\.git|\.?venv|env|\.tox|__pycache__|\.\w+_cache|\.cache|\.gradle|\.idea|\.vs|\.pnpm-store|\.yarn|\.turbo|\.next|target|bin|obj|coverage)$/;
+const MAX_OUTSIDE_FILES = 5000;
+
+export function projectFileTest({ projectFiles }: ServerDefinition): (name: string) => boolean {
+  const regex = new RegExp(
+    `^(?:${projectFiles.map((name) => escapeRegExp(name).replaceAll('\\*', '.*')).join('|')})$`,
+    'i',
+  );
+  return (name) => regex.test(name);
+}
+
+/** Has the tree list and watch the ignored folders that may hold generated sources. Returns whether any is new. */
+export function watchGeneratedFolders({ tree, table }: Snapshot): boolean {
+  const isClosed = ({ entry, parent, state }: Folder): boolean =>
+    state === 'unlisted' &&
+    table.ignored.has(entry) &&
+    !table.ignored.has((parent as Folder).entry) &&
+    !NO_SOURCES.test(table.name(entry));
+  return table.folders
+    .filter(isClosed)
+    .map((folder) => tree.openIgnored(table.folderPath(folder)))
+    .includes(true);
+}
+
+export function filesOf(
+  { table, searched }: Snapshot,
+  definition: ServerDefinition,
+): { projectFiles: string[]; sourceFiles: string[] } {
+  const isProjectFile = projectFileTest(definition);
+  const paths = new PathCache(table);
+  const found = { projectFiles: [] as string[], sourceFiles: [] as string[] };
+  searched
+    .copy()
+    .without(table.isFolder)
+    .forEach((id) => {
+      const name = table.name(id);
+      if (isProjectFile(name)) found.projectFiles.push(paths.of(id));
+      else if (definition.extensions.includes(extensionOf(name))) found.sourceFiles.push(paths.of(id));
+    });
+  return { projectFiles: found.projectFiles.sort(), sourceFiles: found.sourceFiles.sort() };
+}
+
+/** The folder and all above it. */
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
+/** For each of these projects' folders, a source that it is likely to include: one from its fullest subfolder. */
+export function anchorsOf(projectFiles: string[], sourceFiles: string[]): string[] {
+  const projects = new Set(projectFiles.map((path) => dirname(path)));
+  const byFolder = grouped(sourceFiles, dirname);
+  const anchors = new Map<string | undefined, string>();
+  const worth = ([folder, paths]: [string, string[]]): number => (projects.has(folder) ? 0.5 : paths.length);
+  for (const [folder, [first]] of [...byFolder].sort((a, b) => worth(a) - worth(b))) {
+    anchors.set(
+      foldersUpFrom(folder).find((above) => projects.has(above)),
+      first,
+    );
+  }
+  return [...anchors.values()];
+}
+
+/** The sources in folders that no watcher covers, and those folders, whose lists tell of new ones. */
+export async function inputsBelow(folders: string[], extensions: string[]): Promise<Inputs> {
+  const inputs: Inputs = { projects: [...folders], sources: [] };
+  for (const folder of inputs.projects) {
+    if (inputs.sources.length + inputs.projects.length > MAX_OUTSIDE_FILES) break;
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      if (entry.isDirectory() && !NO_SOURCES.test(entry.name)) inputs.projects.push(join(folder, entry.name));
+      else if (extensions.includes(extensionOf(entry.name))) inputs.sources.push(join(folder, entry.name));
+    }
+  }
+  return inputs;
+}

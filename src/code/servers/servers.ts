@@ -1,0 +1,154 @@
+/** The language servers of a workspace: at most one process for each root and language. */
+import { isWithin } from '../../base/paths.ts';
+import type { Settings } from '../../policy/settings.ts';
+import type { LiveTree } from '../../watch/live-tree.ts';
+import type { CodeCall } from '../call.ts';
+import { extensionOf, extensionsOf } from '../languages.ts';
+import type { ServerDefinition } from './definition.ts';
+import { ServerFailure } from './failure.ts';
+import { clangd } from './languages/c.ts';
+import { csharp } from './languages/csharp.ts';
+import { go } from './languages/go.ts';
+import { python } from './languages/python.ts';
+import { typescript } from './languages/typescript.ts';
+import type { LoadedServer } from './loaded-server.ts';
+import { findProgram } from './programs.ts';
+import { Session, type SessionHost, type SessionStatus } from './session.ts';
+
+export const BUILT_IN_SERVERS = [typescript, csharp, python, go, clangd];
+
+export interface ServersHost extends SessionHost {
+  settings(): Settings;
+  isTrusted(path: string): boolean;
+  treeHolding(path: string): Promise<LiveTree | undefined>;
+}
+
+/** A user's entry replaces the command of a built-in server, or defines another. */
+function definitionsOf({ languageServers }: Settings): ServerDefinition[] {
+  const own = Object.entries(languageServers).map(([name, entry]): ServerDefinition => {
+    const builtIn = BUILT_IN_SERVERS.find((known) => known.name === name);
+    const [program, ...args] = entry.command;
+    return {
+      ...builtIn,
+      name,
+      extensions:
+        entry.extensions?.map((extension) => extension.replace(/^\./, '').toLowerCase()) ?? extensionsOf(name),
+      projectFiles: entry.projectFiles ?? builtIn?.projectFiles ?? [],
+      program: () => program,
+      install: `Check languageServers.${name}.command in the settings.`,
+      needsTrust: true,
+      opening: builtIn?.opening ?? 'needed',
+      async plan(project) {
+        const plan = (await builtIn?.plan(project)) ?? { args: [] };
+        const { initializationOptions = plan.initializationOptions } = entry;
+        return {
+          ...plan,
+          args: [...args, ...plan.args],
+          initializationOptions,
+          settings: { ...plan.settings, ...entry.settings },
+        };
+      },
+    };
+  });
+  return [...own, ...BUILT_IN_SERVERS.filter(({ name }) => !Object.hasOwn(languageServers, name))];
+}
+
+export function missingServerAdvice({ name, install }: ServerDefinition): string {
+  return typeof install === 'string' ? install : `To install it, run: freshet setup ${name}`;
+}
+
+export class LanguageServers {
+  private sessions: { session: Session; setUp: string }[] = [];
+
+  constructor(private readonly host: ServersHost) {}
+
+  get definitions(): ServerDefinition[] {
+    return definitionsOf(this.host.settings());
+  }
+
+  definitionFor(path: string): ServerDefinition | undefined {
+    return this.definitions.find(({ extensions }) => extensions.includes(extensionOf(path)));
+  }
+
+  status(): Promise<SessionStatus[]> {
+    this.prune();
+    return Promise.all(this.sessions.map(({ session }) => session.status()));
+  }
+
+  /** The same for all files of one server. */
+  async keyOf(path: string): Promise<string> {
+    return `${this.definitionFor(path)?.name ?? extensionOf(path)} ${(await this.host.treeHolding(path))?.path}`;
+  }
+
+  async holds(path: string): Promise<boolean> {
+    return (await this.host.treeHolding(path)) !== undefined;
+  }
+
+  /** Asks the server of the file at `path`. What keeps it from whole answers goes among the call's gaps. */
+  async ask<T>(code: CodeCall, path: string, question: (server: LoadedServer) => Promise<T>): Promise<T> {
+    const session = await this.sessionFor(path);
+    code.report(`Waiting for the ${session.definition.name} server to load ${session.tree.path}`);
+    return session.use(code.signal, async (server) => {
+      code.report(`Asking the ${session.definition.name} server`);
+      const answer = await question(server);
+      for (const problem of session.problems) code.gaps.add(problem);
+      return answer;
+    });
+  }
+
+  /** Has a server start on its load, while the caller does something else. */
+  warmUp(path: string): void {
+    this.sessionFor(path)
+      .then((session) => session.warmUp())
+      .catch(() => {});
+  }
+
+  /** Ends the servers whose root, trust or settings have gone. */
+  prune(): void {
+    const { host } = this;
+    this.sessions = this.sessions.filter(({ session, setUp }) => {
+      const { tree, definition } = session;
+      const isWanted =
+        !tree.isClosed && setUp === this.setUpOf(definition) && (!definition.needsTrust || host.isTrusted(tree.path));
+      if (!isWanted) session.close();
+      return isWanted;
+    });
+  }
+
+  close(): void {
+    for (const { session } of this.sessions.splice(0)) session.close();
+  }
+
+  private setUpOf({ name }: ServerDefinition): string {
+    return JSON.stringify(this.host.settings().languageServers[name]) ?? '';
+  }
+
+  private async sessionFor(path: string): Promise<Session> {
+    const definition = this.definitionFor(path);
+    if (!definition)
+      throw new ServerFailure(
+        `No language server is set up for .${extensionOf(path)} files; languageServers in the settings adds one.`,
+      );
+    const tree = await this.host.treeHolding(path);
+    if (!tree) throw new ServerFailure(`${path} is outside the roots.`);
+    this.prune();
+    const { name } = definition;
+    const running = this.sessions.find(({ session }) => session.tree === tree && session.definition.name === name);
+    if (running) return running.session;
+    if (definition.needsTrust && !this.host.isTrusted(tree.path)) {
+      throw new ServerFailure(
+        `The ${name} server can run a project's code, and this root is not trusted. To allow it, run: freshet trust ${tree.path}`,
+      );
+    }
+    const program = findProgram(definition.program());
+    if (!program)
+      throw new ServerFailure(
+        `The ${name} server, ${definition.program()}, is not installed. ${missingServerAdvice(definition)}`,
+      );
+    const { solution } = this.host;
+    const host = { ...this.host, solution: solution && isWithin(tree.path, solution) ? solution : undefined };
+    const session = new Session(definition, tree, program, host);
+    this.sessions.push({ session, setUp: this.setUpOf(definition) });
+    return session;
+  }
+}

@@ -1,0 +1,269 @@
+/** Keeps one server in step with one root. It does nothing until a request needs it, and then catches up first. */
+import { basename, join } from 'node:path';
+import { abortable, limiter } from '../../base/async.ts';
+import { messageOf } from '../../base/errors.ts';
+import { log } from '../../base/log.ts';
+import { isWithin } from '../../base/paths.ts';
+import { statOne } from '../../tree/disk.ts';
+import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
+import type { LiveTree } from '../../watch/live-tree.ts';
+import { extensionOf } from '../languages.ts';
+import type { Sources } from '../sources.ts';
+import type { Connection } from './connection.ts';
+import type { Project, ServerDefinition } from './definition.ts';
+import { ServerFailure } from './failure.ts';
+import { LoadedServer } from './loaded-server.ts';
+import { filesOf, foldersUpFrom, projectFileTest, watchGeneratedFolders } from './project-files.ts';
+import { TrackedFiles } from './tracked-files.ts';
+
+const IDLE_MS = 30 * 60_000;
+const MAX_FAILURES = 4;
+const FAILURE_WINDOW_MS = 3 * 60_000;
+
+export interface SessionHost extends Pick<Project, 'solution' | 'configuration'> {
+  changes: ChangeLog;
+  sources: Sources;
+}
+
+export interface SessionStatus {
+  name: string;
+  root: string;
+  state: 'loading' | 'ready' | 'stopped' | 'failed';
+  pid?: number;
+  reload_pending: boolean;
+  reloads: number;
+  restarts: number;
+  problems: string[];
+}
+
+export class Session {
+  private server: LoadedServer | undefined;
+  private loading: Connection | undefined;
+  private cursor = 0;
+  private projects = new TrackedFiles();
+  private outsideSources = new TrackedFiles();
+  /** Adds what the last load told of its inputs. */
+  private learnInputs: (() => Promise<void>) | undefined;
+  private learning: Promise<void> | undefined;
+  private mustReload = false;
+  /** Why the last load failed. An older server may still be answering. */
+  private failure: string | undefined;
+  private failedAt: number[] = [];
+  private readonly counts = { reloads: 0, restarts: 0 };
+  private idleTimer: NodeJS.Timeout | undefined;
+  private isClosed = false;
+  private readonly inTurn = limiter(1);
+  private readonly isProjectFile: (name: string) => boolean;
+
+  constructor(
+    readonly definition: ServerDefinition,
+    readonly tree: LiveTree,
+    private readonly program: string,
+    private readonly host: SessionHost,
+  ) {
+    this.isProjectFile = projectFileTest(definition);
+  }
+
+  get problems(): string[] {
+    const stale =
+      this.server && this.failure ? [`${this.failure} Answers come from the projects as they were before.`] : [];
+    return [...stale, ...(this.server?.plan.problems ?? [])];
+  }
+
+  async status(): Promise<SessionStatus> {
+    const { server, failure } = this;
+    const isRunning = server !== undefined && !server.connection.ending;
+    const { changes, complete } = this.unseen();
+    const hasNews = !complete || changes.some((change) => this.isNewProjectFile(change));
+    return {
+      name: this.definition.name,
+      root: this.tree.path,
+      state: this.loading ? 'loading' : isRunning ? 'ready' : failure ? 'failed' : 'stopped',
+      pid: (this.loading ?? (isRunning ? server.connection : undefined))?.pid,
+      reload_pending: isRunning && (this.mustReload || hasNews || (await this.projects.changed(false)).length > 0),
+      ...this.counts,
+      problems: !server && failure ? [failure] : this.problems,
+    };
+  }
+
+  /** Runs `ask` on a server that has seen every change so far. Calls take turns; if the server dies, it is tried again. */
+  use<T>(signal: AbortSignal, ask: (server: LoadedServer) => Promise<T>): Promise<T> {
+    const run = async (): Promise<T> => {
+      clearTimeout(this.idleTimer);
+      try {
+        for (;;) {
+          signal.throwIfAborted();
+          const server = await this.caughtUp();
+          try {
+            const answer = await ask(server);
+            if (!server.connection.ending) return answer;
+          } catch (error) {
+            if (!server.connection.ending) throw error;
+          }
+        }
+      } finally {
+        this.idleTimer = setTimeout(() => this.inTurn(async () => this.stop()), IDLE_MS).unref();
+        setTimeout(() => this.startLearning()).unref();
+      }
+    };
+    return abortable(this.inTurn(run), signal);
+  }
+
+  async warmUp(): Promise<void> {
+    if (!this.idleTimer && !this.loading) await this.inTurn(() => this.caughtUp());
+  }
+
+  close(): void {
+    this.isClosed = true;
+    clearTimeout(this.idleTimer);
+    this.loading?.stop();
+    this.stop();
+  }
+
+  private stop(): void {
+    this.server?.connection.stop();
+    this.server = undefined;
+    this.learnInputs = undefined;
+  }
+
+  private startLearning(): void {
+    this.learning = this.learnInputs?.() ?? this.learning;
+    this.learnInputs = undefined;
+  }
+
+  private unseen(): { changes: Change[]; complete: boolean } {
+    const { changes, complete } = this.host.changes.since(this.cursor);
+    return { changes: netChanges(changes.filter(({ root }) => root === this.tree.path)), complete };
+  }
+
+  private isNewProjectFile({ path, ignored, isFolder }: Change): boolean {
+    return !ignored && !isFolder && this.isProjectFile(basename(path)) && !this.projects.has(path);
+  }
+
+  private async caughtUp(): Promise<LoadedServer> {
+    if (this.isClosed) throw new ServerFailure('The language servers have been shut down.');
+    const ending = this.server?.connection.ending;
+    if (ending) {
+      this.failed(`The ${this.definition.name} server ${ending.replace(/\.?$/, '.')}`);
+      this.counts.restarts++;
+      this.stop();
+    }
+    this.startLearning();
+    await this.learning;
+    (await this.tree.snapshot('files')).release();
+    const { changes, complete } = this.unseen();
+    this.cursor = this.host.changes.end;
+    const [changed] = [
+      ...(await this.projects.changed(true)),
+      ...changes.filter((change) => this.isNewProjectFile(change)).map(({ path }) => path),
+    ];
+    if (changed) this.failedAt = [];
+    const hasNewFolder = changes.some(({ kind, isFolder, ignored }) => kind === 'created' && isFolder && ignored);
+    this.mustReload ||= changed !== undefined || !complete || (hasNewFolder && (await this.snapshot()).isWider);
+    if (this.server) await this.send(this.server, changes);
+    if (this.server && this.mustReload) {
+      log.info(`Reloading the ${this.definition.name} server${changed ? `, since ${changed} has changed` : ''}`);
+      this.counts.reloads++;
+    }
+    if (!this.server || this.mustReload) await this.load();
+    if (!this.server) throw new ServerFailure(this.failure);
+    return this.server;
+  }
+
+  private async send(server: LoadedServer, logged: Change[]): Promise<void> {
+    const { extensions, otherSources = [] } = this.definition;
+    const isSource = ({ path, isFolder }: Change): boolean =>
+      !isFolder && [...extensions, ...otherSources].includes(extensionOf(path));
+    const changes = logged.filter(isSource);
+    for (const path of await this.outsideSources.changed(true)) {
+      const kind = (await statOne(path)) === 'missing' ? 'deleted' : 'modified';
+      changes.push({ path, kind, root: '', isFolder: false, ignored: false });
+    }
+    const sent: Change[] = [];
+    for (const change of changes) {
+      const route = this.mustReload && change.kind === 'created' ? 'ignore' : await server.plan.route?.(change);
+      this.mustReload ||= route === 'reload';
+      if (route === undefined || route === 'send') sent.push(change);
+    }
+    const losesAnchor = sent.some(({ kind, path }) => kind === 'deleted' && server.isAnchor(path));
+    await server.send(sent);
+    if (losesAnchor && !this.mustReload) {
+      const { anchors } = await this.definition.plan(await this.project());
+      await this.anchor(server, anchors);
+    }
+  }
+
+  private async snapshot(): Promise<{ files: ReturnType<typeof filesOf>; isWider: boolean }> {
+    const snapshot = await this.tree.snapshot('files');
+    try {
+      const isWider = watchGeneratedFolders(snapshot);
+      if (isWider) (await this.tree.snapshot('files')).release();
+      return { files: filesOf(snapshot, this.definition), isWider };
+    } finally {
+      snapshot.release();
+    }
+  }
+
+  private async project(): Promise<Project> {
+    const { solution, configuration } = this.host;
+    return { root: this.tree.path, program: this.program, solution, configuration, ...(await this.snapshot()).files };
+  }
+
+  private async anchor(server: LoadedServer, paths: string[] = []): Promise<void> {
+    for (const path of paths) {
+      const file = await this.host.sources.read(path).catch(() => undefined);
+      if (file) server.anchor(file);
+    }
+  }
+
+  private failed(reason: string): void {
+    log.warn(reason);
+    this.failure = reason;
+    this.failedAt.push(Date.now());
+  }
+
+  /** The cursor and the inputs are taken first, so what changes during the load is still news afterwards. */
+  private async load(): Promise<void> {
+    const { definition, tree } = this;
+    this.mustReload = false;
+    this.failedAt = this.failedAt.filter((time) => time > Date.now() - FAILURE_WINDOW_MS);
+    if (this.failedAt.length >= MAX_FAILURES) {
+      this.failure = `${this.failure?.split(' It keeps')[0]} It keeps failing, and rests for a few minutes or until a project file changes.`;
+      return;
+    }
+    const startedAt = Date.now();
+    try {
+      const [project, { Connection }] = await Promise.all([this.project(), import('./connection.ts')]);
+      const plain = definition.projectFiles.filter((name) => !name.includes('*'));
+      const above = foldersUpFrom(tree.path).flatMap((folder) => plain.map((name) => join(folder, name)));
+      const [projects, outsideSources] = [new TrackedFiles(), new TrackedFiles()];
+      await projects.add([...project.projectFiles, ...above]);
+      this.projects = projects;
+      const plan = await definition.plan(project);
+      await projects.add(plan.inputs ?? []);
+      if (this.isClosed) return;
+
+      this.loading = new Connection(definition.name, [this.program, ...plan.args], tree.path, plan);
+      const server = new LoadedServer(definition, plan, this.loading, this.host.sources);
+      await this.loading.initialize();
+      await this.anchor(server, plan.anchors);
+      await plan.loaded?.(this.loading);
+      if (this.loading.ending) throw new ServerFailure(`it ${this.loading.ending}`);
+      this.stop();
+      Object.assign(this, { server, outsideSources, failure: undefined });
+      this.learnInputs = async () => {
+        const inputs = await plan.laterInputs?.().catch((error) => void plan.problems?.add(messageOf(error)));
+        await projects.add(inputs?.projects ?? [], startedAt);
+        await outsideSources.add(inputs?.sources.filter((path) => !isWithin(tree.path, path)) ?? [], startedAt);
+      };
+      log.info(`The ${definition.name} server has loaded ${tree.path} in ${Date.now() - startedAt} ms`);
+    } catch (error) {
+      this.loading?.stop();
+      this.failed(
+        `The ${definition.name} server could not load ${tree.path}: ${messageOf(error).replace(/\.?$/, '.')}`,
+      );
+    } finally {
+      this.loading = undefined;
+    }
+  }
+}

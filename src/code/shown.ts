@@ -1,0 +1,77 @@
+/** What this process has last shown of each file, so that an edit can tell whether its target has changed since. */
+import type { SourceFile } from './source-file.ts';
+import { versionOf } from './source-file.ts';
+import type { Part } from './symbols.ts';
+import { qualifiedName, type Span } from './syntax/model.ts';
+
+const MAX_FILES = 2000;
+const MAX_UNSORTED = 8;
+/** The key of the file as a whole. */
+export const WHOLE_FILE = '';
+
+export function keyOfSymbol({ declaration }: Part): string {
+  return qualifiedName(declaration);
+}
+
+/** The version of each symbol that lies within the span. One with several parts in the file has one version. */
+export async function versionsIn(
+  file: SourceFile,
+  [start, end]: Span = [0, file.text.length],
+): Promise<Map<string, string>> {
+  const { declarations = [] } = (file.language && (await file.syntax().catch(() => undefined))) || {};
+  const texts = new Map<string, string>();
+  const within = new Set<string>();
+  for (const declaration of declarations) {
+    const key = qualifiedName(declaration);
+    texts.set(key, (texts.get(key) ?? '') + file.text.slice(...declaration.whole));
+    if (start <= declaration.head && declaration.whole[1] <= end) within.add(key);
+  }
+  return new Map([...within].map((key) => [key, versionOf(texts.get(key) as string)]));
+}
+
+interface Showings {
+  versions: Map<string, string>;
+  /** Showings whose symbols have not been worked out, since most are never edited. */
+  unsorted: { file: SourceFile; span: Span }[];
+}
+
+export class Shown {
+  private readonly records = new Map<string, Showings>();
+
+  /** `isFile`: it was read as a file, and not as a symbol. */
+  add(file: SourceFile, span: Span, isFile: boolean): void {
+    const record = this.records.get(file.path) ?? ({ versions: new Map(), unsorted: [] } as Showings);
+    this.records.delete(file.path);
+    this.records.set(file.path, record);
+    if (isFile) record.versions.set(WHOLE_FILE, file.version);
+    record.unsorted.push({ file, span });
+    if (record.unsorted.length > MAX_UNSORTED) void this.versionsOf(file.path);
+    for (const path of this.records.keys()) if (this.records.size > MAX_FILES) this.records.delete(path);
+  }
+
+  async versionsOf(path: string): Promise<Map<string, string> | undefined> {
+    const record = this.records.get(path);
+    while (record?.unsorted.length) {
+      const [showing] = record.unsorted;
+      const versions = await versionsIn(showing.file, showing.span);
+      if (record.unsorted[0] !== showing) continue;
+      record.unsorted.shift();
+      for (const [key, version] of versions) record.versions.set(key, version);
+    }
+    return record?.versions;
+  }
+
+  /** Our own edit is no change from outside: what was known of the old version is known of the new. */
+  async follow(before: SourceFile, after: SourceFile | undefined): Promise<void> {
+    const known = await this.versionsOf(before.path);
+    if (!known) return;
+    const [old, now] = await Promise.all(
+      [before, after].map(async (file) => file && (await versionsIn(file)).set(WHOLE_FILE, file.version)),
+    );
+    for (const [key, version] of known) {
+      if (old?.get(key) !== version) continue;
+      if (now?.has(key)) known.set(key, now.get(key) as string);
+      else known.delete(key);
+    }
+  }
+}

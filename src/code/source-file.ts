@@ -1,0 +1,114 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import { messageOf, UserError } from '../base/errors.ts';
+import { decodeAs, decodeText, encodingOf } from '../base/text.ts';
+import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
+import { type Language, languageOf } from './languages.ts';
+import type { Measures } from './syntax/measure.ts';
+import type { FileSyntax } from './syntax/model.ts';
+import { measuresTask, type SyntaxJob, syntaxTask } from './syntax/tasks.ts';
+
+const MAX_SYNTAX_LENGTH = 4 * 2 ** 20;
+const PARSE_LIMIT_MS = 20_000;
+
+/** As language servers count: both from 0, and characters in UTF-16 units. */
+export interface Position {
+  line: number;
+  character: number;
+}
+
+/** The short name that replies give to contents. */
+export function versionOf(contents: string | Uint8Array): string {
+  return createHash('sha1').update(contents).digest('hex').slice(0, 8);
+}
+
+/** One version of one file. It never changes, so what is computed from it is kept with it. */
+export class SourceFile {
+  /** Without the byte order mark, and with the line ends that the file has. */
+  readonly text: string;
+  /** What is not valid UTF-8 is read as Windows-1252, in which any bytes are text, and can be written back. */
+  readonly encoding: 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+  readonly language: Language | undefined;
+  private starts: number[] | undefined;
+  private parsed: Promise<FileSyntax> | undefined;
+  private measured: Promise<Measures[]> | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly bytes: Buffer,
+  ) {
+    this.encoding = encodingOf(bytes) === 'utf-8' && !isUtf8(bytes) ? 'windows-1252' : encodingOf(bytes);
+    this.text = this.encoding === 'windows-1252' ? decodeAs(this.encoding, bytes) : decodeText(bytes);
+    this.language = languageOf(path, this.text);
+  }
+
+  get version(): string {
+    return versionOf(this.bytes);
+  }
+
+  get lineCount(): number {
+    return this.lineStarts.length - Number(this.text === '' || this.text.endsWith('\n'));
+  }
+
+  private get lineStarts(): number[] {
+    if (this.starts) return this.starts;
+    this.starts = [0];
+    for (let at = this.text.indexOf('\n'); at >= 0; at = this.text.indexOf('\n', at + 1)) this.starts.push(at + 1);
+    return this.starts;
+  }
+
+  /** From 1. */
+  lineOf(offset: number): number {
+    const starts = this.lineStarts;
+    let low = 0;
+    for (let high = starts.length; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (starts[middle] <= offset) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** Past the last line, the end of the text. */
+  startOf(line: number): number {
+    return this.lineStarts[line - 1] ?? this.text.length;
+  }
+
+  lineText(line: number): string {
+    return this.text.slice(this.startOf(line), this.startOf(line + 1)).replace(/\r?\n$/, '');
+  }
+
+  positionOf(offset: number): Position {
+    const line = this.lineOf(offset);
+    return { line: line - 1, character: offset - this.startOf(line) };
+  }
+
+  offsetOf({ line, character }: Position): number {
+    return Math.min(this.startOf(line + 1) + character, this.startOf(line + 2));
+  }
+
+  syntax(): Promise<FileSyntax> {
+    this.parsed ??= this.onWorker(syntaxTask);
+    return this.parsed;
+  }
+
+  measures(): Promise<Measures[]> {
+    this.measured ??= this.onWorker(measuresTask);
+    return this.measured;
+  }
+
+  private async onWorker<Output>(task: Task<SyntaxJob, Output>): Promise<Output> {
+    const { language, text } = this;
+    if (!language)
+      throw new UserError(`Freshet has no syntax for ${this.path}; read_file and replace_text work on any text.`);
+    if (text.length > MAX_SYNTAX_LENGTH)
+      throw new UserError(`${this.path} is over ${MAX_SYNTAX_LENGTH / 2 ** 20} MB, the limit for syntax.`);
+    try {
+      return await runTask(task, { language: language.id, text }, { timeoutMs: PARSE_LIMIT_MS });
+    } catch (error) {
+      throw new UserError(
+        `${this.path} could not be parsed: ${error instanceof TaskTimeout ? 'it took too long' : messageOf(error)}.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,242 @@
+/** Finds the symbols that a name stands for. */
+import { sep } from 'node:path';
+import { UserError } from '../base/errors.ts';
+import { escapeRegExp } from '../base/glob.ts';
+import { nearest } from '../base/text.ts';
+import type { CodeCall } from './call.ts';
+import { declaringPattern, mapParsed, sourceFiles } from './candidates.ts';
+import { extensionsOf } from './languages.ts';
+import type { SourceFile } from './source-file.ts';
+import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
+import { type Declaration, enclosing, type FileSyntax, isType, qualifiedName, type Span } from './syntax/model.ts';
+
+/** One declaration of a symbol. */
+export interface Part {
+  file: SourceFile;
+  syntax: FileSyntax;
+  declaration: Declaration;
+}
+
+/** Partial types, a function and its prototypes, or a getter and its setter are one symbol. */
+export interface CodeSymbol {
+  /** In order of place. */
+  parts: Part[];
+  /** The first that is no prototype. */
+  main: Part;
+}
+
+const MAX_CANDIDATES = 30;
+
+export function partsOf(file: SourceFile, syntax: FileSyntax): Part[] {
+  return syntax.declarations.map((declaration) => ({ file, syntax, declaration }));
+}
+
+/** As replies print it, and as any tool accepts it. */
+export function describePart(code: Pick<CodeCall, 'display'>, { file, declaration }: Part): string {
+  return `${code.display(file.path)}:${file.lineOf(declaration.at)} ${declaration.kind} ${qualifiedName(declaration)}`;
+}
+
+export function symbolsOf(parts: Part[]): CodeSymbol[] {
+  const groups = new Map<string, Part[]>();
+  const definitions = (name: string): Part[] =>
+    parts.filter(({ declaration: other }) => !other.isPrototype && qualifiedName(other) === name);
+  for (const part of parts) {
+    const { file, declaration } = part;
+    const name = qualifiedName(declaration);
+    const isSpread =
+      declaration.kind === 'namespace' || (file.language?.id === 'csharp' && /\bpartial\b/.test(declaration.signature));
+    const defined = declaration.isPrototype && file.language?.family === 'c' ? definitions(name) : [];
+    const home = isSpread ? file.language?.family : (defined.length === 1 ? defined[0] : part).file.path;
+    // `A` and `A<T>` are two types in C#.
+    const arity =
+      isType(declaration) && file.language?.id === 'csharp'
+        ? /^[^:(<]*<([^>]*)>/.exec(declaration.signature)?.[1].split(',').length
+        : 0;
+    const key = `${home} ${name} ${arity} ${declaration.isLocal && declaration.at}`;
+    if (groups.get(key)?.push(part) === undefined) groups.set(key, [part]);
+  }
+  return [...groups.values()].map((group) => ({
+    parts: group,
+    main: group.find(({ declaration }) => !declaration.isPrototype && declaration.kind !== 'impl') ?? group[0],
+  }));
+}
+
+/** Parts with only blanks between them, as overloads are, make one span. */
+export function stretchesOf(parts: Part[]): { part: Part; span: Span }[] {
+  const stretches: { part: Part; span: Span }[] = [];
+  for (const part of parts) {
+    const last = stretches.at(-1);
+    const [start, end] = part.declaration.whole;
+    if (last?.part.file === part.file && part.file.text.slice(last.span[1], start).trim() === '')
+      last.span[1] = Math.max(end, last.span[1]);
+    else stretches.push({ part, span: [start, end] });
+  }
+  return stretches;
+}
+
+/** The declarations in the files that might declare a name which `source` matches. */
+export async function declarationsNear(
+  code: CodeCall,
+  source: string,
+  options: { path?: string; isWhole: boolean; ignoresCase: boolean; orWholeIfOver?: number },
+  keep: (declaration: Declaration) => boolean,
+): Promise<Part[]> {
+  const search = await code.search(options.path);
+  const paths: string[] = [];
+  for (const isC of [false, true]) {
+    const extensions = extensionsOf().filter((extension) => /^[ch]$/.test(extension) === isC);
+    paths.push(...(await sourceFiles(search, extensions, declaringPattern(source, { ...options, isC }))));
+  }
+  if (paths.length > (options.orWholeIfOver ?? paths.length)) {
+    code.gaps.add(
+      `${paths.length} files hold that text, so only those with it as a whole word were parsed. Pass path, or a longer name.`,
+    );
+    return declarationsNear(code, source, { ...options, isWhole: true, orWholeIfOver: undefined }, keep);
+  }
+  code.expect?.(paths);
+  return mapParsed(code, paths, (file, syntax) => partsOf(file, syntax).filter(({ declaration }) => keep(declaration)));
+}
+
+/** Whether the names are the end of its dotted name, which the path of its file may continue. */
+export function endsWithNames(
+  { file, declaration }: Part,
+  names: string[],
+  fold = (name: string): string => name,
+): boolean {
+  const own = [...declaration.containers, declaration.name];
+  const modules = file.path
+    .replace(/\.\w+$/, '')
+    .split(sep)
+    .filter((name) => !/^(index|__init__|mod)$/.test(name));
+  const ends = (all: string[]): boolean =>
+    names.every((name, at) => fold(all[all.length - names.length + at] ?? '') === fold(name));
+  return ends(own) || ends([...modules, ...own]) || ends([...modules.slice(0, -1), ...own]);
+}
+
+/** Of several matches, those that the caller most likely means. */
+function preferred(parts: Part[], { names, parameters }: SymbolName): Part[] {
+  const preferences = [
+    ({ declaration }: Part) => !declaration.isLocal,
+    // `Cart` is the type; its constructor is `Cart.Cart` or `Cart(int)`.
+    ({ declaration }: Part) =>
+      declaration.kind !== 'constructor' || parameters !== undefined || names.at(-2) === names.at(-1),
+  ];
+  return preferences.reduce((left, test) => (left.some(test) ? left.filter(test) : left), parts);
+}
+
+function withParameters(parts: Part[], { parameters }: SymbolName, isLoose: boolean): Part[] {
+  if (!parameters) return parts;
+  return parts.filter(({ file, declaration }) =>
+    declaration.parameters
+      ? sameParameters(parameters, declaration.parameters, isLoose)
+      : !/^(csharp|java|cpp)$/.test(file.language?.id ?? ''),
+  );
+}
+
+async function atPlace(code: CodeCall, { names, parameters, place }: SymbolName): Promise<Part[]> {
+  const { path: typed, line } = place as NonNullable<typeof place>;
+  const file = (await code.sources.read((await code.readable(typed)).path)) as SourceFile;
+  const syntax = await file.syntax();
+  const all = partsOf(file, syntax);
+  const named = withParameters(
+    all.filter((part) => endsWithNames(part, names)),
+    { names, parameters },
+    false,
+  );
+  const onLine = named.filter(({ declaration }) => file.lineOf(declaration.at) === line);
+  // With a name, the line only tells parts apart: it may have moved since it was printed.
+  if (names.length > 0) return onLine.length > 0 ? onLine : named;
+  if (onLine.length > 0) return onLine.filter(({ declaration }) => declaration.parent === onLine[0].declaration.parent);
+  const around =
+    line <= file.lineCount && enclosing(syntax, file.startOf(line) + Math.max(0, file.lineText(line).search(/\S/)));
+  if (!around) throw new UserError(`No declaration is at ${typed}:${line}. outline lists those of the file.`);
+  return all.filter(({ declaration }) => declaration === around);
+}
+
+export class NoSuchSymbol extends UserError {
+  constructor(
+    message: string,
+    /** What was most likely meant. A read may take it, and an edit must not. */
+    readonly guess: CodeSymbol | undefined,
+  ) {
+    super(message);
+  }
+}
+
+/** The word by which a declaration can be found in text. */
+function wordOf(name: string): string {
+  return escapeRegExp(/^operator\b|[\p{L}\p{N}_]+/u.exec(name)?.[0] ?? name);
+}
+
+async function nearMatches(code: CodeCall, wanted: SymbolName, path: string | undefined): Promise<Part[]> {
+  const last = wanted.names.at(-1) as string;
+  const lower = (name: string): string => name.toLowerCase();
+  // One slip leaves half of the name as it was.
+  const middle = Math.ceil(last.length / 2);
+  const source =
+    last.length < 6 ? wordOf(last) : [last.slice(0, middle - 1), last.slice(middle + 1)].map(escapeRegExp).join('|');
+  const options = { path, isWhole: last.length < 6, ignoresCase: true };
+  const holder = wanted.names.at(-2);
+  const isNear = ({ name }: Declaration): boolean => nearest(last, [name]) !== undefined;
+  const quiet = { ...code, gaps: new Set<string>() };
+  const inHolder = holder ? await declarationsNear(quiet, wordOf(holder), { ...options, isWhole: true }, isNear) : [];
+  const holds = (part: Part): boolean =>
+    endsWithNames(part, [...wanted.names.slice(0, -1), part.declaration.name], lower);
+  const near = inHolder?.some(holds) ? inHolder.filter(holds) : await declarationsNear(quiet, source, options, isNear);
+  const best =
+    nearest(
+      last,
+      near.map(({ declaration }) => declaration.name),
+    ) ?? '';
+  return near.filter(({ declaration }) => lower(declaration.name) === lower(best));
+}
+
+function listed(code: CodeCall, symbols: CodeSymbol[]): string {
+  const more =
+    symbols.length > MAX_CANDIDATES ? [`and ${symbols.length - MAX_CANDIDATES} more; pass path to narrow it`] : [];
+  return [...symbols.slice(0, MAX_CANDIDATES).map(({ main }) => describePart(code, main)), ...more].join('\n');
+}
+
+export function ambiguity(code: CodeCall, typed: string, symbols: CodeSymbol[]): UserError {
+  return new UserError(`"${typed}" is ambiguous. Pass one of these as the symbol:\n${listed(code, symbols)}`);
+}
+
+/** The declarations with exactly this name. */
+export async function exactMatches(
+  code: CodeCall,
+  wanted: SymbolName,
+  path?: string,
+): Promise<{ named: Part[]; matches: Part[] }> {
+  const last = wanted.names.at(-1) as string;
+  const options = { path, isWhole: true, ignoresCase: false };
+  const all = await declarationsNear(
+    code,
+    wordOf(last),
+    options,
+    ({ name }) => name.replaceAll(' ', '') === last.replaceAll(' ', ''),
+  );
+  const named = all.filter((part) => endsWithNames(part, [...wanted.names.slice(0, -1), part.declaration.name]));
+  return { named, matches: preferred(withParameters(named, wanted, false), wanted) };
+}
+
+export async function resolveSymbol(code: CodeCall, typed: string, path?: string): Promise<CodeSymbol> {
+  const wanted = parseSymbolName(typed);
+  const { named, matches } = wanted.place
+    ? { named: [], matches: await atPlace(code, wanted) }
+    : await exactMatches(code, wanted, path);
+  const symbols = symbolsOf(matches);
+  if (symbols.length === 1) return symbols[0];
+  if (symbols.length > 1) throw ambiguity(code, typed, symbols);
+
+  const near = named.length > 0 ? named : await nearMatches(code, wanted, wanted.place?.path ?? path);
+  const fitting = withParameters(near, wanted, true);
+  const guesses = symbolsOf(preferred(fitting.length > 0 ? fitting : near, wanted));
+  const [holder] = wanted.names.slice(-2, -1);
+  const isHeld = (part: Part): boolean =>
+    !holder || nearest(holder, part.declaration.containers) !== undefined || named.length > 0;
+  const absence = `There is no symbol "${typed}"${path ? ` in ${path}` : ''}.`;
+  const hint =
+    guesses.length > 0 ? ` The nearest:\n${listed(code, guesses)}` : ' find_symbol searches by part of a name.';
+  const guess = guesses.length === 1 && isHeld(guesses[0].main) ? guesses[0] : undefined;
+  throw new NoSuchSymbol([absence + hint, ...code.gaps].join('\n'), guess);
+}

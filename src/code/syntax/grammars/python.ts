@@ -1,0 +1,38 @@
+import type { Node } from 'web-tree-sitter';
+import { among, childrenOf, field, type Grammar, typeName } from '../grammar.ts';
+
+function docstring(node: Node): Node | undefined {
+  const [first] = childrenOf(field(node, 'body'));
+  return first?.type === 'string' || (first?.type === 'expression_statement' && first.firstChild?.type === 'string')
+    ? first
+    : undefined;
+}
+
+export const python: Grammar = {
+  rules: {
+    function_definition: (node) => ({
+      kind: 'function',
+      name: field(node, 'name'),
+      doc: docstring(node),
+      isPrototype: childrenOf(node.parent, 'decorator').some(({ text }) => /\boverload$/.test(text)),
+    }),
+    class_definition: (node) => ({
+      kind: 'class',
+      name: field(node, 'name'),
+      doc: docstring(node),
+      bases: childrenOf(field(node, 'superclasses'))
+        .filter(({ type }) => type !== 'keyword_argument')
+        .map(typeName),
+    }),
+    assignment(node) {
+      const name = field(node, 'left');
+      return name?.type === 'identifier' ? { kind: 'variable', name, body: field(node, 'right') } : undefined;
+    },
+    type_alias_statement: (node) => ({ kind: 'type', name: typeName(field(node, 'left')) }),
+  },
+  wraps: among('decorated_definition'),
+  scopes: ['lambda', 'for_statement', 'while_statement'],
+  attributes: ['decorator'],
+  imports: ['import_statement', 'import_from_statement', 'future_import_statement'],
+  strings: ['string_content'],
+};

@@ -1,0 +1,26 @@
+import type { Task } from '../../base/workers.ts';
+import type { Language } from '../languages.ts';
+import { extract } from './extract.ts';
+import { type Measures, measureAll } from './measure.ts';
+import type { FileSyntax } from './model.ts';
+
+export interface SyntaxJob {
+  language: Language['id'];
+  text: string;
+}
+
+export const syntaxTask: Task<SyntaxJob, FileSyntax> = {
+  name: 'syntax',
+  async run({ language, text }) {
+    const { withTree } = await import('./parser.ts');
+    return withTree(language, text, (root, grammar) => extract(root, grammar, text));
+  },
+};
+
+export const measuresTask: Task<SyntaxJob, Measures[]> = {
+  name: 'measures',
+  async run({ language, text }) {
+    const { withTree } = await import('./parser.ts');
+    return withTree(language, text, (root, grammar) => measureAll(root, extract(root, grammar, text).declarations));
+  },
+};

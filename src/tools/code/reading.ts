@@ -1,0 +1,209 @@
+import * as z from 'zod';
+import { UserError } from '../../base/errors.ts';
+import { isBinary, listSome, plural } from '../../base/text.ts';
+import type { CodeCall } from '../../code/call.ts';
+import { filesWith, mapParsed, offsetsOfWord, wordPattern } from '../../code/candidates.ts';
+import { kinOf } from '../../code/mentions.ts';
+import { callsIn, subjectOf } from '../../code/relations.ts';
+import { keyOfSymbol, type Shown, versionsIn } from '../../code/shown.ts';
+import type { SourceFile } from '../../code/source-file.ts';
+import { type CodeSymbol, stretchesOf } from '../../code/symbols.ts';
+import { enclosing, isProse, qualifiedName } from '../../code/syntax/model.ts';
+import { extensionFilter } from '../../search/filters/name.ts';
+import { codeCall } from '../../workspace/code-model.ts';
+import { onOneLine } from '../list-tool.ts';
+import { defineTool, rootParameter } from '../tool.ts';
+import { bracketed, pathParameter, remarks } from './shared.ts';
+
+const LAST_LINES_ROOM = 4000;
+const USERS_NAMED = 8;
+
+/** As many whole lines from `first` to `last` as fit; part of one, if not even that does. */
+function linesThatFit(
+  file: SourceFile,
+  first: number,
+  last: number,
+  room: number,
+): { text: string; end: number; isCut: boolean } {
+  const start = file.startOf(first);
+  const end = file.startOf(last + 1) - start <= room ? last : Math.max(first, file.lineOf(start + room) - 1);
+  const text = file.text.slice(start, file.startOf(end + 1));
+  return { text: text.slice(0, Math.max(room, 0)).toWellFormed(), end, isCut: text.length > room };
+}
+
+export const readFile = defineTool(
+  {
+    name: 'read_file',
+    group: 'code',
+    description: 'The text of a file in the roots, exactly, with its version.',
+    input: {
+      path: z.string(),
+      start_line: z.int().min(1).default(1),
+      end_line: z.int().min(1).optional(),
+      root: rootParameter,
+    },
+  },
+  async ({ path: typed, start_line: first, end_line, root }, { workspace, reading, replyLimit }) => {
+    const { path, isFolder } = await reading.readable(typed, root);
+    if (isFolder) throw new UserError(`${typed} is a folder. outline and search_files show what it holds.`);
+    const file = await workspace.code.sources.read(path);
+    if (!file || isBinary(file.bytes))
+      throw new UserError(`${typed} ${file ? `is binary (${file.bytes.length} bytes)` : 'has gone'}.`);
+    const { lineCount, version } = file;
+    const last = Math.min(end_line ?? lineCount, lineCount);
+    if (first > Math.max(last, 1))
+      throw new UserError(`start_line is past ${first > lineCount ? `the last line, ${lineCount}` : 'end_line'}.`);
+    const { text, end, isCut } = linesThatFit(file, first, last, replyLimit - LAST_LINES_ROOM);
+    workspace.code.shown.add(file, [file.startOf(first), file.startOf(end + 1)], true);
+    const notes = [
+      ...(isCut ? [`Line ${end} is cut after ${text.length} characters; search_text shows any part of it`] : []),
+      ...(end < last ? [`${plural(last - end, 'line')} left; next page: start_line=${end + 1}`] : []),
+    ];
+    const shown = workspace.display(path);
+    const heading = `[${onOneLine(shown)}:${Math.min(first, end)}-${end} of ${lineCount}, version ${version}]`;
+    return {
+      text: [heading, notes.length > 0 ? text.replace(/\r?\n$/, '') : text, ...bracketed(notes)].join('\n'),
+      data: {
+        path: shown,
+        start_line: first,
+        end_line: end,
+        total_lines: lineCount,
+        text,
+        version,
+        complete: notes.length === 0,
+        notes,
+      },
+    };
+  },
+);
+
+/** From syntax and text, so that reading waits for no language server. */
+async function neighbourhood(code: CodeCall, { main, parts }: CodeSymbol): Promise<string> {
+  const { name } = main.declaration;
+  const quiet = { ...code, gaps: new Set<string>() };
+  const paths = await filesWith(
+    { ...(await code.search()), gaps: quiet.gaps },
+    extensionFilter(kinOf(code, main.file.path).own),
+    wordPattern(name),
+  );
+  const users = await mapParsed(quiet, paths.slice(0, USERS_NAMED), (file, syntax) =>
+    offsetsOfWord(file, name).flatMap((at) => {
+      const user = isProse(syntax, at) ? undefined : enclosing(syntax, at);
+      return user && user.name !== name ? [...user.containers.slice(-1), user.name].join('.') : [];
+    }),
+  );
+  const calls = (await Promise.all(parts.map(callsIn))).flat().map((call) => call.name);
+  const more = paths.length > USERS_NAMED ? ` (${paths.length} files have the name)` : '';
+  const used =
+    users.length > 0 || more ? `used in ${listSome([...new Set(users)])}${more}` : 'no use in another declaration';
+  return `By name: ${used}${calls.length > 0 ? `; calls ${listSome([...new Set(calls)], 12)}` : ''}`;
+}
+
+interface Excerpt {
+  path: string;
+  symbol: string;
+  kind: string;
+  line: number;
+  end_line: number;
+  version: string;
+  text: string;
+}
+
+async function excerptsOf(
+  code: CodeCall,
+  shown: Shown,
+  symbol: CodeSymbol,
+  context: number,
+  room: { left: number },
+): Promise<Excerpt[]> {
+  const excerpts: Excerpt[] = [];
+  for (const { part, span } of stretchesOf(symbol.parts)) {
+    const { file, declaration } = part;
+    const path = code.display(file.path);
+    const line = Math.max(1, file.lineOf(span[0]) - context);
+    const last = Math.min(file.lineCount, file.lineOf(span[1]) + context);
+    // What else is on its lines is no part of it, and must not be written back with it.
+    const start =
+      context > 0 || file.text.slice(file.startOf(line), span[0]).trim() === '' ? file.startOf(line) : span[0];
+    const whole = file.text.slice(start, context > 0 ? file.startOf(last) + file.lineText(last).length : span[1]);
+    const fitting = whole.length > room.left ? linesThatFit(file, line, last, room.left) : undefined;
+    if (fitting)
+      code.gaps.add(
+        `${path} is cut. For the rest: read_file with start_line=${fitting.isCut ? line : fitting.end + 1}, end_line=${last}; or outline.`,
+      );
+    if (fitting?.isCut && excerpts.length > 0) continue;
+    const text = fitting?.text.trimEnd() ?? whole;
+    room.left -= text.length + path.length + 200;
+    shown.add(file, span, false);
+    const version = (await versionsIn(file, declaration.whole)).get(keyOfSymbol(part)) as string;
+    excerpts.push({
+      path,
+      symbol: qualifiedName(declaration),
+      kind: declaration.kind,
+      line,
+      end_line: fitting?.end ?? last,
+      version,
+      text,
+    });
+  }
+  return excerpts;
+}
+
+export const readSymbol = defineTool(
+  {
+    name: 'read_symbol',
+    group: 'code',
+    description:
+      'The source of a symbol with its docs, all its parts, and its version. It also reads symbols of libraries.',
+    input: {
+      symbol: z
+        .union([z.string(), z.array(z.string()).min(1).max(50)])
+        .describe('Cart.add, Shop.Cart.Add(int) or path:line; or several'),
+      context: z.int().min(0).default(0).describe('Lines before and after'),
+      path: pathParameter,
+      root: rootParameter,
+    },
+  },
+  async ({ symbol: asked, context, path, root }, { workspace, reading, replyLimit }) => {
+    const code = codeCall(reading, root);
+    const room = { left: replyLimit - 2 * LAST_LINES_ROOM };
+    const results: Excerpt[] = [];
+    const lines: string[] = [];
+    const names = [asked].flat();
+    for (const name of names) {
+      try {
+        const { symbol, target } = await subjectOf(code, name, path);
+        if (!symbol)
+          throw new UserError(
+            `${name} is at ${code.display(target.sites[0].file.path)}:${target.sites[0].file.lineOf(target.sites[0].at)}. Freshet has no syntax for that file; use read_file.`,
+          );
+        for (const one of await excerptsOf(code, workspace.code.shown, symbol, context, room)) {
+          results.push(one);
+          lines.push(
+            `[${onOneLine(one.path)}:${one.line}-${one.end_line} ${one.kind} ${one.symbol}, version ${one.version}]`,
+            one.text,
+          );
+        }
+        if (room.left > 1000) lines.push(`[${await neighbourhood(code, symbol)}]`);
+        room.left -= lines[lines.length - 1].startsWith('[By name') ? lines[lines.length - 1].length : 0;
+      } catch (error) {
+        if (!(error instanceof UserError) || names.length === 1 || code.signal.aborted) throw error;
+        code.gaps.add(error.message);
+      }
+    }
+    const notes = remarks(code);
+    const data = {
+      results,
+      returned: results.length,
+      total_found: results.length,
+      next_offset: null,
+      complete: code.gaps.size === 0,
+      notes,
+    };
+    return {
+      text: [...lines, ...bracketed(notes)].join('\n').slice(0, replyLimit),
+      data,
+      isError: results.length === 0,
+    };
+  },
+);

@@ -1,0 +1,56 @@
+import { basename, dirname } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import type { CodeCall } from '../../code/call.ts';
+import { filesWith, mapFiles, sourceFiles } from '../../code/candidates.ts';
+import { extensionsOf } from '../../code/languages.ts';
+import { MANIFESTS, type ProjectFacts, projectFacts } from '../../code/projects.ts';
+import { subjectOf } from '../../code/relations.ts';
+import { projectsIn } from '../../code/servers/languages/msbuild.ts';
+import type { CodeSymbol } from '../../code/symbols.ts';
+import { anyOf } from '../../search/filters/filter.ts';
+import { nameFilter } from '../../search/filters/name.ts';
+
+/** What `outline` and `analyze` can be pointed at. An undefined folder is all the roots. */
+export type Target = { folders: (string | undefined)[] } | { file: string } | { symbol: CodeSymbol };
+
+export async function projectsUnder(code: CodeCall, folder: string | undefined): Promise<ProjectFacts[]> {
+  const isManifest = anyOf(...MANIFESTS.map((name) => nameFilter(name, { wildcards: true })));
+  return mapFiles(code, await filesWith(await code.search(folder), isManifest), (file) => [projectFacts(file)]);
+}
+
+export async function filesUnder(code: CodeCall, folders: (string | undefined)[]): Promise<string[]> {
+  const paths = new Set<string>();
+  for (const folder of folders)
+    for (const path of await sourceFiles(await code.search(folder), extensionsOf())) paths.add(path);
+  return [...paths];
+}
+
+/** A path comes first, then the name of a project, then a symbol. */
+export async function targetOf(code: CodeCall, typed: string): Promise<Target> {
+  if (typed.trim() === '') return { folders: [undefined] };
+  const place = await code.readable(typed).catch((error) => {
+    if (error instanceof UserError && /does not exist/.test(error.message) && !/[\\/][^:]*$/.test(typed))
+      return undefined;
+    throw error;
+  });
+  if (place?.isFolder) return { folders: [place.path] };
+  if (place && /\.slnx?$/i.test(place.path)) {
+    const folders = (await projectsIn(place.path)).map((path) =>
+      code.readable(dirname(path)).then(
+        (found) => found.path,
+        (error) => void code.gaps.add(error.message),
+      ),
+    );
+    return { folders: (await Promise.all(folders)).filter((folder) => folder !== undefined) };
+  }
+  if (place) {
+    const isProject =
+      /\.csproj$|^tsconfig.*\.json$/i.test(basename(place.path)) || MANIFESTS.includes(basename(place.path));
+    return isProject ? { folders: [dirname(place.path)] } : { file: place.path };
+  }
+  const project = (await projectsUnder(code, undefined)).find(({ name }) => name === typed.trim());
+  if (project) return { folders: [dirname(project.path)] };
+  const { symbol } = await subjectOf(code, typed, undefined);
+  if (!symbol) throw new UserError(`Freshet has no syntax for the file of ${typed}.`);
+  return { symbol };
+}
