@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import { describeMachine } from './lib/machine.ts';
 import { renderSection, type Section } from './lib/report.ts';
 import { PROJECT_DIR, progress } from './lib/work.ts';
+import { code } from './parts/code.ts';
+import { codeFreshness, symbols } from './parts/code-freshness.ts';
 import { freshness } from './parts/freshness.ts';
 import { generate } from './parts/generate.ts';
 import { idle } from './parts/idle.ts';
@@ -30,6 +32,9 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['text', () => textQueries(kernelTree(), KERNEL_TEXT_QUERIES, true)],
   ['text-small', () => textQueries(smallTree(), SMALL_TEXT_QUERIES, false)],
   ['text-freshness', textFreshness],
+  ['code', code],
+  ['symbols', symbols],
+  ['code-freshness', codeFreshness],
   ['reload', reload],
   ['generate', generate],
 ]);

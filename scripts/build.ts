@@ -13,7 +13,7 @@ await build({
   target: 'node20.19',
   mainFields: ['module', 'main'],
   alias: { '@modelcontextprotocol/server/_shims': './src/mcp/sdk-shims.ts' },
-  define: { __filename: 'import.meta.url' },
+  define: { __filename: 'import.meta.url', __dirname: 'import.meta.dirname' },
   minify: !process.argv.includes('--readable'),
   legalComments: 'linked',
   // Bundled CommonJS packages still ask for Node's own modules with `require`.
@@ -38,3 +38,5 @@ for (const [name, path] of Object.entries(WASM)) {
   cpSync(`node_modules/${path}.wasm`, `dist/grammars/${name}.wasm`);
   cpSync(`node_modules/${path.split('/')[0]}/LICENSE`, `dist/grammars/${name}.LICENSE`);
 }
+// The parser of `.editorconfig` looks for this beside itself.
+cpSync('node_modules/@one-ini/wasm/one_ini_bg.wasm', 'dist/one_ini_bg.wasm');

@@ -18,6 +18,7 @@ export class RpcClient {
   readonly #waiting = new Map<number, (reply: Message) => void>();
   readonly #ended: Promise<void>;
   #failure: string | undefined;
+  readonly #isQuiet: boolean;
   #lastId = 0;
   /** Hears the method of each notification. */
   onNotification: ((method: string) => void) | undefined;
@@ -28,6 +29,7 @@ export class RpcClient {
     env: Record<string, string>,
     options: { cwd?: string; isQuiet?: boolean } = {},
   ) {
+    this.#isQuiet = Boolean(options.isQuiet);
     this.#child = spawn(program, args, {
       cwd: options.cwd,
       env: { ...process.env, ...env },
@@ -82,6 +84,12 @@ export class RpcClient {
     clearTimeout(timer);
   }
 
+  /** For a peer that does not end with its input. Its own children end with theirs. */
+  async kill(): Promise<void> {
+    this.#child.kill('SIGKILL');
+    await this.#ended;
+  }
+
   #send(message: object): void {
     this.#child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   }
@@ -91,7 +99,7 @@ export class RpcClient {
     try {
       message = JSON.parse(line);
     } catch {
-      this.#fail(`the server wrote a line that is not JSON: ${line}`);
+      if (!this.#isQuiet) this.#fail(`the server wrote a line that is not JSON: ${line}`);
       return;
     }
     if (message.method !== undefined) this.onNotification?.(message.method);

@@ -19,6 +19,8 @@ export interface Flags {
   buildConfiguration?: string;
   tools?: ToolGroup[];
   readOnly?: boolean;
+  gitCommits?: boolean;
+  allowConfigEdits?: boolean;
   system: boolean;
   watch: WatchStrategy;
   json?: boolean;
@@ -51,6 +53,8 @@ export function addFlags(program: Command, hasShortForms = true): Command {
     .option('--build-configuration <name>', 'for C#, such as Release')
     .option('--tools <groups>', `offer only some of ${TOOL_GROUPS.join(',')}`, toolGroups)
     .option('--read-only', 'offer no tool that edits or runs commands')
+    .option('--git-commits', 'also record each edit on a branch freshet/<time>')
+    .option('--allow-config-edits', "let edits change the files that define this server's tools")
     .option('--no-system', 'refuse to search the whole machine')
     .addOption(new Option('--watch <strategy>', 'how changes are noticed').choices(WATCH_STRATEGIES).default('auto'))
     .option('--json', 'print the typed data; as a server, add it to each reply')
@@ -86,6 +90,8 @@ export async function openToolbox(flags: Flags, purpose: 'server' | 'call' | 'co
     builtInTools: BUILT_IN_TOOLS.map(({ name }) => name),
     logsProblems: purpose !== 'config',
     system: flags.system,
+    gitCommits: flags.gitCommits,
+    allowConfigEdits: flags.allowConfigEdits,
     watch,
   });
   return new Toolbox(workspace, { groups: flags.tools, readOnly: flags.readOnly });

@@ -1,10 +1,13 @@
 import type { Search } from '../search/view.ts';
 import type { LanguageServers } from './servers/servers.ts';
+import type { SourceFile } from './source-file.ts';
 import type { Sources } from './sources.ts';
 
 /** What one request's questions about code need from the workspace. */
 export interface CodeCall {
-  sources: Sources;
+  sources: Pick<Sources, 'read'>;
+  /** Files that an edit has changed in memory only. `sources` gives these; the indexes do not know them. */
+  drafted?(): SourceFile[];
   servers: LanguageServers;
   signal: AbortSignal;
   /** What should have been looked at and was not. */

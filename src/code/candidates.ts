@@ -1,4 +1,5 @@
 /** Picks the files that are worth parsing, through the name and text indexes. */
+
 import { availableParallelism } from 'node:os';
 import { inParallel, Pacer } from '../base/async.ts';
 import { UserError } from '../base/errors.ts';
@@ -12,6 +13,7 @@ import { scanText } from '../search/text/scan.ts';
 import type { Search } from '../search/view.ts';
 import { PathCache } from '../tree/table.ts';
 import type { CodeCall } from './call.ts';
+import { extensionOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import type { FileSyntax } from './syntax/model.ts';
 
@@ -34,6 +36,14 @@ export function sourceFiles(search: Search, extensions: string[], pattern?: Cont
   return filesWith(search, extensionFilter(extensions), pattern);
 }
 
+/** Adds the drafted files with these extensions to what the indexes have found. */
+export function withDrafted(code: CodeCall, paths: string[], extensions: string[]): string[] {
+  const drafted = (code.drafted?.() ?? [])
+    .map(({ path }) => path)
+    .filter((path) => extensions.includes(extensionOf(path)));
+  return drafted.length === 0 ? paths : [...new Set([...paths, ...drafted])];
+}
+
 const NAME = '[\\p{L}\\p{N}_$]';
 /** After these, a name is being used, in any language. */
 const USED_AFTER = '(?:->|!|&& |\\|\\| |\\b(?:return|await|throw) |\\b(?:if|while) ?\\(|^import [\\w{}, ]*)';
@@ -44,8 +54,10 @@ export function declaringPattern(
   options: { isWhole: boolean; isC: boolean; ignoresCase: boolean },
 ): ContentPattern {
   const rest = options.isWhole ? '' : `${NAME}*`;
-  // In C, a name that begins an indented line and is followed by a bracket is called, and so is one after "= ".
-  const notCalled = options.isC ? `(?!(?<=(?:^\\s+|= )${rest}(?:${source}))${rest}\\()` : '';
+  // In C, a name that begins an indented statement and is followed by a bracket is called, and so is one after "= ".
+  const notCalled = options.isC
+    ? `(?!(?<=(?:^\\t\\s*|= )${rest}(?:${source}))${rest}\\(|(?<=^ +${rest}(?:${source}))${rest}\\(.*;$)`
+    : '';
   return contentPattern(`(?<!${USED_AFTER}${rest})(?:${source})${notCalled}`, {
     regex: true,
     wholeWord: options.isWhole,

@@ -3,7 +3,7 @@ import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
 import { ServerFailure } from './servers/failure.ts';
-import { type LoadedServer, pathOf } from './servers/loaded-server.ts';
+import type { LoadedServer } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
@@ -81,11 +81,14 @@ export async function findingsOn(
 }
 
 /** What a server has said of its project files, such as a bad option in `tsconfig.json`. */
-function projectFindings({ connection, definition }: LoadedServer): Finding[] {
-  const isSource = (uri: string): boolean => definition.extensions.some((extension) => uri.endsWith(`.${extension}`));
-  return [...connection.published].flatMap(([uri, { diagnostics }]) =>
-    isSource(uri) ? [] : diagnostics.map((one) => findingOf(pathOf(uri), one)),
-  );
+async function projectFindings(server: LoadedServer): Promise<Finding[]> {
+  await server.learn();
+  return [...(server.plan.projectErrors ?? [])].map((text) => {
+    const [, path, line, column, code, message] = /^(.*?)\((\d+),(\d+)\): (?:error (\w+): )?(.*)/.exec(
+      text,
+    ) as RegExpExecArray;
+    return { path, line: Number(line), column: Number(column), severity: 'error', code, message };
+  });
 }
 
 /** Those of `findings` that `others` lacks. Lines move, so only the file and the words count. */
@@ -135,7 +138,7 @@ export async function findingsFor(
               ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, earlier))
               : [];
           const now = notAmong(await findingsOn(code, server, group), before);
-          return options.withProjects && !options.earlier ? [...projectFindings(server), ...now] : now;
+          return options.withProjects && !options.earlier ? [...(await projectFindings(server)), ...now] : now;
         }),
       );
     } catch (error) {

@@ -4,6 +4,7 @@ import { sep } from 'node:path';
 import { inParallel } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
 import { listSome } from '../base/text.ts';
+import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES } from './candidates.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
@@ -24,8 +25,6 @@ export interface Target {
 
 export interface References {
   sites: Site[];
-  /** The server knew these only when asked from them, as with a project that imports another without saying so. */
-  viewpoints: Site[];
   /** Hits of the name in code that the server could not account for. */
   unresolved: Site[];
   /** Hits of the name in comments and strings. */
@@ -33,7 +32,7 @@ export interface References {
   /** Hits that were not put to the server. */
   unchecked: number;
   /** Why `sites` are only hits of the name. */
-  failure?: string;
+  failure?: ServerFailure;
 }
 
 export function targetOf({ parts, main }: CodeSymbol): Target {
@@ -54,7 +53,7 @@ export function atName(site: Site, name: string): Site {
 
 class Inquiry {
   readonly found = new Map<string, Site>();
-  readonly result: Omit<References, 'sites'> = { viewpoints: [], unresolved: [], prose: [], unchecked: 0 };
+  readonly result: Omit<References, 'sites'> = { unresolved: [], prose: [], unchecked: 0 };
   private readonly definitions = new Set<string>();
 
   constructor(
@@ -100,7 +99,25 @@ class Inquiry {
   }
 
   private async addReferences(from: Site): Promise<void> {
-    for (const site of await this.ask('references', from)) this.found.set(keyOf(site), site);
+    const sites = await this.ask('references', from);
+    for (const site of sites) this.found.set(keyOf(site), site);
+    if (from.file.language?.id === 'python') await this.addImplied(from, sites);
+  }
+
+  /** pyright follows no alias, and does not count making an instance as a use of `__init__`. */
+  private async addImplied(from: Site, sites: Site[]): Promise<void> {
+    const { name } = this.target;
+    const keep = (site: Site): unknown => this.found.set(keyOf(site), site);
+    for (const { file, at } of sites.filter((site) => site.file.text.startsWith(`${name} as `, site.at))) {
+      const alias = { file, at: at + `${name} as `.length };
+      if (!this.found.has(keyOf(alias))) (await this.ask('references', alias)).forEach(keep);
+    }
+    const { declarations } = name === '__init__' ? await from.file.syntax() : { declarations: [] };
+    const holder = declarations[declarations.find(({ at }) => at === from.at)?.parent ?? -1];
+    const uses = holder ? await this.ask('references', { file: from.file, at: holder.at }) : [];
+    uses
+      .filter(({ file, at }) => file.text[at + holder.name.length] === '(' && !(file === from.file && at === holder.at))
+      .forEach(keep);
   }
 
   /** Returns how many it asked about. */
@@ -123,7 +140,6 @@ class Inquiry {
     for (const hit of inOrder(ours)) {
       if (this.found.has(keyOf(hit))) continue;
       this.server.anchor(hit.file);
-      this.result.viewpoints.push(hit);
       this.found.set(keyOf(hit), hit);
       await this.addReferences(hit);
     }
@@ -136,7 +152,12 @@ class Inquiry {
       throw error;
     });
     if (!definitions) return 'unknown';
-    if (definitions.some((site) => this.definitions.has(keyOf(site)))) return 'ours';
+    if (
+      definitions.some(
+        (site) => this.definitions.has(keyOf(site)) || this.definitions.has(`${site.at} ${realOrSame(site.file.path)}`),
+      )
+    )
+      return 'ours';
     const syntax = hit.file.language && (await hit.file.syntax().catch(() => undefined));
     if (syntax?.declarations.some(({ at }) => at === hit.at)) return 'other';
     // An import that leads nowhere is its own definition; one that leads to built typings may stand for the source.
@@ -150,8 +171,8 @@ class Inquiry {
   }
 }
 
-async function byNameAlone(mentions: Site[], failure: string): Promise<References> {
-  const result: References = { sites: [], viewpoints: [], unresolved: [], prose: [], unchecked: 0, failure };
+async function byNameAlone(mentions: Site[], failure: ServerFailure): Promise<References> {
+  const result: References = { sites: [], unresolved: [], prose: [], unchecked: 0, failure };
   const parsed = new Set<string>();
   for (const site of mentions) {
     const isParsed = parsed.add(site.file.path).size <= MAX_PARSED_FILES / 10;
@@ -177,14 +198,18 @@ export async function referencesOf(code: CodeCall, target: Target): Promise<Refe
     return await code.servers.ask(code, path, (server) => referencesOn(code, server, target));
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;
-    return byNameAlone(await mentionsOf(code, target.name, Object.values(kinOf(code, path)).flat()), error.message);
+    return byNameAlone(await mentionsOf(code, target.name, Object.values(kinOf(code, path)).flat()), error);
   }
 }
 
 /** Puts what is doubtful about the references among the call's gaps. */
-export function reportDoubts(code: CodeCall, { name }: Target, { failure, unresolved }: References): void {
+export function reportDoubts(code: CodeCall, { name }: Target, { failure, unresolved, unchecked }: References): void {
+  if (unchecked > 0)
+    code.gaps.add(
+      `${unchecked} other hits of "${name}", in files that the server covers, were not checked one by one. One on a value of unknown type may be missing.`,
+    );
   if (failure)
-    code.gaps.add(`From syntax and text alone: every "${name}" in code counts, whatever it means. ${failure}`);
+    code.gaps.add(`From syntax and text alone: every "${name}" in code counts, whatever it means. ${failure.message}`);
   const places = [...new Set(unresolved.map((site) => placeOf(code, site)))];
   if (places.length > 0) {
     code.gaps.add(

@@ -2,7 +2,7 @@
 import { UserError } from '../base/errors.ts';
 import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import { inOrder, keyOf, kinOf, mentionsOf } from './mentions.ts';
+import { inOrder, isInProse, keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { referencesOf, reportDoubts, type Target, targetOf } from './references.ts';
 import { ServerFailure } from './servers/failure.ts';
 import type { Site } from './servers/loaded-server.ts';
@@ -20,7 +20,7 @@ import { enclosing, isType, type Mention, qualifiedName } from './syntax/model.t
 
 export const RELATIONS = ['references', 'implementations', 'callers', 'callees', 'supertypes', 'subtypes'] as const;
 const MAX_HIERARCHY = 300;
-const MAX_USES_TRIED = 12;
+const MAX_USES_TRIED = 150;
 
 export interface Related extends Site {
   /** The declaration there or, for a caller, around it. */
@@ -75,17 +75,24 @@ async function usedSubject(code: CodeCall, typed: string, path: string | undefin
     code.servers.definitions.flatMap(({ extensions }) => extensions),
   );
   const isQualified = ({ file, at }: Site): boolean => file.text.endsWith(`${names.at(-2)}.`, at);
-  const uses = all
-    .filter((use) => !place || use.file.lineOf(use.at) === place.line)
-    .sort((a, b) => Number(isQualified(b)) - Number(isQualified(a)));
-  for (const use of uses.slice(0, MAX_USES_TRIED)) {
+  const uses = all.filter((use) => !place || use.file.lineOf(use.at) === place.line);
+  const spread = [
+    ...uses.filter(isQualified).slice(0, 5),
+    ...new Map(uses.map((use) => [`${use.file.path} ${use.file.text.slice(use.at - 3, use.at)}`, use])).values(),
+  ];
+  for (const use of spread.slice(0, MAX_USES_TRIED)) {
+    if (await isInProse(use)) continue;
     const found = await askServer(code, 'definition', [use]);
     const [definition] = found instanceof ServerFailure ? [] : found[0];
     if (!definition || code.hides(definition.file.path)) continue;
     if (!definition.file.language) return { target: { name, sites: [definition] }, symbol: undefined };
     const part = await partAt(definition);
     const holder = names.at(-2)?.toLowerCase();
-    const fits = !holder || isQualified(use) || part?.declaration.containers.at(-1)?.toLowerCase().startsWith(holder);
+    const fits =
+      !holder ||
+      isQualified(use) ||
+      definition.file.path.toLowerCase().includes(holder) ||
+      part?.declaration.containers.at(-1)?.toLowerCase().startsWith(holder);
     if (part?.declaration.name !== name || !fits) continue;
     const kin = partsOf(part.file, part.syntax).filter(
       ({ declaration }) => qualifiedName(declaration) === qualifiedName(part.declaration),
@@ -118,7 +125,7 @@ async function usesOf(code: CodeCall, target: Target): Promise<Site[]> {
   return references.sites;
 }
 
-async function callers(code: CodeCall, target: Target): Promise<Related[]> {
+async function callers(code: CodeCall, { target, symbol }: Subject): Promise<Related[]> {
   const found: Related[] = [];
   for (const site of await usesOf(code, target)) {
     const syntax = site.file.language && (await site.file.syntax().catch(() => undefined));
@@ -126,7 +133,13 @@ async function callers(code: CodeCall, target: Target): Promise<Related[]> {
       syntax?.imports.some(([start, end]) => start <= site.at && site.at < end) ||
       /^\s*export (type )?\{/.test(site.file.lineText(site.file.lineOf(site.at)));
     const around = (await partAt(site))?.declaration;
-    if (!isImport && around?.at !== site.at) found.push({ ...site, symbol: around && qualifiedName(around) });
+    // A property or a variable is used by being named; anything else is called with brackets.
+    const isCall =
+      !symbol ||
+      /^(property|field|variable|macro)$/.test(symbol.main.declaration.kind) ||
+      /^[\p{L}\p{N}_$#]*\s*(\?\.|!|::)?(<.*>)?\s*[(`]/u.test(site.file.text.slice(site.at, site.at + 300)) ||
+      site.file.text[site.at - 1] === '<';
+    if (isCall && !isImport && around?.at !== site.at) found.push({ ...site, symbol: around && qualifiedName(around) });
   }
   return found;
 }
@@ -158,7 +171,7 @@ async function meanings(code: CodeCall, { file }: Part, mentions: Mention[]): Pr
     );
   }
   if (answers instanceof ServerFailure) code.gaps.add(`From syntax and text alone, by name. ${answers.message}`);
-  if (unknown.size > 0) code.gaps.add(`No declaration was found for: ${listSome([...unknown], 20)}.`);
+  if (unknown.size > 0) code.notes.add(`No declaration was found for: ${listSome([...unknown], 20)}.`);
   return parts;
 }
 
@@ -207,18 +220,23 @@ function subtypes(code: CodeCall, { target, symbol }: Subject & { symbol: CodeSy
   return hierarchy(code, symbol, (type) => directSubtypes(code, type === symbol ? target : targetOf(type)));
 }
 
-async function serverImplementations(code: CodeCall, { sites }: Target): Promise<Part[]> {
+async function serverImplementations(code: CodeCall, { sites }: Target, ofType = true): Promise<Part[]> {
   const found = await askServer(code, 'implementation', sites.slice(0, 1));
   if (found instanceof ServerFailure) code.gaps.add(`From syntax and text alone, by name. ${found.message}`);
   const others =
     found instanceof ServerFailure ? [] : found[0].filter((site) => !sites.some((own) => keyOf(own) === keyOf(site)));
-  return (await Promise.all(others.map(partAt))).filter((part) => part !== undefined);
+  // For a type, TypeScript also lists the values that are given it.
+  const parts = await Promise.all(others.map(partAt));
+  return parts.filter(
+    (part, at): part is Part =>
+      part !== undefined && (!ofType || (part.declaration.at === others[at].at && isType(part.declaration))),
+  );
 }
 
 async function implementations(code: CodeCall, subject: Subject & { symbol: CodeSymbol }): Promise<Part[]> {
   const { main } = subject.symbol;
   const { declaration, syntax } = main;
-  const known = await serverImplementations(code, subject.target);
+  const known = await serverImplementations(code, subject.target, isType(declaration));
   if (isType(declaration)) return [...known, ...(await subtypes(code, subject))];
   // Not every server looks for overrides.
   const holder = syntax.declarations[declaration.parent];
@@ -274,7 +292,7 @@ export async function relatedTo(
 ): Promise<Related[]> {
   let found: Related[];
   if (relation === 'references') found = await usesOf(code, target);
-  else if (relation === 'callers') found = await callers(code, target);
+  else if (relation === 'callers') found = await callers(code, { target, symbol });
   else if (symbol) found = (await partsRelated(code, { target, symbol }, relation)).map(related);
   else
     throw new UserError(

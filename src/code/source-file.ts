@@ -87,6 +87,32 @@ export class SourceFile {
     return Math.min(this.startOf(line + 1) + character, this.startOf(line + 2));
   }
 
+  /** The same file with another text, in the same encoding. Bytes that the two texts share stay as they are. */
+  withText(text: string): SourceFile {
+    if (!this.encoded(this.text).equals(this.bytes)) {
+      throw new UserError(`${this.path} is not valid ${this.encoding}, so an edit would change other bytes too.`);
+    }
+    if (!text.isWellFormed()) throw new UserError('The new text has half of a surrogate pair.');
+    return text === this.text ? this : new SourceFile(this.path, this.encoded(text));
+  }
+
+  private encoded(text: string): Buffer {
+    const { encoding, bytes } = this;
+    if (encoding === 'utf-8') return Buffer.from((bytes.toString('utf8', 0, 3) === '\ufeff' ? '\ufeff' : '') + text);
+    if (encoding === 'utf-16le') return Buffer.from(`\ufeff${text}`, 'utf16le');
+    if (encoding === 'utf-16be') return Buffer.from(`\ufeff${text}`, 'utf16le').swap16();
+    const characters = decodeAs(
+      encoding,
+      Uint8Array.from({ length: 256 }, (_, byte) => byte),
+    );
+    const foreign = [...new Set(text)].find((character) => !characters.includes(character));
+    if (foreign)
+      throw new UserError(
+        `${this.path} is saved as Windows-1252, which cannot hold "${foreign}". Write it as an escape.`,
+      );
+    return Buffer.from(Array.from(text, (character) => characters.indexOf(character)));
+  }
+
   syntax(): Promise<FileSyntax> {
     this.parsed ??= this.onWorker(syntaxTask);
     return this.parsed;

@@ -32,7 +32,8 @@ export function parseSymbolName(typed: string): SymbolName {
   if (typed.length > MAX_LENGTH) throw new UserError(`A symbol cannot be longer than ${MAX_LENGTH} characters.`);
   const [, path, line, rest = typed.trim()] = /^(.+?):(\d+)(?::\d+)?:?(?: +(.*))?$/s.exec(typed.trim()) ?? [];
   const place = path ? { path, line: Number(line) } : undefined;
-  const written = place && rest === typed.trim() ? '' : rest.replace(LEADING_KIND, '');
+  const written =
+    place && rest === typed.trim() ? '' : rest.replace(LEADING_KIND, '').replace(/\(\*?(\w+)\)(?=\.)/, '$1');
   const [, dotted, list] = /^([^(]*)(?:\((.*)\))?/s.exec(written) as RegExpExecArray;
   const [, holders, operator] = /^(.*?)(\boperator\b.*)?$/s.exec(dotted) as RegExpExecArray;
   const names = [...withoutGenerics(holders).split(/\.|::|\\|\+|->|(?<=\w)#/), operator ?? '']

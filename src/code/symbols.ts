@@ -1,10 +1,12 @@
 /** Finds the symbols that a name stands for. */
+
 import { sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
+import { isWithin } from '../base/paths.ts';
 import { nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import { declaringPattern, mapParsed, sourceFiles } from './candidates.ts';
+import { declaringPattern, mapParsed, sourceFiles, withDrafted } from './candidates.ts';
 import { extensionsOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
@@ -94,7 +96,9 @@ export async function declarationsNear(
     return declarationsNear(code, source, { ...options, isWhole: true, orWholeIfOver: undefined }, keep);
   }
   code.expect?.(paths);
-  return mapParsed(code, paths, (file, syntax) => partsOf(file, syntax).filter(({ declaration }) => keep(declaration)));
+  const within = code.drafted && options.path ? (await code.readable(options.path)).path : undefined;
+  const all = withDrafted(code, paths, extensionsOf()).filter((path) => !within || isWithin(within, path));
+  return mapParsed(code, all, (file, syntax) => partsOf(file, syntax).filter(({ declaration }) => keep(declaration)));
 }
 
 /** Whether the names are the end of its dotted name, which the path of its file may continue. */

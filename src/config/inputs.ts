@@ -1,11 +1,17 @@
 import { messageOf } from '../base/errors.ts';
+import { realPlace } from '../policy/roots.ts';
 import { statAll } from '../tree/disk.ts';
 import { InputFiles, stampOf } from '../tree/stamps.ts';
 
 /** All that one load of the config looked at: files, present or not, and the matches of globs. */
 export class ConfigInputs {
   readonly files = new InputFiles();
-  private readonly listings: { folder: string; list(): Promise<string>; seen: string }[] = [];
+  private readonly listings: {
+    folder: string;
+    list(): Promise<string>;
+    seen: string;
+    matches(path: string): boolean;
+  }[] = [];
 
   get hasListings(): boolean {
     return this.listings.length > 0;
@@ -16,11 +22,22 @@ export class ConfigInputs {
     return [...this.files.paths, ...this.listings.map(({ folder }) => folder)];
   }
 
-  async addListing(list: () => Promise<string[]>, folder: string): Promise<string[]> {
+  async addListing(
+    list: () => Promise<string[]>,
+    folder: string,
+    matches: (path: string) => boolean,
+  ): Promise<string[]> {
     const summary = (paths: Promise<string[]>): Promise<string> => paths.then((found) => found.join('\0'), messageOf);
     const paths = list();
-    this.listings.push({ folder, list: () => summary(list()), seen: await summary(paths) });
+    this.listings.push({ folder, matches, list: () => summary(list()), seen: await summary(paths) });
     return paths;
+  }
+
+  /** Whether a file at this path is read, or would be. */
+  includes(path: string): boolean {
+    const isIt = (input: string): boolean =>
+      [input, realPlace(input)].some((one) => one.toLowerCase() === path.toLowerCase());
+    return this.files.paths.some(isIt) || this.listings.some(({ matches }) => matches(path));
   }
 
   async mayHaveChanged(): Promise<boolean> {

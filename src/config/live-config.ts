@@ -101,6 +101,11 @@ export class LiveConfig {
     return this.latest;
   }
 
+  /** Whether writing there could change what a tool runs. Prompts and documents in Markdown cannot. */
+  definesTools(path: string): boolean {
+    return !/\.(md|markdown|txt)$/i.test(path) && Boolean(this.inputs?.includes(path));
+  }
+
   /** Begins to reload without being asked. */
   async start(): Promise<void> {
     await this.current();

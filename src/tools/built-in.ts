@@ -4,6 +4,7 @@ import { outline } from './code/outline.ts';
 import { readFile, readSymbol } from './code/reading.ts';
 import { findReferences, findSymbol } from './code/symbols.ts';
 import { DOCUMENT_TOOLS } from './config-tools.ts';
+import { EDIT_TOOLS } from './edit/edits.ts';
 import { findConfigFiles } from './search/config-files.ts';
 import { findExecutable } from './search/executables.ts';
 import { searchFiles, searchInProject, searchRecentFiles } from './search/search-files.ts';
@@ -27,6 +28,7 @@ export const BUILT_IN_TOOLS: Tool[] = [
   diagnostics,
   analyze,
   readFile,
+  ...EDIT_TOOLS,
   status,
   changes,
   ...DOCUMENT_TOOLS,

@@ -135,6 +135,8 @@ export const status = defineTool(
       indexes,
       language_servers: await workspace.code.servers.status(),
       config: configStatus(config, workspace.config),
+      operations: workspace.editor.operations,
+      last_operation: workspace.editor.last,
       changes: changes.end,
       cursor: changes.formatCursor(changes.end),
     };
@@ -147,6 +149,10 @@ export const status = defineTool(
     if (roots.length === 0) lines.unshift(NO_ROOTS);
     lines.push(...data.language_servers.flatMap(describeServer));
     lines.push(...describeConfig(data.config));
+    const last = data.last_operation;
+    lines.push(
+      `operations: ${data.operations}${last ? `; the last, ${last.id}, announced ${plural(last.expected, 'file')}, and ${last.actual} were found so` : ''}`,
+    );
     lines.push(`changes: ${data.changes} logged; cursor ${data.cursor}`);
     return { text: lines.join('\n'), data };
   },

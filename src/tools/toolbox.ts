@@ -100,6 +100,7 @@ export class Toolbox {
     try {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
       const config = await abortable(workspace.config.settledFor('tools', name), signal);
+      await abortable(workspace.editor.recovered(), signal);
       reading = new Reading(workspace, signal, config.exclusions);
       return await this.find(name, config).call(args, { workspace, config, reading, replyLimit });
     } catch (error) {

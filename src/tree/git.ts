@@ -7,16 +7,29 @@ export interface GitOptions {
   signal?: AbortSignal;
   /** These override the repository's config. */
   settings?: Record<string, string>;
+  input?: string | Buffer;
+  /** An index to use in place of the repository's own. */
+  index?: string;
 }
 
 /**
- * Runs a git command that only reads. The repository may be a stranger's, so the programs that its
- * config can make such a command start, a file-system monitor and a fetch of missing objects, are off.
+ * Runs git. The repository may be a stranger's, so the programs that its
+ * config can make such a command start, hooks, a file-system monitor and a fetch of missing objects, are off.
  */
-export function git(folder: string, args: string[], { signal, settings = {} }: GitOptions = {}): Promise<Buffer> {
+export function git(
+  folder: string,
+  args: string[],
+  { signal, settings = {}, input, index: ownIndex }: GitOptions = {},
+): Promise<Buffer> {
   // Set when we are started from a git hook, and they would point git at another repository.
   const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_COMMON_DIR, ...inherited } = process.env;
-  const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_ALLOW_PROTOCOL: '', GIT_NO_LAZY_FETCH: '1' };
+  const env = {
+    ...inherited,
+    GIT_OPTIONAL_LOCKS: '0',
+    GIT_ALLOW_PROTOCOL: '',
+    GIT_NO_LAZY_FETCH: '1',
+    ...(ownIndex && { GIT_INDEX_FILE: ownIndex }),
+  };
   // Unlike `-c`, the environment can carry any key, even one with `=` in it.
   const first = Number(inherited.GIT_CONFIG_COUNT ?? 0);
   Object.entries(settings).forEach(([key, value], at) => {
@@ -31,7 +44,7 @@ export function git(folder: string, args: string[], { signal, settings = {} }: G
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
-      ['-C', folder, '-c', 'core.fsmonitor=', ...args],
+      ['-C', folder, '-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null', ...args],
       { ...options, windowsHide: true },
       (error, stdout, stderr) => {
         if (!error) resolve(stdout);
@@ -42,6 +55,6 @@ export function git(folder: string, args: string[], { signal, settings = {} }: G
         }
       },
     );
-    child.stdin?.end();
+    child.stdin?.on('error', () => {}).end(input);
   });
 }

@@ -72,6 +72,8 @@ export class Reading {
   /** The real path of a file or folder whose contents may be read: one inside a root, and not hidden. */
   async readable(typed: string, root?: string): Promise<{ path: string; isFolder: boolean }> {
     const { workspace } = this;
+    if (typed.startsWith('csharp:'))
+      throw new UserError('That is decompiled source, and no file. read_symbol reads it by its name.');
     const asked = typedPath(typed, (await workspace.rootTrees(root))[0].path);
     const found = await statOne(asked, { followLinks: true });
     const path = found === 'unreadable' ? asked : realPlace(asked);

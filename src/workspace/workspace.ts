@@ -6,6 +6,7 @@ import type { Rendered } from '../config/documents/render.ts';
 import { requireDocument } from '../config/documents/resources.ts';
 import { LiveConfig } from '../config/live-config.ts';
 import type { ConfigHost, Document } from '../config/model.ts';
+import { Editor } from '../edit/transaction.ts';
 import { chooseRoots, isTrusted, outsideRoots, type Root, realFile, realFolder, typedPath } from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
 import { TextIndex } from '../search/text/text-index.ts';
@@ -35,6 +36,8 @@ export interface WorkspaceOptions {
   watch?: WatchStrategy;
   /** False forbids searching the whole machine. */
   system?: boolean;
+  gitCommits?: boolean;
+  allowConfigEdits?: boolean;
   settings?: Settings;
 }
 
@@ -50,6 +53,9 @@ export class Workspace {
   readonly changes = new ChangeLog();
   readonly config: LiveConfig;
   readonly code: CodeModel;
+  readonly editor: Editor;
+  /** Several clients use it at once. */
+  isShared = false;
   settings: Settings;
   /** The user's or the client's, then the config's projects. */
   roots: LiveRoot[] = [];
@@ -81,6 +87,13 @@ export class Workspace {
     const named = configFile === undefined ? undefined : namedHome(configFile, this.workingDirectory);
     const solution = options.solution && realFile(typedPath(options.solution, this.workingDirectory));
     this.code = new CodeModel(this, { solution, configuration: options.configuration });
+    this.editor = new Editor({
+      changes: this.changes,
+      sources: this.code.sources,
+      rootPaths: () => this.roots.map(({ path }) => path),
+      treeHolding: (path) => this.rootTreeHolding(path),
+      gitCommits: Boolean(options.gitCommits),
+    });
     this.config = new LiveConfig({
       host: this.configHost,
       home: () => named ?? (this.ownRoots[0] && homeIn(this.ownRoots[0].path)),
@@ -105,6 +118,7 @@ export class Workspace {
   /** Begins to watch the roots and the config. Without this, each request catches up by itself. */
   start(): void {
     this.isStarted = true;
+    void this.editor.recovered();
     for (const { tree } of this.roots) this.startTree(tree);
     if (this.options.solution) this.code.servers.warmUp(join(this.basePath, 'any.cs'));
     this.config.start().catch((error) => log.error(`Could not load the config: ${messageOf(error)}`));
@@ -182,6 +196,10 @@ export class Workspace {
       new TextIndex(tree, { changes: this.changes, builds: () => this.isStarted, maxCacheBytes });
     this.textIndexes.set(tree, index);
     return index;
+  }
+
+  get allowsConfigEdits(): boolean {
+    return Boolean(this.options.allowConfigEdits);
   }
 
   get allowsSystem(): boolean {

@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { connect } from '../support/built.ts';
-import { csproj, open, PROJECTS, restore, testWith, withQuestions } from '../support/projects.ts';
+import { csproj, PROGRAMS } from '../support/programs.ts';
+import { open, restore, testWith, withQuestions } from '../support/projects.ts';
 import { folder, toolsOn } from '../support/sandbox.ts';
 
 const isRunning = (pid) => {
@@ -27,7 +28,7 @@ describe('typescript', () => {
     expect(await box.errors()).toEqual(['b/more.ts:3', 'b/more.ts:4']);
     box.write('node_modules/p/index.d.ts', 'export const p: number;');
     expect(await box.errors()).toEqual(['b/more.ts:4']);
-    box.write('b/tsconfig.json', PROJECTS.typescript.files['b/tsconfig.json'].replace('true', 'false'));
+    box.write('b/tsconfig.json', PROGRAMS.typescript.files['b/tsconfig.json'].replace('true', 'false'));
     expect(await box.server()).toMatchObject({ reload_pending: true, reloads: 1 });
     expect(await box.errors()).toEqual([]);
     box.write('b/tsconfig.json', readFileSync(box.at('b/tsconfig.json')));
@@ -53,7 +54,7 @@ describe('typescript', () => {
   });
 
   test.skipIf(process.platform !== 'linux').each(['SIGTERM', 'SIGKILL'])('no server outlives %s', async (signal) => {
-    const { call, pid } = await connect('2026', ['--root', folder(PROJECTS.typescript.files).root, '--json']);
+    const { call, pid } = await connect('2026', ['--root', folder(PROGRAMS.typescript.files).root, '--json']);
     expect((await call('find_references', { symbol: 'add' })).structuredContent).toMatchObject({
       total_found: 2,
       complete: true,
@@ -66,7 +67,7 @@ describe('typescript', () => {
 });
 
 describe('without a working server', () => {
-  const { files, user, uses } = PROJECTS.python;
+  const { files, user, uses } = PROGRAMS.python;
   const withCommand = (command, roots) => {
     const disk = folder({ ...files, [user(0)]: `${uses(0, 1)}# add\n` });
     writeFileSync(
@@ -106,7 +107,7 @@ describe('without a working server', () => {
 });
 
 describe('csharp', () => {
-  const { programs, uses, files } = PROJECTS.csharp;
+  const { programs, uses, files } = PROGRAMS.csharp;
   const needing = testWith(programs);
 
   needing('projects are followed: several solutions, frameworks, restores, removals and references', async () => {

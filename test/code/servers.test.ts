@@ -1,12 +1,13 @@
 import { readFileSync, statSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect } from 'vitest';
-import { open, PROJECTS, testWith, withQuestions } from '../support/projects.ts';
+import { PROGRAMS } from '../support/programs.ts';
+import { open, testWith, withQuestions } from '../support/projects.ts';
 import { toolsOn } from '../support/sandbox.ts';
 
 const bare = (names) => names.map((name) => name.replace(/\(.*|^(Lib|User0)\./g, ''));
 
-describe.each(Object.entries(PROJECTS))('%s', (language, { programs, library, user, uses, imports }) => {
+describe.each(Object.entries(PROGRAMS))('%s', (language, { programs, library, user, uses, imports }) => {
   const test = testWith(programs);
 
   test('the first answer is whole, and every relation holds', async () => {

@@ -1,5 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -30,6 +40,19 @@ export function folder(files = []) {
     move: (from, to) => renameSync(at(from), at(to)),
     git: (...args) => execFileSync('git', [...identity, ...args], { cwd: root, encoding: 'utf8', stdio: 'pipe' }),
   };
+}
+
+/** Each file's bytes, and null for each empty folder. Git's and MSBuild's own folders are left out. */
+export function contentsOf(root) {
+  const paths = readdirSync(root, { recursive: true }).filter(
+    (path) => !/(^|[\\/])(\.git|obj|bin)([\\/]|$)/.test(path),
+  );
+  const entry = (path) => {
+    const isFolder = statSync(join(root, path)).isDirectory();
+    if (isFolder && readdirSync(join(root, path)).length > 0) return [];
+    return [[path.replaceAll('\\', '/'), isFolder ? null : readFileSync(join(root, path))]];
+  };
+  return Object.fromEntries(paths.sort().flatMap(entry));
 }
 
 /** The tools of a workspace in this process. */

@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { CancellationTokenSource, createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node';
-import type { Diagnostic, InitializeResult, PublishDiagnosticsParams } from 'vscode-languageserver-protocol';
+import type { InitializeResult } from 'vscode-languageserver-protocol';
 import { abortable } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
@@ -38,8 +38,6 @@ export class Connection {
   capabilities: InitializeResult['capabilities'] = {};
   /** Why the process has ended, once it has. */
   ending: string | undefined;
-  /** The last that the server has pushed, by URI. */
-  readonly published = new Map<string, { version?: number; diagnostics: Diagnostic[] }>();
   private readonly events = new EventEmitter().setMaxListeners(0);
   private readonly ended = new AbortController();
   private readonly child: ChildProcess;
@@ -170,10 +168,7 @@ export class Connection {
 
   private hear(method: string, params: unknown): void {
     if (method === 'textDocument/publishDiagnostics') {
-      const pushed = params as PublishDiagnosticsParams;
-      if (pushed.diagnostics.length > 0) this.published.set(pushed.uri, pushed);
-      else this.published.delete(pushed.uri);
-      this.events.emit('diagnostics', pushed);
+      this.events.emit('diagnostics', params);
     } else if (method === 'window/logMessage' || method === 'window/showMessage') {
       const { message } = params as { message: string };
       log.debug(`${this.name} server: ${message}`);

@@ -9,6 +9,8 @@ export interface Project {
   /** Those of the root that are not ignored, in order of path. */
   projectFiles: string[];
   sourceFiles: string[];
+  /** Sources that are links. Their targets change with no event for them. */
+  links: string[];
   /** The server's own executable. */
   program: string;
   /** From the command line. */
@@ -47,6 +49,8 @@ export interface Plan {
   takenIn?(connection: Connection, changes: Change[]): Promise<unknown> | undefined;
   /** Why the server cannot answer for this file, if it cannot. */
   obstacle?(path: string): string | undefined;
+  /** Errors in the project files, as `path(line,column): message`. `laterInputs` fills it. */
+  projectErrors?: Set<string>;
   /** What keeps answers from being whole, each with its remedy. */
   problems?: Set<string>;
 }

@@ -33,6 +33,7 @@ export class LoadedServer {
   private readonly anchors = new Set<string>();
   /** Good until the server is next told of a change. */
   private readonly knownDiagnostics = new Map<string, lsp.Diagnostic[]>();
+  private readonly pretended = new Map<string, SourceFile>();
   private version = 0;
 
   constructor(
@@ -40,6 +41,9 @@ export class LoadedServer {
     readonly plan: Plan,
     readonly connection: Connection,
     private readonly sources: Sources,
+    private readonly mayRead: (path: string) => boolean,
+    /** Resolves once `plan.laterInputs` has run. */
+    readonly learn: () => Promise<void>,
   ) {}
 
   /** Keeps a file open, and with it its project loaded. */
@@ -74,14 +78,19 @@ export class LoadedServer {
 
   /** Runs `use` while the server takes these versions for the files. */
   async pretending<T>(files: SourceFile[], use: () => Promise<T>): Promise<T> {
+    if (files.length === 0) return use();
     const known = files.filter(({ path }) => !this.plan.obstacle?.(path));
     const added = known.filter(({ path }) => !this.anchors.has(path));
     for (const { path } of added) this.anchors.add(path);
-    for (const file of known) this.show(file);
+    for (const file of known) {
+      this.pretended.set(file.path, file);
+      this.show(file);
+    }
     this.knownDiagnostics.clear();
     try {
       return await use();
     } finally {
+      this.pretended.clear();
       for (const { path } of added) this.close(path);
       const now = await Promise.all(known.map(({ path }) => this.sources.read(path).catch(() => undefined)));
       await this.send(known.map(({ path }, at) => ({ path, kind: now[at] ? 'modified' : 'deleted' }) as Change));
@@ -143,7 +152,10 @@ export class LoadedServer {
   }
 
   private async fileAt(uri: string, signal: AbortSignal): Promise<SourceFile | undefined> {
-    if (uri.startsWith('file:')) return this.sources.read(pathOf(uri));
+    if (uri.startsWith('file:'))
+      return (
+        this.pretended.get(pathOf(uri)) ?? (this.mayRead(pathOf(uri)) ? this.sources.read(pathOf(uri)) : undefined)
+      );
     if (!uri.startsWith('csharp:')) return undefined;
     const decompiled = await this.connection.request<{ source: string } | null>(
       'csharp/metadata',

@@ -1,7 +1,11 @@
-import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import which from 'which';
+import { messageOf } from '../../base/errors.ts';
+import { killTree, spawnTree } from '../../base/processes.ts';
 import { userFolders } from '../../policy/user-folders.ts';
 
 const RUN_LIMIT_MS = 120_000;
@@ -28,22 +32,24 @@ export function findProgram(name: string): string | undefined {
 }
 
 /** What a short-lived helper prints, whatever its exit code. */
-export function outputOf(
+export async function outputOf(
   program: string,
   args: string[],
   cwd: string,
   env: Record<string, string> = {},
 ): Promise<{ ok: boolean; out: string; error: string }> {
-  const options = {
-    cwd,
-    env: { ...process.env, ...env },
-    timeout: RUN_LIMIT_MS,
-    maxBuffer: 2 ** 28,
-    windowsHide: true,
-  };
-  return new Promise((resolve) => {
-    execFile(program, args, options, (error, out, stderr) =>
-      resolve({ ok: !error, out, error: stderr || (error?.message ?? '') }),
-    );
-  });
+  const child = spawnTree(program, args, { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'pipe'] });
+  const timer = setTimeout(() => killTree(child), RUN_LIMIT_MS);
+  try {
+    const [[code], out, error] = await Promise.all([
+      once(child, 'close'),
+      text(child.stdout as Readable),
+      text(child.stderr as Readable),
+    ]);
+    return { ok: code === 0, out, error };
+  } catch (error) {
+    return { ok: false, out: '', error: messageOf(error) };
+  } finally {
+    clearTimeout(timer);
+  }
 }

@@ -5,7 +5,7 @@ import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
 import { extensionOf, extensionsOf } from '../languages.ts';
 import type { ServerDefinition } from './definition.ts';
-import { ServerFailure } from './failure.ts';
+import { ServerAbsent } from './failure.ts';
 import { clangd } from './languages/c.ts';
 import { csharp } from './languages/csharp.ts';
 import { go } from './languages/go.ts';
@@ -19,7 +19,6 @@ export const BUILT_IN_SERVERS = [typescript, csharp, python, go, clangd];
 
 export interface ServersHost extends SessionHost {
   settings(): Settings;
-  isTrusted(path: string): boolean;
   treeHolding(path: string): Promise<LiveTree | undefined>;
 }
 
@@ -90,9 +89,11 @@ export class LanguageServers {
     code.report(`Waiting for the ${session.definition.name} server to load ${session.tree.path}`);
     return session.use(code.signal, async (server) => {
       code.report(`Asking the ${session.definition.name} server`);
-      const answer = await question(server);
       for (const problem of session.problems) code.gaps.add(problem);
-      return answer;
+      const drafted = (code.drafted?.() ?? []).filter(
+        (file) => this.definitionFor(file.path)?.name === session.definition.name,
+      );
+      return server.pretending(drafted, () => question(server));
     });
   }
 
@@ -126,23 +127,23 @@ export class LanguageServers {
   private async sessionFor(path: string): Promise<Session> {
     const definition = this.definitionFor(path);
     if (!definition)
-      throw new ServerFailure(
+      throw new ServerAbsent(
         `No language server is set up for .${extensionOf(path)} files; languageServers in the settings adds one.`,
       );
     const tree = await this.host.treeHolding(path);
-    if (!tree) throw new ServerFailure(`${path} is outside the roots.`);
+    if (!tree) throw new ServerAbsent(`${path} is outside the roots.`);
     this.prune();
     const { name } = definition;
     const running = this.sessions.find(({ session }) => session.tree === tree && session.definition.name === name);
     if (running) return running.session;
     if (definition.needsTrust && !this.host.isTrusted(tree.path)) {
-      throw new ServerFailure(
+      throw new ServerAbsent(
         `The ${name} server can run a project's code, and this root is not trusted. To allow it, run: freshet trust ${tree.path}`,
       );
     }
     const program = findProgram(definition.program());
     if (!program)
-      throw new ServerFailure(
+      throw new ServerAbsent(
         `The ${name} server, ${definition.program()}, is not installed. ${missingServerAdvice(definition)}`,
       );
     const { solution } = this.host;

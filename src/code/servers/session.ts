@@ -1,9 +1,11 @@
 /** Keeps one server in step with one root. It does nothing until a request needs it, and then catches up first. */
-import { basename, join } from 'node:path';
+
+import { basename, dirname, join, sep } from 'node:path';
 import { abortable, limiter } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { isWithin } from '../../base/paths.ts';
+import { realOrSame } from '../../policy/roots.ts';
 import { statOne } from '../../tree/disk.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
@@ -18,11 +20,14 @@ import { TrackedFiles } from './tracked-files.ts';
 
 const IDLE_MS = 30 * 60_000;
 const MAX_FAILURES = 4;
+const MAX_TRIES = 3;
+const RETRY_RELOAD_MS = 60_000;
 const FAILURE_WINDOW_MS = 3 * 60_000;
 
 export interface SessionHost extends Pick<Project, 'solution' | 'configuration'> {
   changes: ChangeLog;
   sources: Sources;
+  isTrusted(path: string): boolean;
 }
 
 export interface SessionStatus {
@@ -91,26 +96,28 @@ export class Session {
     const run = async (): Promise<T> => {
       clearTimeout(this.idleTimer);
       try {
-        for (;;) {
+        for (let tries = 1; ; tries++) {
           signal.throwIfAborted();
           const server = await this.caughtUp();
           try {
             const answer = await ask(server);
             if (!server.connection.ending) return answer;
           } catch (error) {
-            if (!server.connection.ending) throw error;
+            if (!server.connection.ending || tries >= MAX_TRIES) throw error;
           }
         }
       } finally {
-        this.idleTimer = setTimeout(() => this.inTurn(async () => this.stop()), IDLE_MS).unref();
-        setTimeout(() => this.startLearning()).unref();
+        this.stopWhenIdle();
+        setTimeout(() => this.learn()).unref();
       }
     };
     return abortable(this.inTurn(run), signal);
   }
 
   async warmUp(): Promise<void> {
-    if (!this.idleTimer && !this.loading) await this.inTurn(() => this.caughtUp());
+    if (this.idleTimer) return;
+    this.stopWhenIdle();
+    await this.inTurn(() => this.caughtUp());
   }
 
   close(): void {
@@ -126,9 +133,26 @@ export class Session {
     this.learnInputs = undefined;
   }
 
-  private startLearning(): void {
+  private stopWhenIdle(): void {
+    clearTimeout(this.idleTimer);
+    this.idleTimer = setTimeout(() => this.inTurn(async () => this.stop()), IDLE_MS).unref();
+  }
+
+  /** An untrusted project could name any file as its library. */
+  private mayRead(path: string): boolean {
+    if (this.host.isTrusted(this.tree.path)) return true;
+    const real = realOrSame(path);
+    return (
+      isWithin(this.tree.path, real) ||
+      isWithin(dirname(this.program), real) ||
+      real.includes(`${sep}node_modules${sep}`)
+    );
+  }
+
+  private async learn(): Promise<void> {
     this.learning = this.learnInputs?.() ?? this.learning;
     this.learnInputs = undefined;
+    await this.learning;
   }
 
   private unseen(): { changes: Change[]; complete: boolean } {
@@ -148,8 +172,7 @@ export class Session {
       this.counts.restarts++;
       this.stop();
     }
-    this.startLearning();
-    await this.learning;
+    await this.learn();
     (await this.tree.snapshot('files')).release();
     const { changes, complete } = this.unseen();
     this.cursor = this.host.changes.end;
@@ -160,7 +183,12 @@ export class Session {
     if (changed) this.failedAt = [];
     const hasNewFolder = changes.some(({ kind, isFolder, ignored }) => kind === 'created' && isFolder && ignored);
     this.mustReload ||= changed !== undefined || !complete || (hasNewFolder && (await this.snapshot()).isWider);
-    if (this.server) await this.send(this.server, changes);
+    this.mustReload ||= this.failure !== undefined && (this.failedAt.at(-1) ?? 0) < Date.now() - RETRY_RELOAD_MS;
+    try {
+      if (this.server) await this.send(this.server, changes);
+    } catch {
+      this.mustReload = true;
+    }
     if (this.server && this.mustReload) {
       log.info(`Reloading the ${this.definition.name} server${changed ? `, since ${changed} has changed` : ''}`);
       this.counts.reloads++;
@@ -181,7 +209,7 @@ export class Session {
     }
     const sent: Change[] = [];
     for (const change of changes) {
-      const route = this.mustReload && change.kind === 'created' ? 'ignore' : await server.plan.route?.(change);
+      const route = await server.plan.route?.(change);
       this.mustReload ||= route === 'reload';
       if (route === undefined || route === 'send') sent.push(change);
     }
@@ -238,13 +266,24 @@ export class Session {
       const above = foldersUpFrom(tree.path).flatMap((folder) => plain.map((name) => join(folder, name)));
       const [projects, outsideSources] = [new TrackedFiles(), new TrackedFiles()];
       await projects.add([...project.projectFiles, ...above]);
+      const earlier = this.projects;
       this.projects = projects;
+      // Should this load fail, the old server still rests on these.
+      if (this.server) await projects.add(earlier.paths.filter((path) => !isWithin(tree.path, path)));
+      await outsideSources.add(project.links);
       const plan = await definition.plan(project);
       await projects.add(plan.inputs ?? []);
       if (this.isClosed) return;
 
       this.loading = new Connection(definition.name, [this.program, ...plan.args], tree.path, plan);
-      const server = new LoadedServer(definition, plan, this.loading, this.host.sources);
+      const server = new LoadedServer(
+        definition,
+        plan,
+        this.loading,
+        this.host.sources,
+        (path) => this.mayRead(path),
+        () => this.learn(),
+      );
       await this.loading.initialize();
       await this.anchor(server, plan.anchors);
       await plan.loaded?.(this.loading);
@@ -254,14 +293,15 @@ export class Session {
       this.learnInputs = async () => {
         const inputs = await plan.laterInputs?.().catch((error) => void plan.problems?.add(messageOf(error)));
         await projects.add(inputs?.projects ?? [], startedAt);
-        await outsideSources.add(inputs?.sources.filter((path) => !isWithin(tree.path, path)) ?? [], startedAt);
+        await outsideSources.add(inputs?.sources ?? [], startedAt);
       };
       log.info(`The ${definition.name} server has loaded ${tree.path} in ${Date.now() - startedAt} ms`);
     } catch (error) {
       this.loading?.stop();
-      this.failed(
-        `The ${definition.name} server could not load ${tree.path}: ${messageOf(error).replace(/\.?$/, '.')}`,
-      );
+      if (!this.isClosed)
+        this.failed(
+          `The ${definition.name} server could not load ${tree.path}: ${messageOf(error).replace(/\.?$/, '.')}`,
+        );
     } finally {
       this.loading = undefined;
     }

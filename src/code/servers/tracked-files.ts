@@ -18,6 +18,10 @@ const CHANGED: State = { stamp: 0, isRacy: true, contents: '' };
 export class TrackedFiles {
   private readonly states = new Map<string, State>();
 
+  get paths(): string[] {
+    return [...this.states.keys()];
+  }
+
   has(path: string): boolean {
     return this.states.has(path);
   }

@@ -100,8 +100,13 @@ class Extraction {
       // One package ends where the next begins.
       const holder = found.isOpenEnded ? undefined : this.declarations[place];
       const isStatement = !holder || !isType(holder) || !holder.isLocal;
-      if (isLocal && isStatement && (found.kind === 'variable' || found.kind === 'field' || found.isPrototype))
-        continue;
+      const isDeclared = (): boolean =>
+        this.declarations.some(
+          (one) => one.name === found.name?.text && `${one.containers}` === `${holder?.containers}`,
+        );
+      const isLocalName =
+        isLocal && isStatement && (found.kind === 'variable' || found.kind === 'field' || found.isPrototype);
+      if (found.isHoisted ? holder?.kind !== 'constructor' || isDeclared() : isLocalName) continue;
       const declaration = this.describe(found.node ?? node, found, holder, holder ? place : -1, isLocal);
       this.declarations.push(declaration);
       const end = found.isOpenEnded ? this.text.length : (declaration.share ?? declaration.whole)[1];
@@ -135,7 +140,7 @@ class Extraction {
     const asMember = found.kind === 'variable' ? 'field' : isConstructor ? 'constructor' : 'method';
     // In C, a struct that is written inside a typedef or a variable is no member of it.
     const isBeside = /^(type|variable)$/.test(holder?.kind ?? '') && /^(struct|enum)$/.test(found.kind);
-    const holderPath = isBeside ? holder?.containers : holder && [...holder.containers, holder.name];
+    const holderPath = isBeside || found.isHoisted ? holder?.containers : holder && [...holder.containers, holder.name];
     const showsValue =
       /^(variable|field|type)$/.test(found.kind) || (found.kind === 'property' && body && body[1] - body[0] < 40);
     const signatureEnd = body && !showsValue && body[0] > head ? body[0] : end;
@@ -171,7 +176,7 @@ export function extract(root: Node, grammar: Grammar, text: string): FileSyntax 
   const prose: number[] = [];
   for (const node of root.descendantsOfType([...COMMENTS, ...attributes, ...strings])) {
     const { type } = node;
-    const span = extraction.span(node);
+    const span: Span = strings.includes(type) ? [node.startIndex, node.endIndex] : extraction.span(node);
     if (!strings.includes(type)) extraction.trivia.add(span, attributes.includes(type));
     if (!attributes.includes(type) && span[0] >= (prose.at(-1) ?? 0)) prose.push(...span);
   }

@@ -20,6 +20,8 @@ export interface Found {
   /** Its own part of the node, where that declares several names. */
   share?: Node;
   isPrototype?: boolean;
+  /** It is written in a constructor, and belongs to the class. */
+  isHoisted?: boolean;
   /** It holds the rest of the file, as a package does. */
   isOpenEnded?: boolean;
 }

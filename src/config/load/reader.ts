@@ -2,7 +2,9 @@ import { dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import { UserError } from '../../base/errors.ts';
 import { isRecord, lineAndColumn, type Parsed, ParseFailure, parseJson } from '../../base/json.ts';
+import { pathBelow, withSlashes } from '../../base/paths.ts';
 import { decodeText } from '../../base/text.ts';
+import { realOrSame } from '../../policy/roots.ts';
 import { readSmallFile } from '../../tree/disk.ts';
 import { type Reach, resolveNamed } from '../access.ts';
 import { nameHints, selectByPath } from '../globs.ts';
@@ -82,17 +84,21 @@ export class Reader {
     const { base, glob } = picomatch.scan(pattern);
     const folder = resolve(from, base);
     const matches = picomatch(glob);
-    return this.inputs.addListing(async () => {
-      const real = await resolveNamed(folder, this.reach);
-      if (real === undefined) return [];
-      const { files } = await this.host.listFiles({
-        folder: real,
-        names: nameHints([glob]),
-        entersIgnored: () => false,
-      });
-      const found = selectByPath(files, `The glob ${pattern}`, (path) => matches(path));
-      return found.map(({ path }) => join(folder, path)).sort();
-    }, folder);
+    return this.inputs.addListing(
+      async () => {
+        const real = await resolveNamed(folder, this.reach);
+        if (real === undefined) return [];
+        const { files } = await this.host.listFiles({
+          folder: real,
+          names: nameHints([glob]),
+          entersIgnored: () => false,
+        });
+        const found = selectByPath(files, `The glob ${pattern}`, (path) => matches(path));
+        return found.map(({ path }) => join(folder, path)).sort();
+      },
+      folder,
+      (path) => [folder, realOrSame(folder)].some((base) => matches(withSlashes(pathBelow(base, path) ?? '') || '.')),
+    );
   }
 
   private keep(file: ConfigFile): Place {

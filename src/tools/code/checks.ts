@@ -71,7 +71,10 @@ export const diagnostics = defineListTool({
     if (paths.length > MAX_CHECKED_FILES)
       code.gaps.add(`Only the first ${MAX_CHECKED_FILES} of ${paths.length} files were checked. Pass path.`);
     const earlier = since?.trim() ? await versionsAt(since, code, call, extensions) : undefined;
-    const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), { earlier, withProjects: !path });
+    const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), {
+      earlier,
+      withProjects: !path?.trim() || (await code.readable(path)).isFolder,
+    });
     const found = all
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
       .sort(

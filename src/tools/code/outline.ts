@@ -53,7 +53,7 @@ function signatureLevel(code: CodeCall, parts: Part[], depth: number, omits?: st
 
 function nameLevel(code: CodeCall, parts: Part[], keep: (declaration: Declaration) => boolean, omits: string): Level {
   const top = parts.filter(
-    (part) => levelOf(part) === 1 && !/^(namespace|impl)$/.test(part.declaration.kind) && keep(part.declaration),
+    (part) => levelOf(part) === 1 && !/^(namespace|impl|method)$/.test(part.declaration.kind) && keep(part.declaration),
   );
   const namesOf = (own: Part[]): string =>
     [...new Set(own.map(({ declaration }) => declaration.name + (isFunction(declaration) ? '()' : '')))].join(', ');

@@ -95,7 +95,9 @@ async function neighbourhood(code: CodeCall, { main, parts }: CodeSymbol): Promi
   const calls = (await Promise.all(parts.map(callsIn))).flat().map((call) => call.name);
   const more = paths.length > USERS_NAMED ? ` (${paths.length} files have the name)` : '';
   const used =
-    users.length > 0 || more ? `used in ${listSome([...new Set(users)])}${more}` : 'no use in another declaration';
+    users.length > 0
+      ? `used in ${listSome([...new Set(users)])}${more}`
+      : more.trim() || 'no use in another declaration';
   return `By name: ${used}${calls.length > 0 ? `; calls ${listSome([...new Set(calls)], 12)}` : ''}`;
 }
 

@@ -118,6 +118,8 @@ export const findReferences = defineListTool({
     });
     return { rows, total: found.length, gaps: code.gaps, notes: [...code.notes] };
   },
-  line: ({ path, line, text, symbol }, previous) =>
-    `${path === previous?.path ? '' : `${onOneLine(path)}\n`}${line}: ${symbol ? `[${symbol}] ` : ''}${text}`,
+  line: ({ path, line, column, text, symbol }, previous) =>
+    path === previous?.path && line === previous.line && symbol === previous.symbol
+      ? `${line}: again at column ${column}`
+      : `${path === previous?.path ? '' : `${onOneLine(path)}\n`}${line}: ${symbol ? `[${symbol}] ` : ''}${text}`,
 });

@@ -1,4 +1,5 @@
 /** Roslyn, through csharp-ls. It takes any file that it is told of into the nearest project, so MSBuild decides first. */
+
 import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join, relative, sep } from 'node:path';
@@ -9,6 +10,7 @@ import type { Change } from '../../../watch/change-log.ts';
 import { versionOf } from '../../source-file.ts';
 import type { Connection } from '../connection.ts';
 import { LOAD_LIMIT_MS, type Project, type ServerDefinition } from '../definition.ts';
+import { isUnwatched } from '../project-files.ts';
 import { DOTNET_ENV, type Evaluation, evaluate, projectsIn } from './msbuild.ts';
 
 /** csharp-ls cannot answer for a file that is loaded once for each framework. The one kept is that which most can refer to. */
@@ -165,7 +167,10 @@ export const csharp: ServerDefinition = {
         const outside = sources
           .map((path) => dirname(path))
           .filter((folder) => !isWithin(project.root, folder) && !isWithin(folder, project.root));
-        return { projects: [...all.flatMap(({ inputs }) => inputs), ...outside], sources };
+        return {
+          projects: [...all.flatMap(({ inputs }) => inputs), ...outside],
+          sources: sources.filter((path) => isUnwatched(project.root, path)),
+        };
       },
       route: (change) => known.route(change),
       obstacle(path) {

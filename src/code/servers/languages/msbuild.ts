@@ -60,10 +60,7 @@ export async function evaluate(project: string, env: Record<string, string>): Pr
     const { ok, out, error } = await outputOf(findProgram('dotnet') ?? 'dotnet', args, dirname(project), env);
     return ok
       ? JSON.parse(out.slice(out.indexOf('{')))
-      : (error + out)
-          .replace(/^Command failed.*\n/, '')
-          .trim()
-          .split('\n')[0];
+      : (error + out).trim().split('\n')[0];
   };
   let output = await ask();
   // A project for several frameworks has sources only under each of them.

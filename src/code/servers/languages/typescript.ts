@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.ts';
 import { readGitFile } from '../../../tree/repository.ts';
 import { extensionsOf } from '../../languages.ts';
 import type { Inputs, Project, ServerDefinition } from '../definition.ts';
 import { outputOf } from '../programs.ts';
-import { anchorsOf, foldersUpFrom } from '../project-files.ts';
+import { anchorsOf, foldersUpFrom, isUnwatched } from '../project-files.ts';
 
 /** Each package manager rewrites one of these, or at least the folder's list, when it installs. */
 const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
@@ -37,20 +37,23 @@ async function relatedConfigs(configs: string[]): Promise<string[]> {
 }
 
 /** The server does not say which files it has read, and the compiler does. */
-async function outsideInputs({ root, program }: Project, configs: string[]): Promise<Inputs> {
+async function outsideInputs({ root, program }: Project, configs: string[], errors: Set<string>): Promise<Inputs> {
   const sources = new Set<string>();
   for (const config of configs) {
-    const { out } = await outputOf(program, ['--project', config, '--listFilesOnly'], root);
+    const { out } = await outputOf(program, ['--project', config, '--listFilesOnly', '--pretty', 'false'], root);
+    for (const [, path, rest] of out.matchAll(/^(.+\.json)(\(\d+,\d+\): .*)/gm)) errors.add(resolve(root, path) + rest);
     for (const path of out
       .split(/\r?\n/)
-      .filter((line) => /^(\/|\w:)/.test(line))
+      .filter((line) => /^(\/|\w:)/.test(line) && !line.includes('): error '))
       .map((line) => resolve(line))) {
-      const isLibrary = path.includes(`${sep}node_modules${sep}`) || isWithin(dirname(program), path);
-      if (!isLibrary && !isWithin(root, path)) sources.add(path);
+      if (isUnwatched(root, path) && !isWithin(dirname(program), path)) sources.add(path);
     }
   }
   const folders = new Set([...sources].map((path) => dirname(path)));
-  return { sources: [...sources], projects: [...folders].filter((folder) => !isWithin(folder, root)) };
+  return {
+    sources: [...sources],
+    projects: [...folders].filter((folder) => !isWithin(folder, root) && !isWithin(root, folder)),
+  };
 }
 
 export const typescript: ServerDefinition = {
@@ -70,7 +73,9 @@ export const typescript: ServerDefinition = {
     const markers = [...packages].flatMap((folder) =>
       INSTALL_MARKERS.map((name) => join(folder, 'node_modules', name)),
     );
+    const projectErrors = new Set<string>();
     return {
+      projectErrors,
       args: ['--lsp', '--stdio'],
       // It would fetch typings with npm.
       settings: {
@@ -78,7 +83,7 @@ export const typescript: ServerDefinition = {
       },
       inputs: [...markers, ...(await relatedConfigs(configs))],
       anchors: anchorsOf(configs, sourceFiles),
-      laterInputs: () => outsideInputs(project, configs),
+      laterInputs: () => outsideInputs(project, configs, projectErrors),
     };
   },
 };

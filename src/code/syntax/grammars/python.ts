@@ -26,6 +26,9 @@ export const python: Grammar = {
     }),
     assignment(node) {
       const name = field(node, 'left');
+      if (name?.type === 'attribute' && field(name, 'object')?.text === 'self') {
+        return { kind: 'field', name: field(name, 'attribute'), body: field(node, 'right'), isHoisted: true };
+      }
       return name?.type === 'identifier' ? { kind: 'variable', name, body: field(node, 'right') } : undefined;
     },
     type_alias_statement: (node) => ({ kind: 'type', name: typeName(field(node, 'left')) }),

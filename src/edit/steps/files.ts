@@ -1,0 +1,178 @@
+/** Edits of whole files. */
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
+import { UserError } from '../../base/errors.ts';
+import { escapeRegExp } from '../../base/glob.ts';
+import { isWithin } from '../../base/paths.ts';
+import { isBinary, listSome } from '../../base/text.ts';
+import { languageOf } from '../../code/languages.ts';
+import { mentionsOf, placeOf } from '../../code/mentions.ts';
+import { ServerFailure } from '../../code/servers/failure.ts';
+import { uriOf } from '../../code/servers/loaded-server.ts';
+import { SourceFile } from '../../code/source-file.ts';
+import { withItsLines } from '../../code/syntax/signatures.ts';
+import type { Draft, Splice } from '../draft.ts';
+import { indentAt, styleOf, withLineEndsOf } from '../layout.ts';
+import { splicesOf } from '../server-edits.ts';
+import { checkFile } from '../targets.ts';
+import { importsOf } from './imports.ts';
+import { leadsTo, resolvedFrom, specifierOf } from './modules.ts';
+
+const MARKS: Record<string, number[]> = {
+  'utf-8-bom': [0xef, 0xbb, 0xbf],
+  'utf-16le': [0xff, 0xfe],
+  'utf-16be': [0xfe, 0xff],
+};
+const MAX_MOVED_FILES = 2000;
+
+/** Adds a file to the nearest project, or takes it out, if that is of the old kind that lists its files. */
+async function listInProject(draft: Draft, path: string, isListed: boolean): Promise<void> {
+  if (!/\.cs$/i.test(path)) return;
+  let folder = dirname(path);
+  const projectIn = (): string | undefined =>
+    (existsSync(folder) ? readdirSync(folder) : []).find((name) => /\.csproj$/i.test(name));
+  while (!projectIn() && dirname(folder) !== folder) folder = dirname(folder);
+  const project = projectIn() && (await draft.open(join(folder, projectIn() as string)).catch(() => undefined));
+  const items = project ? [...project.text.matchAll(/<Compile Include="([^"]*)"\s*(?:\/>|>.*?<\/Compile>)/gs)] : [];
+  if (!project || /\bSdk="/.test(project.text) || items.length === 0 || items.some(([, name]) => name.includes('*')))
+    return;
+  const name = relative(folder, path)
+    .replaceAll('/', '\\')
+    .replace(/[%$@;'*?]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)
+    .replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const item = items.find(([, listed]) => listed.replaceAll('/', '\\').toLowerCase() === name.toLowerCase());
+  const last = items[items.length - 1];
+  if (item && !isListed) {
+    const [start, end] = withItsLines(project.text, [item.index, item.index + item[0].length]);
+    draft.splice(project, [{ start, end, text: '' }]);
+  } else if (!item && isListed) {
+    const at = last.index + last[0].length;
+    draft.splice(project, [
+      {
+        start: at,
+        end: at,
+        text: `${(await styleOf(project)).lineEnd}${indentAt(project, last.index)}<Compile Include="${name}" />`,
+      },
+    ]);
+  }
+}
+
+export async function writeFile(
+  draft: Draft,
+  args: { path: string; content: string; version?: string },
+): Promise<void> {
+  const path = await draft.host.writable(args.path);
+  const old = await draft.code.sources.read(path);
+  if (old && isBinary(old.bytes)) throw new UserError(`${args.path} is binary.`);
+  if (old) await checkFile(draft, old, args.version);
+  else if (args.version)
+    throw new UserError(`${args.path} has gone since it was read. Leave version out to create it.`);
+  const { lineEnd, charset = '' } = await styleOf(old ?? new SourceFile(path, Buffer.alloc(0)));
+  const file = old ?? new SourceFile(path, Buffer.from(MARKS[charset] ?? []));
+  const content = old?.text.includes('\n') || lineEnd !== '\n' ? args.content.replace(/\r?\n/g, lineEnd) : args.content;
+  draft.set(
+    path,
+    old,
+    file.withText(
+      withLineEndsOf(file.text, file.bytes.length > file.text.length ? content.replace(/^\ufeff/, '') : content),
+    ),
+  );
+  if (!old) await listInProject(draft, path, true);
+}
+
+async function followInTypeScript(draft: Draft, from: string, to: string, sample: string): Promise<void> {
+  const { code } = draft;
+  const params = { files: [{ oldUri: uriOf(from), newUri: uriOf(to) }] };
+  try {
+    const edit = await code.servers.ask(code, sample, (server) =>
+      server.connection.request<WorkspaceEdit>('workspace/willRenameFiles', params, code.signal),
+    );
+    for (const [file, splices] of await splicesOf(draft, edit)) draft.splice(file, splices);
+  } catch (error) {
+    if (!(error instanceof ServerFailure)) throw error;
+    code.gaps.add(`Imports were not updated. ${error.message}`);
+  }
+}
+
+/** Rewrites `from module import …` for one moved file, and that file's own relative imports. */
+async function followInPython(draft: Draft, from: string, moves: Map<string, string>): Promise<void> {
+  const stem = basename(from).startsWith('__init__') ? basename(dirname(from)) : basename(from).replace(/\.\w+$/, '');
+  const users = new Set([from, ...(await mentionsOf(draft.code, stem, ['py', 'pyi'])).map(({ file }) => file.path)]);
+  for (const path of users) {
+    const file = (await draft.code.sources.read(path)) as SourceFile;
+    const home = moves.get(path) ?? path;
+    const splices = (await importsOf(file)).flatMap(({ text, span, module }): Splice[] => {
+      const own = path === from && resolvedFrom(path, module);
+      const target = leadsTo(path, module, from)
+        ? moves.get(from)
+        : own && !moves.has(`${own}.py`) && (existsSync(own) ? join(own, '__init__.py') : `${own}.py`);
+      const at = new RegExp(`^from\\s+(?=${escapeRegExp(module)}\\s)`).exec(text)?.[0].length;
+      return target && at
+        ? [{ start: span[0] + at, end: span[0] + at + module.length, text: specifierOf(home, target, module) }]
+        : [];
+    });
+    draft.splice(file, splices);
+  }
+}
+
+function filesBelow(folder: string, vacated: string[]): string[] {
+  vacated.push(folder);
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (vacated.length > MAX_MOVED_FILES || !(entry.isDirectory() || entry.isFile()))
+      throw new UserError(`${folder} holds links, or too many files, to be moved as one edit.`);
+    return entry.isDirectory() ? filesBelow(path, vacated) : path;
+  });
+}
+
+export async function moveFile(draft: Draft, args: { from: string; to: string }): Promise<void> {
+  const { code, host } = draft;
+  const { path: from, isFolder } = await code.readable(args.from);
+  if (basename(from).toLowerCase() !== basename(args.from.trim()).toLowerCase())
+    throw new UserError(`${args.from} is a link to ${from}. Links are not moved.`);
+  const real = await host.writable(/[\\/]$/.test(args.to) && !isFolder ? join(args.to, basename(from)) : args.to);
+  // Where case does not count, a new spelling resolves to the old.
+  const to = real === from ? join(dirname(real), basename(args.to.trim())) : real;
+  const isThere = draft.files.has(to) ? draft.files.get(to)?.after !== undefined : existsSync(to);
+  if (to === from || (real !== from && isThere))
+    throw new UserError(`${args.to} exists already. Name the new path in full.`);
+  if (isWithin(from, to)) throw new UserError('A folder cannot move into itself.');
+  const moves = new Map(
+    (isFolder ? filesBelow(from, draft.vacated) : [from]).map((path) => [path, to + path.slice(from.length)]),
+  );
+  if (moves.size > MAX_MOVED_FILES) throw new UserError(`At most ${MAX_MOVED_FILES} files can be moved as one edit.`);
+
+  const familyOf = (path: string): string | undefined => languageOf(path)?.family;
+  const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');
+  if (script) await followInTypeScript(draft, from, to, script);
+  for (const path of moves.keys()) if (familyOf(path) === 'python') await followInPython(draft, path, moves);
+  for (const [path, target] of moves) {
+    const file = (await code.sources.read(path)) as SourceFile;
+    const mode = draft.files.get(path)?.mode ?? statSync(path, { throwIfNoEntry: false })?.mode;
+    draft.set(path, file, undefined);
+    draft.set(target, undefined, new SourceFile(target, file.bytes), { origin: path, mode });
+    await listInProject(draft, target, true);
+    await listInProject(draft, path, false);
+  }
+
+  // Any other reference to it is text that holds its name in a path or an import.
+  const stem = basename(from).replace(/(?<=.)\.\w+$/, '');
+  const isReference = (line: string): boolean =>
+    new RegExp(`[\\\\/]${escapeRegExp(stem)}\\b|${escapeRegExp(basename(from))}|^\\s*(import|from|use|mod)\\b`).test(
+      line,
+    );
+  const left = (await mentionsOf(code, stem, [], true)).filter(({ file, at }) => {
+    const line = file.lineText(file.lineOf(at));
+    const isUpdated = draft.files.has(file.path) && !draft.files.get(file.path)?.before?.text.includes(line);
+    return (
+      !isUpdated &&
+      isReference(line) &&
+      !(script && familyOf(file.path) === 'typescript' && /\b(import|from)\b/.test(line))
+    );
+  });
+  const places = [...new Set(left.map((site) => placeOf(code, site)))];
+  if (places.length > 0) code.notes.add(`Left to do, if these mean the old path: ${listSome(places, 20)}.`);
+  if (dirname(from) !== dirname(to) && /^(go|java|csharp|php|rust)$/.test(familyOf(from) ?? ''))
+    code.notes.add('Its package or namespace was not changed.');
+}

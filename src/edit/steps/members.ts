@@ -1,0 +1,280 @@
+/** Adding and removing declarations. */
+import { basename } from 'node:path';
+import { UserError } from '../../base/errors.ts';
+import { listSome } from '../../base/text.ts';
+import { languageOf } from '../../code/languages.ts';
+import { kinOf, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { referencesOf, targetOf } from '../../code/references.ts';
+import { ServerAbsent } from '../../code/servers/failure.ts';
+import type { Site } from '../../code/servers/loaded-server.ts';
+import type { SourceFile } from '../../code/source-file.ts';
+import { parseSymbolName, sameParameters } from '../../code/symbol-name.ts';
+import {
+  type CodeSymbol,
+  describePart,
+  exactMatches,
+  type Part,
+  partsOf,
+  resolveSymbol,
+  stretchesOf,
+} from '../../code/symbols.ts';
+import { type Declaration, isType, qualifiedName, type Span } from '../../code/syntax/model.ts';
+import { withItsLines } from '../../code/syntax/signatures.ts';
+import type { Draft, Splice } from '../draft.ts';
+import { fitted, indentAt, styleOf } from '../layout.ts';
+import { type Aim, aimedAt, checkSyntax } from '../targets.ts';
+import { declaredBy } from './replace-symbol.ts';
+
+/** A file, or one declaration in it. */
+export interface Holder {
+  file: SourceFile;
+  declaration?: Declaration;
+  /** All that it has, in every part. */
+  members: Part[];
+}
+
+function membersOf({ file, syntax }: Omit<Part, 'declaration'>, holder: Declaration | undefined): Part[] {
+  const isInBody = ({ at }: Declaration): boolean => !holder?.body || at >= holder.body[0];
+  return partsOf(file, syntax).filter(
+    ({ declaration }) => syntax.declarations[declaration.parent] === holder && isInBody(declaration),
+  );
+}
+
+export function namesFile(typed: string): boolean {
+  return languageOf(typed.trim()) !== undefined && (/[\\/]/.test(typed) || /\.[a-z]+$/.test(typed.trim()));
+}
+
+export async function fileHolder(file: SourceFile): Promise<Holder> {
+  const syntax = await file.syntax();
+  // New code goes into the namespace that the rest is in.
+  const declaration =
+    file.language?.family === 'typescript' || file.language?.id === 'rust'
+      ? undefined
+      : syntax.declarations.findLast(({ kind }) => kind === 'namespace');
+  return { file, declaration: declaration?.body && declaration, members: membersOf({ file, syntax }, declaration) };
+}
+
+export async function holderOf(
+  draft: Draft,
+  typed: string,
+  code: string,
+  { path, after }: { path?: string; after?: string },
+): Promise<Holder> {
+  if (namesFile(typed)) return fileHolder(await draft.open(typed));
+  const { parts, main } = await resolveSymbol(draft.code, typed, path);
+  if (!isType(main.declaration) && !/^(namespace|impl)$/.test(main.declaration.kind)) {
+    throw new UserError(`${describePart(draft.code, main)} is no type. The target is a type or a file.`);
+  }
+  const { language } = main.file;
+  if (language?.id === 'go' && /^\s*func\b/m.test(code)) return fileHolder(main.file);
+  // A part that was left out by path can still hold the same member.
+  const all = /\bpartial\b/.test(main.declaration.signature)
+    ? (await exactMatches(draft.code, { names: [...main.declaration.containers, main.declaration.name] })).matches
+    : parts;
+  const members = all.flatMap((part) => membersOf(part, part.declaration));
+  const isMethod = language?.id === 'rust' && main.declaration.kind !== 'interface' && /\bfn\b/.test(code);
+  const choices = isMethod
+    ? parts.filter(({ declaration }) => declaration.kind === 'impl')
+    : parts.filter(({ declaration }) => declaration.kind !== 'impl');
+  const worth = (part: Part): number =>
+    8 *
+      Number(
+        after !== undefined &&
+          membersOf(part, part.declaration).some(
+            (member) => member.declaration.name === parseSymbolName(after).names.at(-1),
+          ),
+      ) +
+    4 *
+      Number(
+        !/\.(g|g\.i|designer|generated)\.cs$/i.test(part.file.path) &&
+          !(part.declaration.kind === 'impl' && part.declaration.bases.length > 0),
+      ) +
+    Number(basename(part.file.path).replace(/\.\w+$/, '') === part.declaration.name);
+  const [best] = choices.sort((a, b) => worth(b) - worth(a));
+  if (!best || (isMethod && worth(best) < 4))
+    throw new UserError(`${typed} has no impl block of its own. Add one, with its file as the target.`);
+  return { file: best.file, declaration: best.declaration, members };
+}
+
+function previousMember({ file, declaration, members }: Holder, after: string | undefined): Declaration | undefined {
+  const own = members.filter((member) => member.file === file).map((member) => member.declaration);
+  const here = own.filter(({ at }) => !declaration || (declaration.whole[0] <= at && at < declaration.whole[1]));
+  if (after === undefined) return here.at(-1);
+  const { names, parameters } = parseSymbolName(after);
+  const named = here.findLast(
+    (one) =>
+      one.name === names.at(-1) && (!parameters || !one.parameters || sameParameters(parameters, one.parameters, true)),
+  );
+  if (!named)
+    throw new UserError(
+      `after names no member of the target. It has: ${listSome(
+        here.map(({ name }) => name),
+        20,
+      )}.`,
+    );
+  return named;
+}
+
+async function insertion(holder: Holder, code: string, after: string | undefined): Promise<Splice> {
+  const { file, declaration } = holder;
+  const { text } = file;
+  const previous = previousMember(holder, after);
+  const style = await styleOf(file, previous?.at ?? declaration?.at);
+  const { lineEnd } = style;
+  const isPython = file.language?.id === 'python';
+  const outer = declaration ? indentAt(file, declaration.head) : '';
+  const isOnOwnLine =
+    previous && text.slice(file.startOf(file.lineOf(previous.whole[0])), previous.whole[0]).trim() === '';
+  const indent = isOnOwnLine ? indentAt(file, previous.whole[0]) : declaration ? outer + style.unit : '';
+  const line = lineEnd + indent + (await fitted(file, code, indent, style));
+  const isShort =
+    !line.slice(lineEnd.length).includes('\n') && previous && !text.slice(...previous.whole).includes('\n');
+  const gap = isPython && !declaration ? lineEnd + lineEnd : isShort ? '' : lineEnd;
+  const at = (start: number, added: string, end = start): Splice => ({ start, end, text: added });
+  const endOfCode = (before: number): number => text.slice(0, before).trimEnd().length;
+
+  const isListed =
+    previous?.kind === 'field' &&
+    text[previous.whole[1] - 1] !== ';' &&
+    !isPython &&
+    (declaration?.kind === 'enum' || file.language?.id === 'rust');
+  if (previous && isListed) return at(previous.whole[1], `,${line.replace(/,$/, '')}`);
+  if (previous && after !== undefined) {
+    const rest = /[ \t]*(\/\/.*|#.*)?(?=\r?\n|$)/y;
+    rest.lastIndex = previous.whole[1];
+    return at(rest.test(text) ? rest.lastIndex : previous.whole[1], gap + line);
+  }
+  if (!declaration) {
+    const end = endOfCode(
+      /^if __name__ ==|^#endif\b.*\s*$(?![\s\S])|^\?>\s*$(?![\s\S])/m.exec(text)?.index ?? text.length,
+    );
+    return end === 0 ? at(0, line.slice(lineEnd.length) + lineEnd) : at(end, gap + line);
+  }
+  const { body, whole } = declaration;
+  if (!body) return at(whole[1] - 1, `${lineEnd}${outer}{${line}${lineEnd}${outer}}`, whole[1]);
+  if (isPython)
+    return /^(pass|\.\.\.)$/.test(text.slice(...body))
+      ? at(endOfCode(body[0]), line, body[1])
+      : at(body[1], lineEnd + line);
+  const end = endOfCode(body[1] - 1);
+  return at(
+    end,
+    (text[end - 1] === '{' ? '' : gap) + line + (text.slice(end, body[1]).includes('\n') ? '' : lineEnd + outer),
+    text.slice(end, body[1]).includes('\n') ? end : body[1] - 1,
+  );
+}
+
+export async function insertInto(draft: Draft, holder: Holder, code: string, after?: string): Promise<SourceFile> {
+  const { file, members } = holder;
+  const splice = await insertion(holder, code, after);
+  const { trial, declared } = await declaredBy(file, splice);
+  await checkSyntax(file, trial, [splice.start, splice.start + splice.text.length]);
+  if (declared.length === 0)
+    throw new UserError('The code declares nothing. replace_text adds other code, and manage_imports adds imports.');
+  const accessor = ({ signature }: Declaration): string => /\b[gs]et(?= )/.exec(signature)?.[0] ?? '';
+  for (const one of declared) {
+    const isSame = ({ declaration: other }: Part): boolean =>
+      qualifiedName(other) === qualifiedName(one) &&
+      other.isPrototype === one.isPrototype &&
+      accessor(other) === accessor(one);
+    const isRepeatable =
+      /^(impl|namespace)$/.test(one.kind) ||
+      /\.(setter|deleter|register)|overload/.test(trial.text.slice(one.whole[0], one.head));
+    const twin = !isRepeatable && members.find(isSame);
+    if (twin) throw new UserError(`${describePart(draft.code, twin)} exists already. replace_symbol changes it.`);
+    draft.written.push({ path: file.path, name: one.name });
+  }
+  return draft.splice(file, [splice]);
+}
+
+export async function addMember(
+  draft: Draft,
+  args: { target: string; code: string; after?: string; path?: string },
+): Promise<void> {
+  await insertInto(draft, await holderOf(draft, args.target, args.code, args), args.code, args.after);
+}
+
+/** An item of a list, with one of the commas beside it. */
+export function withComma(text: string, [start, end]: Span): Span {
+  const after = /^\s*,[ \t]*/.exec(text.slice(end, end + 200));
+  const before = /,\s*$/.exec(text.slice(Math.max(0, start - 200), start));
+  return after ? [start, end + after[0].length] : [start - (before?.[0].length ?? 0), end];
+}
+
+function removal({ file, syntax, declaration }: Part, span: Span): Splice {
+  const { text, language } = file;
+  const holder = syntax.declarations[declaration.parent];
+  if (declaration.share && language?.id === 'go')
+    throw new UserError(`${declaration.name} shares its statement with others. Use replace_symbol.`);
+  if (
+    language?.id === 'python' &&
+    holder?.body &&
+    text.slice(...holder.body).trim() === text.slice(Math.max(span[0], holder.body[0]), span[1]).trim()
+  ) {
+    return { start: span[0], end: span[1], text: 'pass' };
+  }
+  const isListed =
+    declaration.share ||
+    /^\s*,/.test(text.slice(span[1], span[1] + 20)) ||
+    (declaration.kind === 'property' && text[span[1]] === ')');
+  let [start, end] = withItsLines(text, isListed ? withComma(text, declaration.share ?? span) : span);
+  // Of the blank lines on both sides, those of one side go too.
+  const blanksAfter = /^([ \t]*\r?\n)*/.exec(text.slice(end, end + 200))?.[0].length ?? 0;
+  const blanksBefore = /(?<=\n)([ \t]*\r?\n)+$/.exec(text.slice(Math.max(0, start - 200), start))?.[0].length ?? 0;
+  if (text[end - 1] === '\n' && blanksBefore > 0 && (blanksAfter > 0 || /^\s*(\}|$)/.test(text.slice(end, end + 200))))
+    start -= blanksBefore;
+  else if (text[end - 1] === '\n' && (start === 0 || /[{:]\s*$/.test(text.slice(Math.max(0, start - 20), start))))
+    end += blanksAfter;
+  return { start, end, text: '' };
+}
+
+export function removeParts(draft: Draft, parts: Part[]): void {
+  const stretches = stretchesOf(parts);
+  for (const file of new Set(parts.map((part) => part.file))) {
+    const splices = stretches.filter(({ part }) => part.file === file).map(({ part, span }) => removal(part, span));
+    draft.splice(
+      file,
+      splices.map((one, at) => ({ ...one, start: Math.max(one.start, splices[at - 1]?.end ?? 0) })),
+    );
+  }
+}
+
+export function isOutside({ parts }: CodeSymbol): (site: Site) => boolean {
+  return ({ file, at }) =>
+    !parts.some(
+      ({ file: own, declaration: { whole, share = whole } }) =>
+        own.path === file.path && share[0] <= at && at < share[1],
+    );
+}
+
+export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean }): Promise<void> {
+  const { code } = draft;
+  const symbol = await aimedAt(draft, args);
+  const { name } = symbol.main.declaration;
+  if (!args.force) {
+    const { sites, unresolved, prose, unchecked, failure } = await referencesOf(code, targetOf(symbol));
+    const refuse = (reason: string): never => {
+      throw new UserError(`${name} was not deleted. ${reason}\nPass force to delete it all the same.`);
+    };
+    if (failure && !(failure instanceof ServerAbsent)) refuse(`Its references are not known: ${failure.message}`);
+    // A string that is just the name is how reflection refers to it.
+    const isQuoted = ({ file, at }: Site): boolean =>
+      /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]);
+    const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol));
+    const describe = (site: Site): string =>
+      code.hides(site.file.path)
+        ? 'a hidden file'
+        : `${placeOf(code, site)}: ${site.file.lineText(site.file.lineOf(site.at)).trim().slice(0, 120)}`;
+    const lines = [...new Set(uses.map(describe))];
+    if (lines.length > 0)
+      refuse(
+        `It is used, or may be:\n${lines.slice(0, 40).join('\n')}${lines.length > 40 ? `\nand ${lines.length - 40} more` : ''}`,
+      );
+    if (unchecked > 0 || code.gaps.size > 0)
+      refuse([...code.gaps, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '));
+    const others = await mentionsOf(code, name, Object.values(kinOf(code, symbol.main.file.path)).flat(), true);
+    const left = [...new Set([...prose.filter(isOutside(symbol)), ...others].map((site) => placeOf(code, site)))];
+    if (left.length > 0) code.notes.add(`Comments, strings or other files still have the name: ${listSome(left)}.`);
+  }
+  removeParts(draft, symbol.parts);
+}

@@ -1,0 +1,83 @@
+/** What an edit is aimed at, and whether that is still as its caller saw it. */
+import { UserError } from '../base/errors.ts';
+import { keyOfSymbol, versionsIn, WHOLE_FILE } from '../code/shown.ts';
+import type { SourceFile } from '../code/source-file.ts';
+import { type CodeSymbol, resolveSymbol, stretchesOf } from '../code/symbols.ts';
+import type { Span } from '../code/syntax/model.ts';
+import type { Draft } from './draft.ts';
+
+const SHOWN_LENGTH = 12_000;
+
+export interface Aim {
+  symbol: string;
+  path?: string;
+  version?: string;
+}
+
+function outdated(
+  draft: Draft,
+  what: string,
+  file: SourceFile,
+  span: Span,
+  version: string,
+  isFile: boolean,
+): UserError {
+  const text = file.text.slice(file.startOf(file.lineOf(span[0])), span[1]);
+  const isCut = text.length > SHOWN_LENGTH;
+  if (!isCut) draft.host.shown.add(file, span, isFile);
+  const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
+  const now = isCut
+    ? `Read it again, or pass version ${version}.`
+    : `It is now:\n[${place}, version ${version}]\n${text}`;
+  return new UserError(`${what} has changed since it was read, so nothing was changed. ${now}`);
+}
+
+/** Earlier steps of this transaction are no change from outside, so the disk's version is the one compared. */
+function onDisk(draft: Draft, file: SourceFile): SourceFile | undefined {
+  return draft.files.has(file.path) ? draft.files.get(file.path)?.before : file;
+}
+
+export async function checkFile(draft: Draft, drafted: SourceFile, version: string | undefined): Promise<void> {
+  const file = onDisk(draft, drafted);
+  const known = version?.trim() || (await draft.host.shown.versionsOf(drafted.path))?.get(WHOLE_FILE);
+  if (file && known && known !== file.version)
+    throw outdated(draft, draft.code.display(file.path), file, [0, file.text.length], file.version, true);
+}
+
+export async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string | undefined): Promise<void> {
+  const stretches = stretchesOf(parts);
+  const states = await Promise.all(
+    stretches.map(async ({ part, span }) => {
+      const file = onDisk(draft, part.file);
+      const key = keyOfSymbol(part);
+      const known = version?.trim() || (await draft.host.shown.versionsOf(part.file.path))?.get(key);
+      const now = file && known && (await versionsIn(file)).get(key);
+      return { part, span, key, now, isAsKnown: !now || known === now || known === file?.version };
+    }),
+  );
+  // A given version is that of one part.
+  const stale =
+    version && states.some(({ isAsKnown }) => isAsKnown) ? undefined : states.find(({ isAsKnown }) => !isAsKnown);
+  if (stale) throw outdated(draft, stale.key, stale.part.file, stale.span, stale.now as string, false);
+}
+
+/** The one symbol that has exactly this name. */
+export async function aimedAt(draft: Draft, { symbol: typed, path, version }: Aim): Promise<CodeSymbol> {
+  const symbol = await resolveSymbol(draft.code, typed, path);
+  await checkSymbol(draft, symbol, version);
+  return symbol;
+}
+
+/** Refuses new code that does not parse. `span` is where it stands in `after`. */
+export async function checkSyntax(before: SourceFile, after: SourceFile, [start, end]: Span): Promise<void> {
+  const [old, now] = await Promise.all([before.syntax(), after.syntax()]);
+  const oldEnd = end - (after.text.length - before.text.length);
+  const within = now.errors.filter((at) => start <= at && at <= end);
+  const isWorse =
+    now.errors.length > old.errors.length || (within.length > 0 && !old.errors.some((at) => at <= oldEnd));
+  if (!isWorse) return;
+  const line = after.lineOf(within[0] ?? Math.min(end, now.errors.find((at) => at >= start) ?? start));
+  throw new UserError(
+    `The code does not parse, near: ${after.lineText(line).trim().slice(0, 200)}\nNothing was changed. If it is valid after all, replace_text writes it unchecked.`,
+  );
+}

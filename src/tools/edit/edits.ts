@@ -1,0 +1,159 @@
+import * as z from 'zod';
+import { UserError } from '../../base/errors.ts';
+import { moveFile, writeFile } from '../../edit/steps/files.ts';
+import { manageImports } from '../../edit/steps/imports.ts';
+import { addMember, deleteSymbol } from '../../edit/steps/members.ts';
+import { moveSymbol } from '../../edit/steps/move-symbol.ts';
+import { renameSymbol } from '../../edit/steps/rename.ts';
+import { PARTS, replaceSymbol } from '../../edit/steps/replace-symbol.ts';
+import { replaceText } from '../../edit/steps/replace-text.ts';
+import { undo } from '../../edit/steps/undo.ts';
+import { defineEdit, type EditTool } from './edit-tool.ts';
+
+const MAX_STEPS = 200;
+const version = z.string().optional();
+const aim = { symbol: z.string(), path: z.string().optional(), version };
+const texts = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string())).default([]);
+
+const STEPS: EditTool[] = [
+  defineEdit(
+    {
+      name: 'add_member',
+      description: 'Add a declaration to a type or a file.',
+      input: {
+        target: z.string(),
+        code: z.string(),
+        after: z.string().optional().describe('A member; default: at the end'),
+        path: aim.path,
+      },
+    },
+    addMember,
+  ),
+  defineEdit(
+    {
+      name: 'replace_symbol',
+      description:
+        'Replace a declaration, or a part of it. Its docs, attributes and export stay unless the code has its own.',
+      input: { ...aim, code: z.string(), part: z.enum(PARTS).default('declaration') },
+    },
+    replaceSymbol,
+  ),
+  defineEdit(
+    {
+      name: 'delete_symbol',
+      description: 'Delete a symbol. Refuses if it is used, unless forced.',
+      input: { ...aim, force: z.boolean().default(false) },
+    },
+    deleteSymbol,
+  ),
+  defineEdit(
+    {
+      name: 'rename_symbol',
+      description: 'Rename a symbol and all its references, in every project.',
+      input: { ...aim, new_name: z.string() },
+    },
+    renameSymbol,
+  ),
+  defineEdit(
+    {
+      name: 'move_symbol',
+      description: 'Move a symbol to a type or a file, with its imports.',
+      input: { ...aim, destination: z.string() },
+    },
+    moveSymbol,
+  ),
+  defineEdit(
+    {
+      name: 'manage_imports',
+      description: "Add, remove, organize or list a file's imports.",
+      input: {
+        path: z.string(),
+        add: texts.describe('Statements or modules'),
+        remove: texts.describe('Statements, modules or names'),
+        organize: z.boolean().default(false),
+      },
+    },
+    manageImports,
+  ),
+  defineEdit(
+    {
+      name: 'replace_text',
+      description: 'Replace every match in a path, in the files of a search_files query, or in a symbol. Case counts.',
+      input: {
+        pattern: z.string(),
+        replacement: z.string(),
+        regex: z.boolean().default(false).describe('Then $1 works in the replacement'),
+        path: aim.path,
+        files: z.string().optional(),
+        symbol: z.string().optional(),
+        expected_count: z.int().min(0).optional(),
+        version,
+      },
+    },
+    replaceText,
+  ),
+  defineEdit(
+    {
+      name: 'write_file',
+      description: 'Create or overwrite a file.',
+      input: { path: z.string(), content: z.string(), version },
+    },
+    writeFile,
+  ),
+  defineEdit(
+    {
+      name: 'move_file',
+      description: 'Move or rename a file or folder, and update its importers.',
+      input: { from: z.string(), to: z.string() },
+    },
+    moveFile,
+  ),
+];
+
+const applyEdits = defineEdit(
+  {
+    name: 'apply_edits',
+    description: 'Several edits, each seeing those before it: all or none, with one error report and one undo.',
+    input: {
+      edits: z
+        .array(z.object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()) }))
+        .min(1)
+        .max(MAX_STEPS),
+    },
+  },
+  async (draft, { edits }, call) => {
+    for (const [at, { tool: name, arguments: args }] of edits.entries()) {
+      try {
+        const tool = STEPS.find((known) => known.name === name);
+        if (!tool) throw new UserError(`It must be one of ${STEPS.map((known) => known.name).join(', ')}.`);
+        if (args.dry_run || args.root) throw new UserError('dry_run and root belong to apply_edits itself.');
+        await tool.plan(args, draft, call);
+      } catch (error) {
+        throw error instanceof UserError
+          ? new UserError(`No edit was made. Edit ${at + 1} (${name}): ${error.message}`)
+          : error;
+      }
+    }
+  },
+);
+
+const undoEdit = defineEdit(
+  {
+    name: 'undo',
+    description: 'Take back an edit, unless its files have changed since.',
+    input: { operation: z.string().optional().describe('Default: the latest') },
+  },
+  async (draft, { operation, root }, { workspace }) => {
+    if (!operation?.trim() && workspace.isShared)
+      throw new UserError('Other clients edit through this server too, so pass the operation that your edit returned.');
+    const within = (await workspace.rootTrees(root)).map(({ path }) => path);
+    await undo(
+      draft,
+      workspace.roots.map(({ path }) => path),
+      within,
+      operation?.trim() || undefined,
+    );
+  },
+);
+
+export const EDIT_TOOLS = [...STEPS, applyEdits, undoEdit];

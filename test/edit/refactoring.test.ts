@@ -1,0 +1,119 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { PROGRAMS } from '../support/programs.ts';
+import { open, testWith } from '../support/projects.ts';
+import { contentsOf, sandbox } from '../support/sandbox.ts';
+
+const read = (box, path) => readFileSync(box.at(path), 'utf8');
+
+describe.each(Object.entries(PROGRAMS))('%s', (language, { programs, library, user, uses }) => {
+  testWith(programs)(
+    'a rename reaches every project and goes back exactly, and an edit reports the callers that it breaks',
+    async () => {
+      const box = open(language);
+      await box.related('add');
+      box.write(user(1), `\ufeff${uses(1, 2).replaceAll('\n', '\r\n')}`);
+      box.write('notes.md', 'add');
+      const before = contentsOf(box.root);
+      const dry = await box.data('rename_symbol', { symbol: 'add', new_name: 'plus', dry_run: true });
+      expect(contentsOf(box.root)).toEqual(before);
+      const renamed = await box.data('rename_symbol', { symbol: 'add', new_name: 'plus' });
+      expect(renamed).toMatchObject({
+        diff: dry.diff,
+        errors_introduced: [],
+        complete: true,
+        notes: expect.arrayContaining([expect.stringContaining('notes.md:1')]),
+      });
+      expect(read(box, user(1))).toBe(before[user(1)].toString().replaceAll('add', 'plus'));
+      expect(await box.errors()).toEqual([]);
+      await box.data('rename_symbol', { symbol: 'plus', new_name: 'add' });
+      expect(contentsOf(box.root)).toEqual(before);
+
+      expect(await box.text('rename_symbol', { symbol: 'add', new_name: 'if' })).toContain('keyword');
+      expect(await box.text('delete_symbol', { symbol: 'add' })).toContain(user(1));
+      const { errors_introduced: errors } = await box.data('delete_symbol', { symbol: 'add', force: true });
+      expect(new Set(errors.map(({ path }) => path))).toEqual(new Set([library, user(0), user(1)]));
+      expect((await box.data('undo')).errors_fixed).toHaveLength(errors.length);
+      expect(await box.server()).toMatchObject({ reloads: 0 });
+    },
+  );
+});
+
+describe('in TypeScript', () => {
+  const project = (files) => sandbox({ 'tsconfig.json': PROGRAMS.typescript.files['a/tsconfig.json'], ...files });
+
+  test('a rename follows re-exports and shorthands, and refuses clashes', async () => {
+    const box = project({
+      'a.ts': 'export const add = 1;\nexport const taken = 2;\n',
+      'index.ts': "export { add } from './a';\n",
+      'b.ts':
+        "import { add } from './index';\nexport const o = { add };\nexport const f = (inner: number) => add + inner;\nconst top = 1;\n",
+    });
+    const before = contentsOf(box.root);
+    for (const name of ['taken', 'inner', 'top'])
+      expect(await box.text('rename_symbol', { symbol: 'a.ts:1', new_name: name }), name).toContain(
+        'Nothing was changed',
+      );
+    await box.data('rename_symbol', { symbol: 'a.ts:1', new_name: 'plus' });
+    expect(read(box, 'index.ts') + read(box, 'b.ts')).toMatch(
+      /^export \{ plus \} .*import \{ plus \} .*\{ add: plus \}.*=> plus/s,
+    );
+    await box.data('rename_symbol', { symbol: 'plus', new_name: 'add' });
+    expect(contentsOf(box.root)).toEqual(before);
+  });
+
+  test('symbols, files and folders move with their imports', async () => {
+    const box = project({
+      'x.ts': 'export const x = 1;\n',
+      'a.ts':
+        "import { x } from './x';\n\nconst y = 2;\n\n/** Doc. */\nexport function f() {\n  return x + y;\n}\n\nexport const z = f();\n",
+      'b.ts': "import { f, z } from './a';\n\nexport const b = f() + z;\n",
+    });
+    expect(await box.data('move_symbol', { symbol: 'f', destination: 'lib/f.ts' })).toMatchObject({
+      errors_introduced: [],
+      notes: [],
+    });
+    expect(read(box, 'lib/f.ts')).toBe(
+      "import { x } from '../x';\nimport { y } from '../a';\n\n/** Doc. */\nexport function f() {\n  return x + y;\n}\n",
+    );
+    await box.data('move_file', { from: 'lib', to: 'deep/er' });
+    await box.data('move_file', { from: 'x.ts', to: 'deep/y.ts' });
+    expect(read(box, 'b.ts')).toContain("import { z } from './a';\nimport { f } from './deep/er/f';");
+    expect((await box.data('diagnostics')).results).toEqual([]);
+  });
+
+  test('steps see each other, and fail together', async () => {
+    const box = project({ 'a.ts': 'export function f() {}\n' });
+    const edits = [
+      {
+        tool: 'write_file',
+        arguments: { path: 'b.ts', content: "import { f } from './a';\nexport function g() {}\n" },
+      },
+      { tool: 'replace_symbol', arguments: { symbol: 'g', part: 'body', code: 'f();' } },
+      { tool: 'rename_symbol', arguments: { symbol: 'f', new_name: 'h' } },
+    ];
+    expect(await box.text('apply_edits', { edits: [...edits, edits[2]] })).toContain('No edit was made. Edit 4');
+    expect(Object.keys(contentsOf(box.root))).toEqual(['a.ts', 'tsconfig.json']);
+    expect(await box.text('apply_edits', { edits })).toContain('changed 2 files; no new errors');
+    expect(read(box, 'b.ts')).toBe("import { h } from './a';\nexport function g() {\n  h();\n}\n");
+  });
+});
+
+test('a Python file moves with its importers, and a C# file with its old-style project', async () => {
+  const project = (...names) =>
+    `<Project>\r\n${names.map((name) => `  <Compile Include="${name}" />\r\n`).join('')}</Project>`;
+  const box = sandbox({
+    'p/__init__.py': '',
+    'p/a.py': 'from .c import y\n',
+    'p/c.py': 'from .a import x\n',
+    'p/q/__init__.py': '',
+    'm.py': 'from p.a import x\nimport p.a\n',
+    'O.csproj': project('A.cs'),
+    'A.cs': '',
+  });
+  expect(await box.text('move_file', { from: 'p/a.py', to: 'p/q/b.py', check: false })).toContain('old path: m.py:2.');
+  expect(['p/q/b.py', 'p/c.py', 'm.py'].map((path) => read(box, path).split(' ')[1])).toEqual(['..c', '.q.b', 'p.q.b']);
+  await box.data('move_file', { from: 'A.cs', to: 'Sub/B.cs', check: false });
+  await box.data('write_file', { path: 'C.cs', content: '', check: false });
+  expect(read(box, 'O.csproj')).toBe(project('Sub\\B.cs', 'C.cs'));
+});
