@@ -15,8 +15,8 @@ export const PROGRAMS = {
       'b/tsconfig.json': tsconfig,
     },
     library: 'a/lib.ts',
-    user: (id) => `b/user${id}.ts`,
-    uses: (id, count, argument = '1') =>
+    user: (id: number) => `b/user${id}.ts`,
+    uses: (id: number, count: number, argument = '1') =>
       `import { add } from '../a/lib';\nexport function user${id}(): void {\n${`  add(${argument});\n`.repeat(count)}}\n`,
     imports: 1,
   },
@@ -27,8 +27,8 @@ export const PROGRAMS = {
         'class Shape:\n    def area(self) -> int:\n        return 0\n\n\nclass Square(Shape):\n    def area(self) -> int:\n        return add(1)\n\n\ndef add(n: int) -> int:\n    return n\n',
     },
     library: 'lib.py',
-    user: (id) => `user${id}.py`,
-    uses: (id, count, argument = '1') =>
+    user: (id: number) => `user${id}.py`,
+    uses: (id: number, count: number, argument = '1') =>
       `from lib import add\n\n\ndef user${id}() -> None:\n${`    add(${argument})\n`.repeat(count)}`,
     imports: 1,
   },
@@ -40,8 +40,9 @@ export const PROGRAMS = {
         'package m\n\ntype Shape interface {\n\tarea() int\n}\n\ntype Square struct{}\n\nfunc (Square) area() int {\n\treturn add(1)\n}\n\nfunc add(n int) int {\n\treturn n\n}\n',
     },
     library: 'lib.go',
-    user: (id) => `user${id}.go`,
-    uses: (id, count, argument = '1') => `package m\n\nfunc user${id}() {\n${`\tadd(${argument})\n`.repeat(count)}}\n`,
+    user: (id: number) => `user${id}.go`,
+    uses: (id: number, count: number, argument = '1') =>
+      `package m\n\nfunc user${id}() {\n${`\tadd(${argument})\n`.repeat(count)}}\n`,
     imports: 0,
   },
   csharp: {
@@ -53,8 +54,8 @@ export const PROGRAMS = {
       'B/B.csproj': csproj('<ProjectReference Include="../A/A.csproj" />'),
     },
     library: 'A/Lib.cs',
-    user: (id) => `B/User${id}.cs`,
-    uses: (id, count, argument = '1') =>
+    user: (id: number) => `B/User${id}.cs`,
+    uses: (id: number, count: number, argument = '1') =>
       `class User${id}\n{\n    void user${id}()\n    {\n${`        Lib.add(${argument});\n`.repeat(count)}    }\n}\n`,
     imports: 0,
   },
@@ -65,8 +66,8 @@ export const PROGRAMS = {
         'int add(int n);\nstruct Shape {\n  virtual int area() = 0;\n};\nstruct Square : Shape {\n  int area() override { return add(1); }\n};\n',
     },
     library: 'lib.hpp',
-    user: (id) => `user${id}.cpp`,
-    uses: (id, count, argument = '1') =>
+    user: (id: number) => `user${id}.cpp`,
+    uses: (id: number, count: number, argument = '1') =>
       `#include "lib.hpp"\nvoid user${id}() {\n${`  add(${argument});\n`.repeat(count)}}\n`,
     imports: 0,
   },

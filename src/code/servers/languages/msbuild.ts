@@ -58,9 +58,7 @@ export async function evaluate(project: string, env: Record<string, string>): Pr
     const items = 'Compile,ProjectReference,AdditionalFiles';
     const args = ['msbuild', project, '-nologo', `-getProperty:${properties}`, `-getItem:${items}`, ...more];
     const { ok, out, error } = await outputOf(findProgram('dotnet') ?? 'dotnet', args, dirname(project), env);
-    return ok
-      ? JSON.parse(out.slice(out.indexOf('{')))
-      : (error + out).trim().split('\n')[0];
+    return ok ? JSON.parse(out.slice(out.indexOf('{'))) : (error + out).trim().split('\n')[0];
   };
   let output = await ask();
   // A project for several frameworks has sources only under each of them.
