@@ -56,7 +56,7 @@ export function declaringPattern(
   const rest = options.isWhole ? '' : `${NAME}*`;
   // In C, a name that begins an indented statement and is followed by a bracket is called, and so is one after "= ".
   const notCalled = options.isC
-    ? `(?!(?<=(?:^\\t\\s*|= )${rest}(?:${source}))${rest}\\(|(?<=^ +${rest}(?:${source}))${rest}\\(.*;$)`
+    ? `(?!(?<=(?:^\\t\\s*|= )${rest}(?:${source}))${rest}\\(|(?<=^ +${rest}(?:${source}))${rest}\\(.*;$|(?<=\\bstruct ${rest}(?:${source}))${rest}[ \\t]+[*\\w][^{\\n]*$)`
     : '';
   return contentPattern(`(?<!${USED_AFTER}${rest})(?:${source})${notCalled}`, {
     regex: true,

@@ -5,10 +5,12 @@ import { decodeAs, decodeText, encodingOf } from '../base/text.ts';
 import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
 import { type Language, languageOf } from './languages.ts';
 import type { Measures } from './syntax/measure.ts';
-import type { FileSyntax } from './syntax/model.ts';
+import type { FileSyntax, Span } from './syntax/model.ts';
 import { measuresTask, type SyntaxJob, syntaxTask } from './syntax/tasks.ts';
 
 const MAX_SYNTAX_LENGTH = 4 * 2 ** 20;
+/** A shorter file is parsed whole as quickly as in parts. */
+const WHOLE_LENGTH = 8192;
 const PARSE_LIMIT_MS = 20_000;
 
 /** As language servers count: both from 0, and characters in UTF-16 units. */
@@ -116,6 +118,39 @@ export class SourceFile {
   syntax(): Promise<FileSyntax> {
     this.parsed ??= this.onWorker(syntaxTask);
     return this.parsed;
+  }
+
+  /**
+   * Enough to list the declarations at these offsets: only their `at` is sure to be an offset in this file.
+   * In C nothing is nested across a `}` in the first column, so only the stretches between those are parsed.
+   */
+  async syntaxAround(offsets: number[]): Promise<FileSyntax> {
+    const { text, language } = this;
+    if (this.parsed || language?.id !== 'c' || text.length < WHOLE_LENGTH) return this.syntax();
+    const stretches: Span[] = [];
+    const afterLine = (at: number): number => this.startOf(this.lineOf(at + 1) + 1);
+    for (const offset of offsets) {
+      const [before, after] = [
+        text.lastIndexOf('\n}', this.startOf(this.lineOf(offset)) - 2),
+        text.indexOf('\n}', this.startOf(this.lineOf(offset)) - 1),
+      ];
+      if (offset >= (stretches.at(-1)?.[1] ?? 0))
+        stretches.push([before < 0 ? 0 : afterLine(before), after < 0 ? text.length : afterLine(after)]);
+    }
+    const joined = new SourceFile(
+      this.path.replace(/\.h$/, '.c'),
+      Buffer.from(stretches.map((span) => text.slice(...span)).join('')),
+    );
+    const shifted = (at: number): number => {
+      let left = at;
+      for (const [start, end] of stretches) {
+        if (left < end - start) return start + left;
+        left -= end - start;
+      }
+      return text.length;
+    };
+    const syntax = await joined.syntax();
+    return { ...syntax, declarations: syntax.declarations.map((one) => ({ ...one, at: shifted(one.at) })) };
   }
 
   measures(): Promise<Measures[]> {

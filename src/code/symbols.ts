@@ -6,7 +6,7 @@ import { escapeRegExp } from '../base/glob.ts';
 import { isWithin } from '../base/paths.ts';
 import { nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import { declaringPattern, mapParsed, sourceFiles, withDrafted } from './candidates.ts';
+import { declaringPattern, MAX_PARSED_FILES, mapFiles, mapParsed, sourceFiles, withDrafted } from './candidates.ts';
 import { extensionsOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
@@ -80,7 +80,7 @@ export function stretchesOf(parts: Part[]): { part: Part; span: Span }[] {
 export async function declarationsNear(
   code: CodeCall,
   source: string,
-  options: { path?: string; isWhole: boolean; ignoresCase: boolean; orWholeIfOver?: number },
+  options: { path?: string; isWhole: boolean; ignoresCase: boolean; orWholeIfOver?: number; onlyNames?: boolean },
   keep: (declaration: Declaration) => boolean,
 ): Promise<Part[]> {
   const search = await code.search(options.path);
@@ -98,6 +98,14 @@ export async function declarationsNear(
   code.expect?.(paths);
   const within = code.drafted && options.path ? (await code.readable(options.path)).path : undefined;
   const all = withDrafted(code, paths, extensionsOf()).filter((path) => !within || isWithin(within, path));
+  if (options.onlyNames && all.length <= MAX_PARSED_FILES) {
+    const { regex } = declaringPattern(source, { ...options, isC: true });
+    const everywhere = new RegExp(regex.source, `${regex.flags.replace('s', '')}gm`);
+    return mapFiles(code, all, async (file) => {
+      const offsets = file.language?.id === 'c' ? [...file.text.matchAll(everywhere)].map(({ index }) => index) : [];
+      return partsOf(file, await file.syntaxAround(offsets)).filter(({ declaration }) => keep(declaration));
+    });
+  }
   return mapParsed(code, all, (file, syntax) => partsOf(file, syntax).filter(({ declaration }) => keep(declaration)));
 }
 

@@ -64,9 +64,9 @@ export class Draft {
   }
 
   get changed(): [path: string, Drafted][] {
-    return [...this.files].filter(([, { before, after }]) =>
-      before && after ? !before.bytes.equals(after.bytes) : before !== after,
-    );
+    return [...this.files]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .filter(([, { before, after }]) => (before && after ? !before.bytes.equals(after.bytes) : before !== after));
   }
 
   /** A text file that is there. */

@@ -105,3 +105,12 @@ test('documents can show signatures, in any language or by the rules for PHP', a
   expect(await box.read('filter')).not.toMatch(/\$size|Adds\. \*\/|\$local/);
   expect(await box.read('filter')).toContain('drop');
 });
+
+test('find_symbol in a long C file agrees with a parse of all of it', async () => {
+  const text = Array.from({ length: 60 }, (_, at) => SAMPLES['a.c'][0].replace(/add|point|cart/g, `$&${at}_`)).join(
+    '\n',
+  );
+  const found = (args) => sandbox({ 'a.c': text }).text('find_symbol', args);
+  for (const name of ['add31_', 'point7_', 'cart59_', 'cart0_'])
+    expect(await found({ query: name })).toBe(await found({ query: `^${name}$`, regex: true }));
+});

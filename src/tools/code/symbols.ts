@@ -45,7 +45,7 @@ async function byName(code: CodeCall, query: string, path: string | undefined): 
   const found = await declarationsNear(
     code,
     escapeRegExp(last),
-    { path, isWhole: false, ignoresCase: true, orWholeIfOver: MAX_PARSED_FILES },
+    { path, isWhole: false, ignoresCase: true, orWholeIfOver: MAX_PARSED_FILES, onlyNames: true },
     holds,
   );
   const rank = ({ declaration: { name, isLocal } }: Part): number =>
