@@ -12,6 +12,7 @@ import { generate } from './parts/generate.ts';
 import { idle } from './parts/idle.ts';
 import { kernelQueries } from './parts/kernel.ts';
 import { largeQueries } from './parts/large.ts';
+import { machine } from './parts/machine.ts';
 import { memory } from './parts/memory.ts';
 import { reload } from './parts/reload.ts';
 import { startup } from './parts/startup.ts';
@@ -35,6 +36,7 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['code', code],
   ['symbols', symbols],
   ['code-freshness', codeFreshness],
+  ['machine', machine],
   ['reload', reload],
   ['generate', generate],
 ]);

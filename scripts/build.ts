@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { freshet: 'src/cli/main.ts', worker: 'src/worker.ts' },
+  entryPoints: { freshet: 'src/cli/main.ts', worker: 'src/worker.ts', machine: 'src/machine.ts' },
   outdir: 'dist',
   bundle: true,
   // What a command does not use, it does not load.

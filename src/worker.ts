@@ -9,6 +9,7 @@ import { nameRegexTask } from './search/regex/name-task.ts';
 import { scanTask } from './search/text/scan-task.ts';
 import { signTask } from './search/text/signature.ts';
 import { listTask, statTask } from './tree/disk-tasks.ts';
+import { everythingTask } from './workspace/machine/everything-window.ts';
 
 serveTasks([
   listTask,
@@ -21,4 +22,5 @@ serveTasks([
   syntaxTask,
   measuresTask,
   matchesTask,
+  everythingTask,
 ]);

@@ -6,7 +6,7 @@ import { PROJECT } from './support/built.ts';
 
 /** A folder imports only from the rows below its own. */
 const ROWS = [
-  ['cli', 'worker.ts'],
+  ['cli', 'worker.ts', 'machine.ts'],
   ['mcp'],
   ['tools'],
   ['workspace'],

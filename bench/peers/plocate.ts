@@ -11,7 +11,7 @@ function packaged(names: string[], file: string) {
 }
 
 export const plocate = packaged(['plocate'], 'usr/bin/plocate');
-const updatedb = packaged(['updatedb.plocate', 'updatedb'], 'usr/sbin/updatedb.plocate');
+export const updatedb = packaged(['updatedb.plocate', 'updatedb'], 'usr/sbin/updatedb.plocate');
 
 function database(tree: Tree): string {
   const folder = prepared(`plocate/${tree.name}`, (partial) => {

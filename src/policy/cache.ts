@@ -65,6 +65,22 @@ export class CacheFile {
     }
   }
 
+  /** What `writeParts` wrote. */
+  async readParts(): Promise<Uint8Array[] | undefined> {
+    const bytes = await this.read();
+    if (!bytes) return undefined;
+    const [count] = new Float64Array(bytes.buffer, 0, 1);
+    let offset = (count + 1) * 8;
+    return [...new Float64Array(bytes.buffer, 8, count)].map((length) => {
+      offset += length;
+      return bytes.subarray(offset - length, offset);
+    });
+  }
+
+  writeParts(parts: ArrayBufferView[]): Promise<void> {
+    return this.write([Float64Array.of(parts.length, ...parts.map(({ byteLength }) => byteLength)), ...parts]);
+  }
+
   /** The parts must not change until it ends. A failure only costs the cache, and is logged. */
   async write(parts: ArrayBufferView[]): Promise<void> {
     const size = parts.reduce((sum, part) => sum + part.byteLength, CHECKSUM_BYTES);

@@ -28,6 +28,8 @@ export interface Search {
   pacer: Pacer;
   /** What should have been searched and was not. */
   gaps: Set<string>;
+  /** Other remarks on how it was searched. */
+  notes: string[];
   /** A path as replies print it. */
   display(path: string): string;
 }

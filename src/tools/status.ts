@@ -107,7 +107,7 @@ export const status = defineTool(
       'The roots, how each is watched and what that guarantees, index sizes, language servers, and problems of the config.',
     input: {},
   },
-  async (_args, { workspace, config, reading }) => {
+  async (_args, { workspace, config, reading, askMachine }) => {
     const statusOf = async (tree: LiveTree, isRoot: boolean): Promise<IndexStatus> => {
       // The others are reported as they stand: checking a whole disk takes long.
       if (isRoot) await reading.snapshot(tree);
@@ -123,10 +123,13 @@ export const status = defineTool(
         problems,
       };
     };
+    const further = (): Promise<IndexStatus>[] => workspace.furtherTrees.map((tree) => statusOf(tree, false));
+    if (workspace.options.keepsMachine) return { text: '', data: { indexes: await Promise.all(further()) } };
     const roots = workspace.roots.map((root) => ({ path: root.path, trusted: workspace.isTrusted(root.path) }));
     const indexes = await Promise.all([
       ...workspace.roots.map(({ tree }) => statusOf(tree, true)),
-      ...workspace.otherTrees.trees.map((tree) => statusOf(tree, false)),
+      ...further(),
+      ...(((await askMachine?.())?.data as { indexes?: IndexStatus[] })?.indexes ?? []),
     ]);
     for (const { tree } of workspace.roots) await workspace.code.history.record(tree);
     const { changes } = workspace;

@@ -16,6 +16,8 @@ export interface Call {
   reading: Reading;
   /** The characters that a reply may have. */
   replyLimit: number;
+  /** Puts the same call to the thread of the machine's index, if that is running. */
+  askMachine?(): Promise<Reply>;
 }
 
 export interface Reply {

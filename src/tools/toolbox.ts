@@ -8,6 +8,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
 import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-tools.ts';
 import { shortened } from './list-tool.ts';
+import { isMachineWide, MachineThread } from './machine-thread.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
 
 const REPLY_LIMIT = 40_000;
@@ -29,12 +30,16 @@ export interface CallOptions {
 /** Runs tools for any caller. Errors, cancellation, progress and shutdown are handled here, for all of them. */
 export class Toolbox {
   private readonly running = new Map<Promise<Reply>, AbortController>();
+  private readonly machine: MachineThread;
   private closing = false;
 
   constructor(
     readonly workspace: Workspace,
     private readonly options: ToolboxOptions = {},
-  ) {}
+  ) {
+    this.machine = new MachineThread(workspace);
+    workspace.onOutOfWatches = () => this.machine.stop('a root needs its watches');
+  }
 
   async list(): Promise<Tool[]> {
     return this.offered(await this.workspace.config.current());
@@ -62,6 +67,7 @@ export class Toolbox {
     }, GRACE_MS);
     await Promise.all(this.running.keys());
     clearTimeout(timer);
+    this.machine.stop();
     this.workspace.close();
   }
 
@@ -100,9 +106,17 @@ export class Toolbox {
     try {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
       const config = await abortable(workspace.config.settledFor('tools', name), signal);
-      await abortable(workspace.editor.recovered(), signal);
+      if (!workspace.options.keepsMachine) await abortable(workspace.editor.recovered(), signal);
       reading = new Reading(workspace, signal, config.exclusions);
-      return await this.find(name, config).call(args, { workspace, config, reading, replyLimit });
+      const tool = this.find(name, config);
+      if (tool.group === 'search' && workspace.isStarted && workspace.allowsSystem && isMachineWide(args)) {
+        clearInterval(ticker);
+        return await this.machine.call(name, args, options, signal);
+      }
+      const askMachine = this.machine.isRunning
+        ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)
+        : undefined;
+      return await tool.call(args, { workspace, config, reading, replyLimit, askMachine });
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);

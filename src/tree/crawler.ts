@@ -39,6 +39,7 @@ interface Place {
 
 export interface CrawlOptions {
   maxEntries: number;
+  skipsNetworkMounts?: boolean;
 }
 
 const FULL = 'the index is full; raise limits.entries in the settings, or name a smaller root';
@@ -260,7 +261,9 @@ export class Crawler {
   private isWanted(folder: Folder, path: string): boolean {
     if (!folder.parent) return true;
     if (folder.state === 'removed' || (this.table.ignored.has(folder.entry) && !this.isOpened(path))) return false;
-    return specialMountOf(path)?.nature !== 'virtual' || specialMountOf(this.table.rootPath)?.nature === 'virtual';
+    const nature = specialMountOf(path)?.nature;
+    if (nature === 'remote') return !this.options.skipsNetworkMounts;
+    return nature !== 'virtual' || specialMountOf(this.table.rootPath)?.nature === 'virtual';
   }
 }
 

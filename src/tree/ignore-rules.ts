@@ -24,7 +24,7 @@ export type FolderRules =
   | { mode: 'tracked-only'; repository: Repository }
   | { mode: 'git'; repository: Repository; layers: { folder: string; file: IgnoreFile }[] };
 
-const ALL_SEARCHED: FolderRules = { mode: 'all-searched' };
+export const ALL_SEARCHED: FolderRules = { mode: 'all-searched' };
 const ALL_IGNORED: FolderRules = { mode: 'all-ignored' };
 const OUTSIDE_GIT: FolderRules = { mode: 'outside-git' };
 const OTHER_WORKTREE: FolderRules = { mode: 'other-worktree' };

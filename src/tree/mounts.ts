@@ -51,3 +51,8 @@ export function remoteMountOf(path: string): Mount | undefined {
   const mount = specialMountOf(path);
   return mount?.nature === 'remote' ? mount : undefined;
 }
+
+export function networkMounts(): string[] {
+  specialMountOf('/');
+  return notable.filter(({ nature }) => nature === 'remote').map(({ path }) => path);
+}

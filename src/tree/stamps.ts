@@ -35,9 +35,9 @@ export function stampOf(found: StatResult): number {
   return hash(found.ino, found.size, found.mtimeMs, found.ctimeMs);
 }
 
-/** Differs when another folder has taken this one's place. Inode numbers alone are reused at once. */
+/** Differs when another folder has taken this one's place. Linux reuses inode numbers at once. */
 export function identityOf(found: Metadata): number {
-  return hash(found.ino, found.birthtimeMs, 0, 0);
+  return hash(found.ino, process.platform === 'linux' ? found.birthtimeMs : 0, 0, 0);
 }
 
 export function tickOf({ ctimeMs }: Metadata): number {

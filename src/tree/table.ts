@@ -10,13 +10,15 @@ export const NO_ENTRY = -1;
 const GROWTH = 1.5;
 const LARGE_SIZE = 0xffffffff;
 
+const STATES = ['unlisted', 'listed', 'removed'] as const;
+
 export class Folder {
   /** The children found by the first listing have the ids from `first` up to `end`, in order of name. */
   first = 0;
   end = 0;
   /** The children that came later, until the table is next compacted. */
   late: Map<string, number> | undefined;
-  state: 'unlisted' | 'listed' | 'removed' = 'unlisted';
+  state: (typeof STATES)[number] = 'unlisted';
   /** The folder's stamp and identity (see stamps.ts) just before it was last listed. */
   stamp = 0;
   identity = 0;
@@ -243,6 +245,65 @@ export class EntryTable {
       }
     }
     Object.assign(this, fresh, { root: this.root, version: this.version + 1, generation: this.generation + 1 });
+  }
+
+  /** For saving: all but metadata, which is read again. The arrays are the table's own. */
+  columns(): (Uint8Array | Uint32Array | Int32Array)[] {
+    const { count } = this;
+    const sets = this.bitsets().map(({ words }) => words.subarray(0, (count + 31) >>> 5));
+    const folders = this.folders.flatMap(({ entry, parent, first, end, stamp, identity, state }) => [
+      entry,
+      parent?.index ?? 0,
+      first,
+      end,
+      stamp,
+      identity,
+      STATES.indexOf(state),
+    ]);
+    const rows = [this.parents, this.kinds, this.sizes].map((column) => column.subarray(0, count));
+    return [
+      this.nameBytes.subarray(0, this.nameStarts[count]),
+      this.nameStarts.subarray(0, count + 1),
+      ...rows,
+      ...sets,
+      Int32Array.from(folders),
+    ];
+  }
+
+  /** Fills an empty table with the bytes of `columns`. */
+  restore([names, starts, parents, kinds, sizes, ...rest]: Uint8Array[]): void {
+    this.count = kinds.length;
+    this.resize(this.count + 256);
+    this.resizeNames(names.length + 4096);
+    const targets = [
+      this.nameBytes,
+      this.nameStarts,
+      this.parents,
+      this.kinds,
+      this.sizes,
+      ...this.bitsets().map(({ words }) => words),
+    ];
+    for (const [at, bytes] of [names, starts, parents, kinds, sizes, ...rest.slice(0, -1)].entries())
+      new Uint8Array(targets[at].buffer).set(bytes);
+    const numbers = new Int32Array(new Uint8Array(rest[rest.length - 1]).buffer);
+    for (let at = 0; at < numbers.length; at += 7) {
+      const parent = this.folders[numbers[at + 1]];
+      const folder = at === 0 ? this.root : new Folder(at / 7, numbers[at], parent, parent.depth + 1);
+      folder.first = numbers[at + 2];
+      folder.end = numbers[at + 3];
+      folder.stamp = numbers[at + 4];
+      folder.identity = numbers[at + 5];
+      folder.state = STATES[numbers[at + 6]];
+      this.folders[at / 7] = folder;
+    }
+    this.hasMetadata = this.hasMetadata.emptied();
+    this.liveCount = this.alive.count();
+    this.late.forEach((id) => {
+      const folder = this.parentOf(id);
+      this.lateCount++;
+      if (this.alive.has(id)) folder.late = (folder.late ?? new Map()).set(this.name(id), id);
+    });
+    this.version++;
   }
 
   private writeName(id: number, name: string): void {

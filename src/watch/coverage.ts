@@ -2,7 +2,8 @@ import { codeOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { remoteMountOf } from '../tree/mounts.ts';
 import type { Folder } from '../tree/table.ts';
-import { eventsArriveInTime, MAX_USER_WATCHES, watchCount, watchFolder } from './events.ts';
+import { drainEvents, eventsArriveInTime, watchFolder } from './events.ts';
+import { type TreeListener, TreeWatch, treeEventsArriveInTime } from './tree-watch.ts';
 
 export const WATCH_STRATEGIES = ['auto', 'events', 'poll'] as const;
 export type WatchStrategy = (typeof WATCH_STRATEGIES)[number];
@@ -13,6 +14,15 @@ export interface CoverageListener {
   event(folder: Folder, name: string): void;
   /** The folder's watch has died, and events may have been lost. */
   failed(folder: Folder): void;
+  /** For a recursive watch. */
+  tree: TreeListener;
+}
+
+export interface CoverageOptions {
+  strategy: WatchStrategy;
+  /** For a tree that must leave most watches to the roots and to other programs. */
+  mayWatch?(): boolean;
+  onOutOfWatches?(): void;
 }
 
 /** Gives each listed folder of a tree either a watch or a place among the folders that every request polls. */
@@ -24,17 +34,46 @@ export class Coverage {
   restarts = 0;
   private pollsAll = false;
 
+  private treeWatch: TreeWatch | undefined;
+
   constructor(
-    private readonly strategy: WatchStrategy,
-    /** Whether this tree must leave most of the system's watches to the roots and to other programs. */
-    private readonly frugal: boolean,
+    private readonly options: CoverageOptions,
     private readonly listener: CoverageListener,
   ) {}
 
-  async start(): Promise<void> {
-    if (this.strategy === 'poll') this.pollAll('it was asked for, by --watch poll or by a command that answers once');
-    else if (process.platform !== 'linux') this.pollAll('events give no barrier on this system');
-    else if (!(await eventsArriveInTime())) this.pollAll('events failed the self-test');
+  /** With a recursive watch, the event of a write may come late, so files are checked with `stat` all the same. */
+  get isRecursive(): boolean {
+    return this.treeWatch !== undefined;
+  }
+
+  /** The folders whose files may have been written to unheard. */
+  get unsure(): ReadonlySet<Folder> {
+    return this.treeWatch ? new Set([...this.polled, ...this.watched.keys()]) : this.polled;
+  }
+
+  async start(root: string): Promise<void> {
+    const { strategy, mayWatch } = this.options;
+    if (strategy === 'poll') this.pollAll('it was asked for, by --watch poll or by a command that answers once');
+    else if (process.platform === 'linux') {
+      if (!(await eventsArriveInTime())) this.pollAll('events failed the self-test');
+    } else if (mayWatch || !TreeWatch.hasCookieFolder(root))
+      this.pollAll('on this system, events give a barrier only in a root with a .git folder');
+    else if (strategy === 'auto' && root.startsWith('\\\\')) this.pollAll('a network share can change without events');
+    else if (strategy === 'auto' && !(await treeEventsArriveInTime())) this.pollAll('events failed the self-test');
+    else {
+      try {
+        this.treeWatch = new TreeWatch(root, this.listener.tree);
+        await this.barrier();
+      } catch (error) {
+        this.pollAll(`the root cannot be watched (${codeOf(error)})`);
+      }
+    }
+  }
+
+  /** Resolves once the events of earlier changes have been delivered, or their folders are polled. */
+  async barrier(): Promise<void> {
+    if (!this.treeWatch) await drainEvents();
+    else if (!(await this.treeWatch.barrier())) this.pollAll('a cookie raised no event');
   }
 
   /** Call it before each listing. A watch follows the inode, so the folder now at this path gets a new one. */
@@ -47,6 +86,10 @@ export class Coverage {
       this.poll(folder, obstacle);
       return;
     }
+    if (this.treeWatch) {
+      this.watched.set(folder, () => {});
+      return;
+    }
     try {
       const event = (name: string): void => this.listener.event(folder, name);
       this.watched.set(
@@ -55,6 +98,7 @@ export class Coverage {
       );
     } catch (error) {
       const code = codeOf(error);
+      if (code === 'ENOSPC') this.options.onOutOfWatches?.();
       if (code === 'ENOSPC') this.poll(folder, 'the system is out of watches (fs.inotify.max_user_watches)');
       else if (code === 'EMFILE') this.poll(folder, 'the system is out of watchers (fs.inotify.max_user_instances)');
       // The listing will fail in the same way, and be reported.
@@ -70,7 +114,7 @@ export class Coverage {
 
   /** Gives up on events for good. */
   pollAll(reason: string): void {
-    this.pollsAll = true;
+    this.stopWatching();
     this.noteReason(reason);
     for (const folder of [...this.watched.keys()]) {
       this.uncover(folder);
@@ -79,14 +123,20 @@ export class Coverage {
   }
 
   close(): void {
-    this.pollsAll = true;
+    this.stopWatching();
     for (const folder of [...this.watched.keys()]) this.uncover(folder);
+  }
+
+  private stopWatching(): void {
+    this.pollsAll = true;
+    this.treeWatch?.close();
+    this.treeWatch = undefined;
   }
 
   private obstacleTo(path: string): string | undefined {
     if (this.pollsAll) return undefined;
-    if (this.frugal && watchCount() >= MAX_USER_WATCHES / 4) return 'watches are kept for the roots';
-    const mount = this.strategy === 'auto' ? remoteMountOf(path) : undefined;
+    if (this.options.mayWatch?.() === false) return 'watches are kept for the roots';
+    const mount = this.options.strategy === 'auto' ? remoteMountOf(path) : undefined;
     return mount && `${mount.path} is a ${mount.type} mount, which can change without events`;
   }
 

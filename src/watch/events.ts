@@ -16,6 +16,8 @@ function kernelLimit(name: string, fallback: number): number {
 }
 
 export const MAX_USER_WATCHES = kernelLimit('max_user_watches', 8192);
+/** What the trees that are no roots may take together. */
+export const SPARE_WATCHES = MAX_USER_WATCHES / 4;
 /** libuv drops the kernel's overflow notice. A queue that filled still shows, as very many events in one turn. */
 const SUSPECT_EVENTS = kernelLimit('max_queued_events', 16_384) / 2;
 
@@ -58,6 +60,16 @@ export function watchFolder(path: string, listener: (name: string) => void, fail
     isOpen = false;
     scheduleTurnEnd();
   };
+}
+
+/** Watches all below a folder, where the system can do that itself. A null path means that events were lost. */
+export function watchTree(
+  path: string,
+  listener: (type: string, below: string | null) => void,
+  failed: () => void,
+): () => void {
+  const watcher = watch(path, { persistent: false, recursive: true }, listener).on('error', failed);
+  return () => watcher.close();
 }
 
 export function watchCount(): number {

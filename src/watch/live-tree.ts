@@ -45,6 +45,11 @@ const GUARANTEES = {
   poll: 'each request checks the disk with stat, and is as fresh as stat is on this file system',
   mixed: 'watched folders are exact; each request checks the others with stat',
 };
+const RECURSIVE_GUARANTEES = {
+  other: 'names are as of a cookie that each request waits for; sizes, times and text are checked with stat',
+  darwin:
+    'best effort for names, since under load macOS can deliver an event after the cookie that each request waits for; sizes, times and text are checked with stat',
+};
 /** Events are applied this long after the first, so that few wait for the next request. */
 const BACKGROUND_MS = 100;
 const AUDIT_AFTER_MS = 2000;
@@ -56,9 +61,9 @@ export class LiveTree {
   /** False until the first crawl has ended. */
   ready = false;
   isClosed = false;
-  private readonly reconciler: Reconciler;
-  private readonly stopListening: () => void;
-  private readonly pass = coalesced(() => this.runPass());
+  protected readonly reconciler: Reconciler;
+  private stopListening: (() => void) | undefined;
+  protected readonly pass = coalesced(() => this.runPass());
   /** What the next pass must do beyond applying events. */
   private wanted = { poll: false, files: false, audit: false };
   private sets: { version: number; alive: Bitset; searched: Bitset } | undefined;
@@ -76,10 +81,6 @@ export class LiveTree {
   ) {
     this.table = new EntryTable(path);
     this.reconciler = new Reconciler(this.table, options, () => this.applySoon());
-    this.stopListening = onOverflow(() => {
-      this.reconciler.distrust(this.table.root);
-      this.applySoon();
-    });
   }
 
   /** Begins watching and crawling without waiting for a request. */
@@ -89,10 +90,8 @@ export class LiveTree {
 
   /** The barrier: resolves once every change made before this call is in the table and the log. */
   async snapshot(freshness: Freshness = 'names'): Promise<Snapshot> {
-    this.wanted.poll = true;
-    this.wanted.files ||= freshness === 'files';
     this.waiting++;
-    await this.pass().finally(() => this.waiting--);
+    await this.catchUp(freshness).finally(() => this.waiting--);
     if (this.isClosed) throw new UserError(`${this.path} stopped being a root during the call. Call again.`);
     this.scheduleAudit();
 
@@ -126,7 +125,7 @@ export class LiveTree {
    */
   async loadMetadata(rows: Bitset, signal?: AbortSignal): Promise<number> {
     const { table } = this;
-    const { polled } = this.reconciler.coverage;
+    const polled = this.reconciler.coverage.unsure;
     const unwatched = polled.size > 0 ? rowsWithin(table, polled, false) : undefined;
     for (const folder of polled) if (folder.parent) unwatched?.add(folder.entry);
     const needed = rows.copy().without(table.hasMetadata);
@@ -156,7 +155,9 @@ export class LiveTree {
     const strategy = coverage.reasons.size === 0 ? 'events' : coverage.watched.size === 0 ? 'poll' : 'mixed';
     return {
       strategy,
-      guarantee: GUARANTEES[strategy],
+      guarantee: coverage.isRecursive
+        ? RECURSIVE_GUARANTEES[process.platform === 'darwin' ? 'darwin' : 'other']
+        : GUARANTEES[strategy],
       watched_folders: coverage.watched.size,
       polled_folders: coverage.polled.size,
       polling_because: [...coverage.reasons],
@@ -166,7 +167,13 @@ export class LiveTree {
   }
 
   get isPolled(): boolean {
-    return this.reconciler.coverage.polled.size > 0;
+    const { polled, isRecursive } = this.reconciler.coverage;
+    return polled.size > 0 || isRecursive;
+  }
+
+  /** What a reply has to say about how fresh it is, if it is not wholly. */
+  get caveats(): { notes: string[]; gaps: string[] } {
+    return { notes: [], gaps: [] };
   }
 
   get isRoot(): boolean {
@@ -181,9 +188,22 @@ export class LiveTree {
     this.isClosed = true;
     clearTimeout(this.backgroundTimer);
     clearTimeout(this.auditTimer);
-    this.stopListening();
+    this.stopListening?.();
     this.reconciler.crawler.stop();
     this.reconciler.coverage.close();
+  }
+
+  protected catchUp(freshness: Freshness): Promise<void> {
+    this.wanted.poll = true;
+    this.wanted.files ||= freshness === 'files';
+    return this.pass();
+  }
+
+  /** Fills the table for the first time. */
+  protected async fill(): Promise<void> {
+    this.reconciler.crawler.enqueue({ folder: this.table.root });
+    await this.reconciler.crawler.run();
+    this.table.trim();
   }
 
   private async runPass(): Promise<void> {
@@ -205,12 +225,15 @@ export class LiveTree {
   }
 
   private async crawl(): Promise<void> {
-    const { coverage, crawler } = this.reconciler;
     const started = performance.now();
-    await coverage.start();
-    crawler.enqueue({ folder: this.table.root });
-    await crawler.run();
-    this.table.trim();
+    if (!this.isClosed)
+      this.stopListening ??= onOverflow(() => {
+        this.reconciler.distrust(this.table.root);
+        this.applySoon();
+      });
+    await this.reconciler.coverage.start(this.path);
+    if (this.isClosed) this.reconciler.coverage.close();
+    await this.fill();
     this.ready = true;
     const took = Math.round(performance.now() - started);
     log.info(`Watching ${this.path} (${this.watchStatus.strategy}): ${this.table.liveCount} entries in ${took} ms`);
@@ -231,7 +254,7 @@ export class LiveTree {
 
   /** An audit follows use, at most once a minute, so an idle server does nothing at all. */
   private scheduleAudit(): void {
-    if (this.isClosed || performance.now() - this.auditedAt < AUDIT_EVERY_MS) return;
+    if (this.isClosed || !this.ready || performance.now() - this.auditedAt < AUDIT_EVERY_MS) return;
     this.auditTimer ??= setTimeout(() => {
       this.auditTimer = undefined;
       this.auditedAt = performance.now();

@@ -51,7 +51,7 @@ export class PathWatcher {
     this.watches = [];
     for (const folder of new Set(local.flatMap((path) => [nearestFolder(path), ...linkFolders(path)]))) {
       try {
-        this.watches.push(watchFolder(folder, this.ring, this.ring));
+        this.watches.push(watchFolder(folder, (name) => name !== '.git' && this.ring(), this.ring));
       } catch {
         mustPoll = true;
       }

@@ -8,12 +8,10 @@ import { identityOf, stampOf } from '../tree/stamps.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
 import { type EntryTable, type Folder, NO_ENTRY, PathCache } from '../tree/table.ts';
 import type { ChangeKind, ChangeLog } from './change-log.ts';
-import { Coverage, type WatchStrategy } from './coverage.ts';
-import { drainEvents } from './events.ts';
+import { Coverage, type CoverageOptions } from './coverage.ts';
 import { FileChecker } from './file-checker.ts';
 
-export interface ReconcilerOptions extends CrawlOptions {
-  strategy: WatchStrategy;
+export interface ReconcilerOptions extends CrawlOptions, CoverageOptions {
   useIgnoreRules: boolean;
   /** Roots have one. A tree without it only serves searches by name. */
   log?: ChangeLog;
@@ -49,7 +47,14 @@ export class Reconciler {
   ) {
     this.checker = new FileChecker(table);
     this.rules = new IgnoreRules(table.rootPath, options.useIgnoreRules);
-    this.coverage = new Coverage(options.strategy, !options.log, {
+    this.coverage = new Coverage(options, {
+      tree: {
+        event: (names, isRenamed) => this.hearBelowRoot(names, isRenamed),
+        lost: () => {
+          this.distrust(table.root);
+          onWork();
+        },
+      },
       event: (folder, name) => this.hear(folder, name),
       failed: (folder) => {
         this.distrust(folder);
@@ -73,11 +78,11 @@ export class Reconciler {
   async applyEvents(): Promise<void> {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const startedAt = Date.now();
-      await drainEvents();
+      await this.coverage.barrier();
       const hasWork = this.dirty.size > 0 || this.suspect.size > 0 || this.crawler.hasWork;
       if (hasWork) await this.applyRound();
       this.heardUntil = startedAt;
-      if (this.coverage.polled.size === 0) this.polledUntil = startedAt;
+      if (this.coverage.polled.size === 0 && !this.coverage.isRecursive) this.polledUntil = startedAt;
       if (!hasWork) return;
     }
   }
@@ -94,7 +99,7 @@ export class Reconciler {
       const found = await statOne(table.rootPath);
       if (typeof found === 'string' || identityOf(found) !== table.root.identity) this.suspect.add(table.root);
     }
-    if (this.coverage.polled.size > 0) await this.pollFolders(files);
+    if (this.coverage.polled.size > 0 || (files && this.coverage.isRecursive)) await this.pollFolders(files);
     if (this.suspect.size > 0 || crawler.hasWork) await this.applyEvents();
   }
 
@@ -104,7 +109,7 @@ export class Reconciler {
     const before = this.structureChanges;
     for (const folder of await this.changedAmong([...this.coverage.watched.keys()])) this.crawler.enqueue({ folder });
     await this.crawler.run();
-    await drainEvents();
+    await this.coverage.barrier();
     if (this.structureChanges === before) this.auditedUntil = startedAt;
     else if (this.dirty.size + this.suspect.size === 0) {
       this.coverage.pollAll('a change arrived without an event');
@@ -117,6 +122,32 @@ export class Reconciler {
     if (names) names.add(name);
     else this.dirty.set(folder, new Set([name]));
     this.onWork();
+  }
+
+  /**
+   * Where case does not count, `lstat` finds a name under any spelling, and an event may give another form of it, such
+   * as a short or a decomposed one. So what has come or gone is decided by listing its folder.
+   */
+  private hearBelowRoot(names: string[], isRenamed: boolean): void {
+    const { table } = this;
+    let folder = table.root;
+    for (const [at, name] of names.entries()) {
+      if (folder.state !== 'listed') return;
+      const id = table.find(folder, name);
+      const child = table.folderAt(id);
+      const isLast = at === names.length - 1;
+      if (child && !isLast) {
+        folder = child;
+        continue;
+      }
+      // A folder counts as changed whenever its children do, and those have events of their own.
+      if (child && !isRenamed) return;
+      if (id !== NO_ENTRY) this.hear(folder, name);
+      if (id === NO_ENTRY || isRenamed) this.crawler.enqueue({ folder, isNew: true });
+      if (id === NO_ENTRY && /~\d|[^\0-\x7f]/.test(name)) this.distrust(folder);
+      this.onWork();
+      return;
+    }
   }
 
   private async applyRound(): Promise<void> {
@@ -179,7 +210,7 @@ export class Reconciler {
     await this.pollFiles(ruleFiles, oldRows);
     if (!files) return;
     await this.pollFiles(
-      rowsWithin(table, this.coverage.polled, false).and(table.alive).without(table.isFolder),
+      rowsWithin(table, this.coverage.unsure, false).and(table.alive).without(table.isFolder),
       oldRows,
     );
     this.polledUntil = startedAt;
@@ -195,7 +226,8 @@ export class Reconciler {
     await crawler.run();
   }
 
-  private async changedAmong(folders: Folder[]): Promise<Folder[]> {
+  /** Those whose list may differ from what the table has. */
+  async changedAmong(folders: Folder[]): Promise<Folder[]> {
     const { table } = this;
     const paths = new PathCache(table);
     const found = await statAll(folders.map((folder) => (folder.parent ? paths.of(folder.entry) : table.rootPath)));

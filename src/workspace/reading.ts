@@ -1,4 +1,4 @@
-import { dirname, parse } from 'node:path';
+import { dirname } from 'node:path';
 import { abortable, Pacer } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
 import { UserError } from '../base/errors.ts';
@@ -6,12 +6,15 @@ import { childPath, isWithin } from '../base/paths.ts';
 import { listSome } from '../base/text.ts';
 import type { Exclusions } from '../policy/exclusions.ts';
 import { outsideRoots, realFolder, realPlace, typedPath } from '../policy/roots.ts';
+import type { Filter } from '../search/filters/filter.ts';
+import type { Order } from '../search/order.ts';
 import type { Search, View } from '../search/view.ts';
 import { isKind, statOne } from '../tree/disk.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
 import { type Folder, Kind } from '../tree/table.ts';
 import type { Freshness, LiveTree, Snapshot } from '../watch/live-tree.ts';
 import { hiddenRows } from './hidden-rows.ts';
+import { CandidateTree } from './machine/machine.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Scope {
@@ -19,6 +22,8 @@ export interface Scope {
   root?: string;
   folder?: string;
   system?: boolean;
+  /** What will be asked, so that another engine can pick candidates for it. */
+  asked?: { filter: Filter; order?: Order };
   includeIgnored?: boolean;
   freshness?: Freshness;
 }
@@ -55,8 +60,15 @@ export class Reading {
   }
 
   async search(scope: Scope): Promise<Search> {
-    const views = await this.views(scope);
-    const gaps = new Set<string>();
+    const machine = scope.system
+      ? await this.workspace.machine.treesFor(scope.asked?.filter, scope.asked?.order)
+      : undefined;
+    const views = machine
+      ? ((await Promise.all(machine.trees.map((tree) => this.view(tree, tree.path, {})))) as View[])
+      : await this.views(scope);
+    const caveats = views.map(({ snapshot }) => snapshot.tree.caveats);
+    const notes = [...(machine?.note ? [machine.note] : []), ...caveats.flatMap((caveat) => caveat.notes)];
+    const gaps = new Set(caveats.flatMap((caveat) => caveat.gaps));
     for (const { snapshot, basePath } of views) {
       const problems = snapshot.problems.filter(({ path }) => isWithin(basePath, path) || isWithin(path, basePath));
       for (const reason of new Set(problems.map((problem) => problem.reason))) {
@@ -66,7 +78,7 @@ export class Reading {
         );
       }
     }
-    return { views, gaps, pacer: new Pacer(this.signal), display: (path) => this.workspace.display(path) };
+    return { views, gaps, notes, pacer: new Pacer(this.signal), display: (path) => this.workspace.display(path) };
   }
 
   /** The real path of a file or folder whose contents may be read: one inside a root, and not hidden. */
@@ -106,13 +118,13 @@ export class Reading {
 
   private async views(scope: Scope): Promise<View[]> {
     const { workspace } = this;
-    if (scope.folder === undefined && !scope.system) {
+    if (scope.folder === undefined) {
       const trees = await workspace.rootTrees(scope.root);
       const views = await Promise.all(trees.map((tree) => this.view(tree, tree.path, scope)));
       return withoutOverlap(views as View[]);
     }
     const base = scope.root === undefined ? workspace.basePath : (await workspace.rootTrees(scope.root))[0].path;
-    const typed = scope.system ? parse(base).root : typedPath(scope.folder as string, base);
+    const typed = typedPath(scope.folder, base);
     // Resolving links blocks, so first make sure that the place answers at all.
     if ((await statOne(typed, { followLinks: true })) === 'unreadable') {
       throw new UserError(`The folder ${typed} is forbidden, or does not answer.`);
@@ -136,10 +148,11 @@ export class Reading {
 
     const base = table.findFolder(basePath);
     if (!base) return undefined;
+    if (tree instanceof CandidateTree) snapshot = { ...snapshot, searched: tree.namedAmong(snapshot.searched) };
     const below = base.parent ? snapshot.alive.copy().and(rowsWithin(table, [base], true)) : snapshot.alive;
     const members = showsIgnored ? below : base.parent ? below.copy().and(snapshot.searched) : snapshot.searched;
     const passedOver = (): Bitset => {
-      const rows = below.copy().without(members);
+      const rows = below.copy().and(table.ignored).without(members);
       rows.forEach((id) => {
         if (isIgnored(table.parentOf(id))) rows.delete(id);
       });

@@ -13,10 +13,12 @@ import { TextIndex } from '../search/text/text-index.ts';
 import { isLinkedWorktree } from '../tree/repository.ts';
 import { ChangeLog } from '../watch/change-log.ts';
 import type { WatchStrategy } from '../watch/coverage.ts';
+import { SPARE_WATCHES, watchCount } from '../watch/events.ts';
 import { LiveTree } from '../watch/live-tree.ts';
 import { CodeModel } from './code-model.ts';
 import { homeIn, namedHome } from './config-home.ts';
 import { listFiles } from './list-files.ts';
+import { Machine } from './machine/machine.ts';
 import { TreeCache } from './tree-cache.ts';
 
 export interface WorkspaceOptions {
@@ -36,6 +38,8 @@ export interface WorkspaceOptions {
   watch?: WatchStrategy;
   /** False forbids searching the whole machine. */
   system?: boolean;
+  /** True on the thread that keeps a server's index of the machine. */
+  keepsMachine?: boolean;
   gitCommits?: boolean;
   allowConfigEdits?: boolean;
   settings?: Settings;
@@ -59,8 +63,11 @@ export class Workspace {
   settings: Settings;
   /** The user's or the client's, then the config's projects. */
   roots: LiveRoot[] = [];
-  private ownRoots: Root[] = [];
-  private isStarted = false;
+  ownRoots: Root[] = [];
+  isStarted = false;
+  /** Called when a root finds the system out of watches. */
+  onOutOfWatches: (() => void) | undefined;
+  private wholeMachine: Machine | undefined;
   /** From now on, a new root cannot answer for the cursors that have been given out. */
   private isPastStartUp = false;
   /** With no root of its own, it takes a client's. */
@@ -80,7 +87,7 @@ export class Workspace {
   readonly textIndexes = new WeakMap<LiveTree, TextIndex>();
   private readonly workingDirectory: string;
 
-  constructor(private readonly options: WorkspaceOptions = {}) {
+  constructor(readonly options: WorkspaceOptions = {}) {
     this.settings = options.settings ?? loadSettings();
     this.workingDirectory = options.workingDirectory ?? process.cwd();
     const { roots = [], configFile, envFile, builtInTools = [], logsProblems = true, watch = 'auto' } = options;
@@ -206,18 +213,34 @@ export class Workspace {
     return this.options.system !== false;
   }
 
-  outsideTree(path: string): LiveTree {
-    const isWholeDisk = dirname(path) === path;
-    if (isWholeDisk && !this.allowsSystem) {
+  get machine(): Machine {
+    if (!this.allowsSystem)
       throw new UserError('Searching the whole machine is turned off (--no-system). Pass scope "path:DIR" instead.');
-    }
-    return this.otherTrees.get(path, () => this.newTree(path, isWholeDisk ? 'disk' : 'outside'));
+    const { keepsMachine, watch = 'auto' } = this.options;
+    this.wholeMachine ??= new Machine({
+      answersOnce: !keepsMachine,
+      strategy: keepsMachine ? watch : 'poll',
+      limits: this.settings.limits,
+    });
+    return this.wholeMachine;
+  }
+
+  /** Those that are no root's. */
+  get furtherTrees(): LiveTree[] {
+    return [...this.otherTrees.trees, ...(this.wholeMachine?.trees ?? [])];
+  }
+
+  outsideTree(path: string): LiveTree {
+    return dirname(path) === path
+      ? this.machine.disk(path)
+      : this.otherTrees.get(path, () => this.newTree(path, 'outside'));
   }
 
   close(): void {
     this.config.close();
     this.setRoots([]);
     this.otherTrees.close();
+    this.wholeMachine?.close();
     this.code.servers.close();
   }
 
@@ -235,14 +258,15 @@ export class Workspace {
     }
   }
 
-  private newTree(path: string, role: 'root' | 'outside' | 'disk'): LiveTree {
+  private newTree(path: string, role: 'root' | 'outside'): LiveTree {
     return new LiveTree(
       path,
       {
         strategy: this.options.watch ?? 'auto',
         maxEntries: this.settings.limits.entries,
-        // Whoever searches a whole disk wants all of it, as in Everything.
-        useIgnoreRules: role !== 'disk',
+        useIgnoreRules: true,
+        mayWatch: role === 'root' ? undefined : () => watchCount() < SPARE_WATCHES,
+        onOutOfWatches: () => this.onOutOfWatches?.(),
         log: role === 'root' ? this.changes : undefined,
         onEvent: () => this.config.treeChanged(),
       },

@@ -1,5 +1,7 @@
 /** Turns a configured command into argv, so that a caller's argument never becomes code or an option. */
+
 import { basename, resolve } from 'node:path';
+import which from 'which';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { realFolder } from '../../policy/roots.ts';
@@ -83,6 +85,17 @@ function forShell(piece: Piece, env: NodeJS.ProcessEnv, own: Record<string, stri
   return { from: 'author', text: source };
 }
 
+/** A batch file is read by cmd.exe, where no quoting keeps these signs from meaning something. */
+function checkForBatchFile(program: string, pieces: Piece[], bindings: Bindings): void {
+  const isBatchFile =
+    /\.(cmd|bat)$/i.test(which.sync(program, { nothrow: true }) ?? '') ||
+    /\.(cmd|bat)$|^\.\.?[\\/][^.]*$/i.test(program);
+  for (const piece of isBatchFile ? pieces : []) {
+    if (piece.from === 'argument' && /["%!\r\n]/.test(piece.text) && !bindings.isListed(piece.placeholder.name))
+      refuseCode(piece.placeholder.name, 'cmd.exe');
+  }
+}
+
 function checkOption(pieces: Piece[], bindings: Bindings): void {
   // An author's lone dash is completed by an argument as surely as an argument can begin one.
   const first = pieces.find((piece) => !/^-*$/.test(piece.text) || (piece.from === 'argument' && piece.text !== ''));
@@ -145,6 +158,7 @@ export function commandLine(
     .filter((pieces) => pieces.length !== 1 || pieces[0].from !== 'omitted');
   const program = variables.expand(written);
   const code = codeEntries([program, ...args.map(textOfPieces)]);
+  if (process.platform === 'win32') checkForBatchFile(program, args.flat(), bindings);
   let optionsEnded = false;
   const checked = args.map((pieces, at) => {
     const interpreter = code.get(at + 1);

@@ -54,6 +54,7 @@ export function duplicateFilter(properties: Property[], { caseSensitive, diacrit
   return {
     cost: 2000,
     share: 0.3,
+    needsAll: true,
     async select(view, candidates, search) {
       compared ??= compare(search);
       const shared = (await compared).get(search.views.find(({ base }) => base === view.base) as View);

@@ -7,6 +7,10 @@ export interface Filter {
   cost: number;
   /** Roughly the share of candidates that pass. */
   share: number;
+  /** A search in Everything's own syntax that finds at least all that passes. */
+  sketch?: string;
+  /** It judges an entry by others, so a table of candidates alone would mislead it. */
+  needsAll?: boolean;
   /** Returns a new set: those of `candidates` that pass. */
   select(view: View, candidates: Bitset, search: Search): Bitset | Promise<Bitset>;
 }
@@ -33,6 +37,8 @@ export function allOf(...filters: Filter[]): Filter {
   return {
     cost,
     share,
+    sketch: plan.flatMap(({ sketch }) => sketch ?? []).join(' ') || undefined,
+    needsAll: plan.some(({ needsAll }) => needsAll),
     async select(view, candidates, search) {
       let left = candidates;
       for (const filter of plan) {
@@ -51,6 +57,11 @@ export function anyOf(...filters: Filter[]): Filter {
   return {
     cost: plan.reduce((sum, filter) => sum + filter.cost, 0),
     share: 1 - plan.reduce((missed, filter) => missed * (1 - filter.share), 1),
+    sketch:
+      plan.length > 0 && plan.every(({ sketch }) => sketch)
+        ? `<${plan.map(({ sketch }) => `<${sketch}>`).join('|')}>`
+        : undefined,
+    needsAll: plan.some(({ needsAll }) => needsAll),
     async select(view, candidates, search) {
       const left = candidates.copy();
       for (const filter of plan) {
@@ -66,6 +77,7 @@ export function not(filter: Filter): Filter {
   return {
     cost: filter.cost,
     share: 1 - filter.share,
+    needsAll: filter.needsAll,
     select: async (view, candidates, search) =>
       candidates.copy().without(await filter.select(view, candidates, search)),
   };

@@ -1,5 +1,5 @@
 import { type Bitset, lowestBit } from '../../base/bitset.ts';
-import { plural } from '../../base/text.ts';
+import { localTime, plural } from '../../base/text.ts';
 import type { Metadata, StatResult } from '../../tree/disk-tasks.ts';
 import { statRows } from '../../tree/stat-rows.ts';
 import type { EntryTable } from '../../tree/table.ts';
@@ -34,11 +34,17 @@ function sizesInRange(table: EntryTable, first: number, word: number, from: numb
   return kept;
 }
 
+/** A day earlier, so that time zones cannot matter. */
+function sketchOf(column: 'size' | 'mtime', least: number): string {
+  return column === 'size' ? `size:>=${Math.floor(least)}` : `dm:>=${localTime(least - 86_400_000).slice(0, 10)}`;
+}
+
 /** A test of what the table keeps. Its cost is that of the first query, which has to read the values. */
 export function columnFilter(column: 'size' | 'mtime', range: Range): Filter {
   return {
     cost: 500,
     share: 0.3,
+    sketch: range.kind === 'between' && range.from > 0 ? sketchOf(column, range.from) : undefined,
     async select(view, candidates, search) {
       const { table } = view;
       await loadMetadata(view, candidates, search);

@@ -37,6 +37,12 @@ export function patternFilter({ test, literals, literalsDecide }: TextPattern): 
   return {
     cost: 10 * 0.4 ** rows.length + (literalsDecide ? 0 : 150 * share),
     share,
+    // Only signs that mean nothing to it, and letters that both fold alike.
+    sketch:
+      literals
+        .flatMap(({ text }) => text.match(/[a-z\d._ -]+/g) ?? [])
+        .map((text) => `"${text}"`)
+        .join(' ') || undefined,
     async select({ table }, candidates, { pacer }) {
       const index = NameIndex.of(table);
       if (rows.length > 0) await index.catchUp(pacer);

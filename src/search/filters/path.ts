@@ -30,7 +30,11 @@ function splitLast(text: string): [head: string, last: string] {
 }
 
 function byView(choose: (view: View) => Filter, like: Pick<Filter, 'cost' | 'share'>): Filter {
-  return { ...like, select: (view, candidates, search) => choose(view).select(view, candidates, search) };
+  return {
+    cost: like.cost,
+    share: like.share,
+    select: (view, candidates, search) => choose(view).select(view, candidates, search),
+  };
 }
 
 /** The slow way, for what cannot be split. */

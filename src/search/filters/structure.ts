@@ -11,7 +11,7 @@ export function depthFilter(range: Range): Filter {
 
 /** Ignored children count too: a folder that holds only those is not empty. One that is not listed has no count. */
 export function childCountFilter(range: Range, counted: 'all' | 'files' | 'folders'): Filter {
-  return rowFilter(10, ({ table }) => (id) => {
+  const filter = rowFilter(10, ({ table }) => (id) => {
     const folder = table.folderAt(id);
     if (!folder) return false;
     const isCounted = (child: number): boolean =>
@@ -19,6 +19,7 @@ export function childCountFilter(range: Range, counted: 'all' | 'files' | 'folde
     const isKnown = folder.rules !== undefined && folder.rules.mode !== 'other-worktree';
     return rangeHolds(range, isKnown ? table.children(folder).filter(isCounted).length : Number.NaN);
   });
+  return { ...filter, needsAll: true };
 }
 
 /** Folders that directly hold something that passes, ignored or not. */
@@ -26,6 +27,7 @@ export function hasChildFilter(filter: Filter): Filter {
   return {
     cost: filter.cost + 2,
     share: 0.05,
+    needsAll: true,
     async select(view, candidates, search) {
       const { table, base, snapshot } = view;
       const children = await filter.select(view, snapshot.alive.copy().and(rowsWithin(table, [base], true)), search);

@@ -45,6 +45,16 @@ export class NameIndex {
     return this.segments.length * ROWS * SEGMENT_WORDS * 4;
   }
 
+  /** For saving beside the table's own columns. */
+  columns(): Int32Array[] {
+    return this.generation === this.table.generation ? [Int32Array.of(this.indexed), ...this.segments] : [];
+  }
+
+  restore(parts: Uint8Array[]): void {
+    const [indexed, ...segments] = parts.map((bytes) => new Int32Array(new Uint8Array(bytes).buffer));
+    Object.assign(this, { segments, indexed: indexed?.[0] ?? 0 });
+  }
+
   async catchUp(pacer: Pacer): Promise<void> {
     const { table } = this;
     if (this.generation !== table.generation) {

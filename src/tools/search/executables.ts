@@ -3,6 +3,7 @@ import { delimiter, extname, resolve } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { childPath, osPath } from '../../base/paths.ts';
+import { realOrSame } from '../../policy/roots.ts';
 import { allOf, FILES } from '../../search/filters/filter.ts';
 import { patternFilter } from '../../search/filters/name.ts';
 import { find } from '../../search/find.ts';
@@ -45,8 +46,7 @@ async function matchesOnPath(name: string, pattern: TextPattern, gaps: Set<strin
   const exact: string[] = [];
   const others: string[] = [];
   for (const folder of folders) {
-    // With a final dot, a folder that is a link is listed too.
-    const { children, error } = await listFolder(childPath(folder, '.'));
+    const { children, error } = await listFolder(realOrSame(folder));
     if (error && error !== 'ENOTDIR') gaps.add(`${folder}, a folder of PATH, could not be listed (${error}).`);
     for (const child of children) {
       if (child.name === name || commands.includes(child.name.toLowerCase())) exact.push(childPath(folder, child.name));
@@ -67,13 +67,20 @@ export const findExecutable = defineListTool({
     const name = args.name.trim();
     if (name === '' || /[\\/]/.test(name)) throw new UserError('name must be the name of a program, with no folder.');
     const wildcards = hasWildcards(name);
-    const pattern = textPattern(name, { wildcards, atStart: true, atEnd: args.exact_match });
+    // On Windows, `git` is exactly `git.exe`.
+    const lacksExtension =
+      args.exact_match && process.platform === 'win32' && !runnableExtensions().includes(extname(name).toLowerCase());
+    const pattern = textPattern(lacksExtension ? `${name}.???` : name, {
+      wildcards: wildcards || lacksExtension,
+      atStart: true,
+      atEnd: args.exact_match,
+    });
 
     const scope = parseScope(args.scope);
     const hasScope = scope.system || scope.folder !== undefined || workspace.roots.length > 0;
-    const search = hasScope ? await reading.search(scope) : undefined;
-    const gaps = search?.gaps ?? new Set<string>();
     const query = queryOf(allOf(FILES, patternFilter(pattern)), [name]);
+    const search = hasScope ? await reading.search({ ...scope, asked: query }) : undefined;
+    const gaps = search?.gaps ?? new Set<string>();
     const hits = search ? (await find(query, search, orderBy('relevance'), Number.POSITIVE_INFINITY)).hits : [];
     const matches = await matchesOnPath(name, pattern, gaps);
     const hidden = reading.exclusions.hides(matches);
@@ -87,7 +94,7 @@ export const findExecutable = defineListTool({
     const notes =
       paths.length === 0 && !scope.system && workspace.allowsSystem
         ? ['Scope "system" searches the whole machine.']
-        : [];
+        : search?.notes;
     return { rows: paths.slice(page.offset, page.end).map(row), total: paths.length, gaps, notes };
   },
   line: (row, previous) => (row.on_path || previous?.on_path === false ? '' : '[not on PATH]\n') + pathText(row),

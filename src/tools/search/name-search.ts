@@ -8,11 +8,14 @@ import { allOf, type Filter, FOLDERS, not } from '../../search/filters/filter.ts
 import { nameFilter, WHOLE } from '../../search/filters/name.ts';
 import { find } from '../../search/find.ts';
 import { nearestNames } from '../../search/names/suggest.ts';
-import { type Order, orderBy } from '../../search/order.ts';
+import { type Hit, type Order, orderBy } from '../../search/order.ts';
 import { type Query, queryOf } from '../../search/query/compile.ts';
 import type { Search } from '../../search/view.ts';
-import { kindOf, statOne } from '../../tree/disk.ts';
-import { Kind } from '../../tree/table.ts';
+import { kindOf, statAll, statOne } from '../../tree/disk.ts';
+import { rowsWithin } from '../../tree/subtrees.ts';
+import { type Folder, Kind } from '../../tree/table.ts';
+import { DiskTree } from '../../workspace/machine/disk-tree.ts';
+import { CandidateTree } from '../../workspace/machine/machine.ts';
 import type { Scope } from '../../workspace/reading.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Listing, Page } from '../list-tool.ts';
@@ -75,6 +78,34 @@ async function whyNothing(call: Call, query: Query, search: Search): Promise<str
   return [...notes, ...(await ignoredNotes(call.workspace, search, query))];
 }
 
+const CONFIRMATIONS = 8;
+
+/** The index of a whole machine may be behind, so its hits are confirmed. Returns whether any had gone. */
+async function dropMissing(hits: Hit[]): Promise<boolean> {
+  const doubtful = hits.filter(
+    ({ view }) => view.snapshot.tree instanceof DiskTree || view.snapshot.tree instanceof CandidateTree,
+  );
+  const found = await statAll(pathsOf(doubtful));
+  const gone = doubtful.filter((_, at) => found[at] === 'missing');
+  for (const view of new Set(gone.map((hit) => hit.view))) view.members = view.members.copy();
+  for (const { view, id } of gone) {
+    view.members.delete(id);
+    if (view.snapshot.tree instanceof DiskTree) view.snapshot.tree.doubt(view.table.parentOf(id));
+  }
+  // All of a folder that has gone would otherwise be found out a page at a time.
+  for (const { view, id } of new Map(gone.map((hit) => [hit.view.table.parentOf(hit.id), hit])).values()) {
+    let top: Folder | undefined;
+    for (
+      let folder = view.table.parentOf(id);
+      folder.parent && (await statOne(view.table.folderPath(folder))) === 'missing';
+      folder = folder.parent
+    )
+      top = folder;
+    if (top) view.members.without(rowsWithin(view.table, [top], true));
+  }
+  return gone.length > 0;
+}
+
 export interface NameSearch {
   query: Query;
   scope: Scope;
@@ -85,12 +116,18 @@ export interface NameSearch {
 export async function searchNames(request: NameSearch, call: Call, page: Page): Promise<Listing<FileRow>> {
   const { workspace, reading } = call;
   const { query, order = orderBy('relevance') } = request;
-  const search = await reading.search(request.scope);
-  const { hits, total } = await find(query, search, order, page.end);
+  const search = await reading.search({
+    ...request.scope,
+    asked: { filter: query.filter, order: query.order ?? order },
+  });
+  let { hits, total } = await find(query, search, order, page.end);
+  for (let round = 0; round < CONFIRMATIONS && (await dropMissing(hits.slice(page.offset))); round++) {
+    ({ hits, total } = await find(query, search, order, page.end));
+  }
   return {
     rows: await fileRows(workspace, hits.slice(page.offset), request.withMetadata),
     total,
-    notes: total === 0 ? [...query.notes, ...(await whyNothing(call, query, search))] : query.notes,
+    notes: [...search.notes, ...query.notes, ...(total === 0 ? await whyNothing(call, query, search) : [])],
     gaps: search.gaps,
   };
 }
