@@ -90,6 +90,7 @@ export async function openToolbox(flags: Flags, purpose: 'server' | 'call' | 'co
     builtInTools: BUILT_IN_TOOLS.map(({ name }) => name),
     logsProblems: purpose !== 'config',
     system: flags.system,
+    readOnly: flags.readOnly,
     gitCommits: flags.gitCommits,
     allowConfigEdits: flags.allowConfigEdits,
     watch,

@@ -8,6 +8,8 @@ const MAX_FILES = 2000;
 const MAX_UNSORTED = 8;
 /** The key of the file as a whole. */
 export const WHOLE_FILE = '';
+/** The key of the version that was last shown from start to end or, failing that, first shown at all. */
+export const ALL_TEXT = '*';
 
 export function keyOfSymbol({ declaration }: Part): string {
   return qualifiedName(declaration);
@@ -44,6 +46,8 @@ export class Shown {
     this.records.delete(file.path);
     this.records.set(file.path, record);
     if (isFile) record.versions.set(WHOLE_FILE, file.version);
+    if (!record.versions.has(ALL_TEXT) || span[1] - span[0] >= file.text.length)
+      record.versions.set(ALL_TEXT, file.version);
     record.unsorted.push({ file, span });
     if (record.unsorted.length > MAX_UNSORTED) void this.versionsOf(file.path);
     for (const path of this.records.keys()) if (this.records.size > MAX_FILES) this.records.delete(path);
@@ -61,16 +65,23 @@ export class Shown {
     return record?.versions;
   }
 
+  forget(path: string): void {
+    this.records.delete(path);
+  }
+
   /** Our own edit is no change from outside: what was known of the old version is known of the new. */
-  async follow(before: SourceFile, after: SourceFile | undefined): Promise<void> {
+  async follow(before: SourceFile, after: SourceFile): Promise<void> {
     const known = await this.versionsOf(before.path);
     if (!known) return;
+    this.records.set(after.path, { versions: known, unsorted: [] });
     const [old, now] = await Promise.all(
-      [before, after].map(async (file) => file && (await versionsIn(file)).set(WHOLE_FILE, file.version)),
+      [before, after].map(async (file) =>
+        (await versionsIn(file)).set(WHOLE_FILE, file.version).set(ALL_TEXT, file.version),
+      ),
     );
     for (const [key, version] of known) {
-      if (old?.get(key) !== version) continue;
-      if (now?.has(key)) known.set(key, now.get(key) as string);
+      if (old.get(key) !== version) continue;
+      if (now.has(key)) known.set(key, now.get(key) as string);
       else known.delete(key);
     }
   }

@@ -23,7 +23,8 @@ export async function diffOf({ changed, files, code }: Draft, room: number): Pro
       file && !isBinary(file.bytes) ? file.text.replaceAll('\r\n', '\n') : '',
     );
     const patch =
-      before && after
+      // A new file is shown only where the caller did not write it.
+      after && (before || changed.some(([other]) => files.get(other)?.before))
         ? structuredPatch('', '', old, now, '', '', { context: entries.length > 3 ? 0 : 1, timeout: DIFF_LIMIT_MS })
         : { hunks: [] };
     const body = patch?.hunks.flatMap((hunk) => [

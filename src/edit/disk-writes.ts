@@ -4,6 +4,7 @@ import {
   chmodSync,
   chownSync,
   constants,
+  existsSync,
   lstatSync,
   mkdirSync,
   readFileSync,
@@ -18,7 +19,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Pacer } from '../base/async.ts';
 import { codeOf, isMissing, UserError } from '../base/errors.ts';
 import { osPath } from '../base/paths.ts';
-import type { Entry, FileChange } from './journal.ts';
+import type { FileChange, PendingEntry } from './journal.ts';
 
 /** On Windows, a virus scanner or an editor may hold a file for a moment. */
 const RETRY_MS = [10, 40, 150];
@@ -49,7 +50,7 @@ async function replaced(path: string, bytes: Buffer, mode: number | undefined, t
   const wanted = old?.mode ?? mode;
   rmSync(osPath(temporary), { force: true });
   try {
-    writeFileSync(osPath(temporary), bytes, { flag: 'wx', mode: wanted });
+    writeFileSync(osPath(temporary), bytes, { flag: 'wx', mode: wanted, flush: true });
     const made = statSync(osPath(temporary));
     if (old && (made.uid !== old.uid || made.gid !== old.gid)) chownSync(osPath(temporary), old.uid, old.gid);
     if (wanted !== undefined) chmodSync(osPath(temporary), wanted);
@@ -70,12 +71,20 @@ async function replaced(path: string, bytes: Buffer, mode: number | undefined, t
 }
 
 /** Atomic, unless that would cut a hard link or change the owner. Then it writes in place, and the journal covers that. */
-async function put(path: string, bytes: Buffer | undefined, mode: number | undefined, id: string): Promise<void> {
-  if (!bytes) rmSync(osPath(path), { force: true });
-  else {
-    mkdirSync(osPath(dirname(path)), { recursive: true });
-    if (!(await replaced(path, bytes, mode, temporaryFor(path, id)))) writeFileSync(osPath(path), bytes);
-  }
+async function put({ path, mode }: FileChange, bytes: Buffer | undefined, pending: PendingEntry): Promise<void> {
+  if (!bytes) return rmSync(osPath(path), { force: true });
+  mkdirSync(osPath(dirname(path)), { recursive: true });
+  if (await replaced(path, bytes, mode, temporaryFor(path, pending.entry.id))) return;
+  pending.inPlace = path;
+  writeFileSync(osPath(path), bytes, { flush: true });
+  pending.inPlace = undefined;
+}
+
+/** What is new comes before what goes, so that a moved file is always somewhere; unless the old name is in its way. */
+export function inWritingOrder(files: FileChange[]): FileChange[] {
+  const created = new Set(files.filter(({ before }) => !before).map(({ path }) => path.toLowerCase()));
+  const rank = ({ path, after }: FileChange): number => (after ? 1 : created.has(path.toLowerCase()) ? 0 : 2);
+  return files.toSorted((a, b) => rank(a) - rank(b));
 }
 
 function changedMeanwhile(path: string): UserError {
@@ -107,27 +116,39 @@ export function removeIfEmpty(folders: string[]): void {
   }
 }
 
-export async function writeAll({ files, id }: Entry): Promise<void> {
+export async function writeAll(pending: PendingEntry): Promise<void> {
+  const { files, folders, modes } = pending.entry;
   const pacer = new Pacer();
-  for (const { path, before, after, mode } of files) {
-    if (!holds(path, before)) throw changedMeanwhile(path);
-    await put(path, after, mode, id);
+  for (const folder of folders) {
+    const mode = modes?.made[folder];
+    mkdirSync(osPath(folder), { recursive: true, mode: mode && mode | 0o700 });
+  }
+  for (const file of files) {
+    if (!holds(file.path, file.before)) throw changedMeanwhile(file.path);
+    await put(file, file.after, pending);
     if (pacer.due) await pacer.pause();
   }
 }
 
-/** Restores each file that holds what the operation wrote, or a beginning of that. Anything else is newer, and stays. */
-export async function rollBack({ files, folders, id }: Entry): Promise<void> {
-  for (const { path, before, after, mode } of files.toReversed()) {
-    if (statSync(osPath(dirname(path)), { throwIfNoEntry: false })?.isDirectory())
-      rmSync(osPath(temporaryFor(path, id)), { force: true });
-    const found = bytesAt(path);
-    const isCut = (whole: Buffer | undefined): boolean =>
-      Boolean(found && whole?.subarray(0, found.length).equals(found));
-    const isOurs =
-      holds(path, after) ||
-      (before !== undefined && (isCut(after) || (isCut(before) && statSync(osPath(path)).nlink > 1)));
-    if (isOurs && !holds(path, before)) await put(path, before, mode, id);
+/** Restores each file that holds what the operation wrote. Anything else is newer, and stays: those are returned. */
+export async function rollBack(pending: PendingEntry): Promise<FileChange[]> {
+  const { inPlace, entry } = pending;
+  const newer: FileChange[] = [];
+  for (const file of entry.files.toReversed()) {
+    const { path, before, after } = file;
+    try {
+      if (existsSync(osPath(temporaryFor(path, entry.id)))) rmSync(osPath(temporaryFor(path, entry.id)));
+      if (holds(path, before)) continue;
+      const found = path === inPlace ? bytesAt(path) : undefined;
+      const isCut = found && [before, after].some((whole) => whole?.subarray(0, found.length).equals(found));
+      if (isCut || holds(path, after)) await put(file, before, pending);
+      else newer.push(file);
+    } catch (error) {
+      // A file has become a folder, or a folder a file.
+      if (!(error instanceof UserError) && !/^(EEXIST|ENOTDIR)$/.test(codeOf(error) ?? '')) throw error;
+      newer.push(file);
+    }
   }
-  removeIfEmpty(folders);
+  removeIfEmpty(entry.folders);
+  return newer;
 }

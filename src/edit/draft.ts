@@ -42,6 +42,8 @@ export class Draft {
   readonly written: { path: string; name: string }[] = [];
   /** Folders to remove if they end up empty. */
   readonly vacated: string[] = [];
+  /** Folders to create, empty or not, with their modes. */
+  readonly madeFolders = new Map<string, number>();
   undoes: string | undefined;
   /** Questions through this see the draft. */
   readonly code: CodeCall;

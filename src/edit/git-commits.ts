@@ -43,10 +43,14 @@ export class GitRecorder {
     const ref = `refs/heads/${this.branch}`;
     let parent = (await resolved(ref)) || (await resolved('HEAD'));
     await run(['read-tree', parent || '--empty']);
-    // An ignored file may hold secrets.
-    const ignored = (
-      await run(['check-ignore', '-z', '--stdin'], { input: files.map(nameOf).join('\0') }).catch(() => '')
-    ).split('\0');
+    // An ignored file may hold secrets, and so may one that a filter would encrypt. Filters are programs, and are not run.
+    const input = files.map(nameOf).join('\0');
+    const listed = async (args: string[]): Promise<string[]> =>
+      (await run([...args, '-z', '--stdin'], { input, mayFindNothing: true })).split('\0');
+    const filtered = (await listed(['check-attr', 'filter'])).filter(
+      (_, at, all) => at % 3 === 0 && all[at + 2] !== 'unspecified',
+    );
+    const ignored = [...(await listed(['check-ignore'])), ...filtered];
     const hasIdentity = await run(['var', 'GIT_COMMITTER_IDENT']).catch(() => '');
     const settings = {
       'commit.gpgSign': 'false',

@@ -15,7 +15,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
 import { versionOf } from '../code/source-file.ts';
@@ -41,6 +41,8 @@ export interface Entry {
   files: FileChange[];
   /** Those that it creates, outermost first. */
   folders: string[];
+  /** Of the folders that it creates in a move, and of those that it leaves empty and removes. */
+  modes?: { made: Record<string, number>; removed: Record<string, number> };
   undoes?: string;
 }
 
@@ -48,12 +50,14 @@ const bytes = z
   .string()
   .optional()
   .transform((text) => (text === undefined ? undefined : Buffer.from(text, 'base64')));
+const modeByPath = z.record(z.string(), z.number());
 const entrySchema = z.object({
   id: z.string(),
   root: z.string(),
   title: z.string(),
   files: z.array(z.object({ path: z.string(), before: bytes, after: bytes, mode: z.number().optional() })),
   folders: z.array(z.string()),
+  modes: z.object({ made: modeByPath, removed: modeByPath }).optional(),
   undoes: z.string().optional(),
 });
 
@@ -74,7 +78,7 @@ function readEntry(path: string): Entry | undefined {
 }
 
 function sync(path: string, text?: string): void {
-  const descriptor = openSync(path, text === undefined ? 'r' : 'wx', 0o600);
+  const descriptor = openSync(path, text === undefined ? 'r' : 'w', 0o600);
   try {
     if (text !== undefined) writeFileSync(descriptor, text);
     fsyncSync(descriptor);
@@ -118,8 +122,34 @@ export class PendingEntry {
     });
   }
 
+  private get mark(): string {
+    return join(userFolders().data, 'journal', 'in-place', this.entry.id);
+  }
+
+  /** The file that is being written in place: the only one that a crash can leave cut short. */
+  get inPlace(): string | undefined {
+    return existsSync(this.mark) ? readFileSync(this.mark, 'utf8') : undefined;
+  }
+
+  set inPlace(path: string | undefined) {
+    if (path === this.inPlace) return;
+    mkdirSync(dirname(this.mark), { recursive: true, mode: 0o700 });
+    if (path) sync(this.mark, path);
+    else rmSync(this.mark);
+  }
+
+  /** Saves what these files held before, since the entry may have the only copy. Returns the folder. */
+  keepCopies(files: FileChange[]): string {
+    const folder = join(userFolders().data, 'recovered', this.entry.id);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    for (const [at, { path, before }] of files.entries())
+      if (before) writeFileSync(join(folder, `${at + 1}-${basename(path)}`), before, { flush: true });
+    return folder;
+  }
+
   discard(): void {
     rmSync(this.path, { force: true });
+    this.inPlace = undefined;
   }
 
   complete(): void {

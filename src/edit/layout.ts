@@ -64,7 +64,8 @@ async function linesInStrings({ path, language }: SourceFile, code: string): Pro
     const start = syntax.prose.findLast((offset, place) => place % 2 === 0 && offset <= at) as number;
     const isComment =
       snippet.text.startsWith('/*', start) ||
-      /^\s*r?("""|''')$/.test(snippet.text.slice(snippet.startOf(snippet.lineOf(start)), start));
+      /^\s*r?("""|''')$/.test(snippet.text.slice(0, start)) ||
+      syntax.declarations.some(({ doc }) => doc && doc[0] <= at && at < doc[1]);
     if (!isComment) lines.add(line - 1);
   }
   return lines;

@@ -27,7 +27,7 @@ function outdated(
   if (!isCut) draft.host.shown.add(file, span, isFile);
   const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
   const now = isCut
-    ? `Read it again, or pass version ${version}.`
+    ? `Read it again, and pass version ${version}.`
     : `It is now:\n[${place}, version ${version}]\n${text}`;
   return new UserError(`${what} has changed since it was read, so nothing was changed. ${now}`);
 }
@@ -37,9 +37,14 @@ function onDisk(draft: Draft, file: SourceFile): SourceFile | undefined {
   return draft.files.has(file.path) ? draft.files.get(file.path)?.before : file;
 }
 
-export async function checkFile(draft: Draft, drafted: SourceFile, version: string | undefined): Promise<void> {
+export async function checkFile(
+  draft: Draft,
+  drafted: SourceFile,
+  version: string | undefined,
+  key = WHOLE_FILE,
+): Promise<void> {
   const file = onDisk(draft, drafted);
-  const known = version?.trim() || (await draft.host.shown.versionsOf(drafted.path))?.get(WHOLE_FILE);
+  const known = version?.trim() || (await draft.host.shown.versionsOf(drafted.path))?.get(key);
   if (file && known && known !== file.version)
     throw outdated(draft, draft.code.display(file.path), file, [0, file.text.length], file.version, true);
 }

@@ -10,7 +10,7 @@ import type { Sources } from '../code/sources.ts';
 import type { ChangeLog } from '../watch/change-log.ts';
 import type { LiveTree } from '../watch/live-tree.ts';
 import { Operation, type OperationCounts } from '../watch/operations.ts';
-import { checkUnchanged, removeIfEmpty, rollBack, temporaryFor, writeAll } from './disk-writes.ts';
+import { checkUnchanged, inWritingOrder, removeIfEmpty, rollBack, temporaryFor, writeAll } from './disk-writes.ts';
 import type { Draft } from './draft.ts';
 import { GitRecorder } from './git-commits.ts';
 import { type Entry, PendingEntry } from './journal.ts';
@@ -25,10 +25,11 @@ export interface EditorHost {
   rootPaths(): string[];
   treeHolding(path: string): Promise<LiveTree | undefined>;
   gitCommits: boolean;
+  readOnly: boolean;
 }
 
-function missingFolders(path: string): string[] {
-  return existsSync(osPath(dirname(path))) ? [] : [...missingFolders(dirname(path)), dirname(path)];
+function missingFolders(folder: string): string[] {
+  return existsSync(osPath(folder)) ? [] : [...missingFolders(dirname(folder)), folder];
 }
 
 export class Editor {
@@ -44,7 +45,9 @@ export class Editor {
   recovered(): Promise<void> {
     const roots = this.host.rootPaths().join('\0');
     const recover = async (): Promise<void> => {
-      if (this.unfinished().length > 0) await this.locked(undefined, async () => {});
+      if (this.unfinished().length === 0) return;
+      if (this.host.readOnly) log.warn('An edit here is unfinished. A start without --read-only takes it back.');
+      else await this.locked(undefined, async () => {});
     };
     if (this.recovery?.roots !== roots) {
       this.recovery = {
@@ -66,9 +69,13 @@ export class Editor {
         signal?.removeEventListener('abort', giveUp);
         // Whoever wrote these held the lock, and so has died.
         for (const pending of this.unfinished()) {
-          await rollBack(pending.entry);
+          const newer = await rollBack(pending);
+          const kept =
+            newer.length > 0
+              ? ` Files written since were left; their earlier contents are in ${pending.keepCopies(newer)}.`
+              : '';
           pending.discard();
-          log.warn(`Took back the unfinished edit "${pending.entry.title}".`);
+          log.warn(`Took back the unfinished edit "${pending.entry.title}".${kept}`);
         }
         return work();
       }),
@@ -84,14 +91,14 @@ export class Editor {
       if (real.toLowerCase() !== path.toLowerCase())
         throw new UserError(`${path} is reached through a link. Edit ${real}.`);
     }
-    const files = changed
-      .map(([path, { before, after, mode }]) => ({
+    const files = inWritingOrder(
+      changed.map(([path, { before, after, mode }]) => ({
         path,
         before: before?.bytes,
         after: after?.bytes,
         mode: before ? statSync(osPath(path), { throwIfNoEntry: false })?.mode : mode,
-      }))
-      .sort((a, b) => Number(Boolean(a.after)) - Number(Boolean(b.after)));
+      })),
+    );
     if (
       files.length > MAX_FILES ||
       files.reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 0) > MAX_BYTES
@@ -99,9 +106,12 @@ export class Editor {
       throw new UserError(`One edit can change at most ${MAX_FILES} files, of ${MAX_BYTES / 2 ** 21} MB together.`);
     }
     checkUnchanged(files);
-    const folders = [...new Set(files.flatMap(({ path, after }) => (after ? missingFolders(path) : [])))];
+    const needed = [...files.flatMap(({ path, after }) => (after ? dirname(path) : [])), ...draft.madeFolders.keys()];
+    const folders = [...new Set(needed.flatMap(missingFolders))];
+    const removed = draft.vacated.filter((path) => existsSync(path)).map((path) => [path, statSync(path).mode]);
+    const modes = { made: Object.fromEntries(draft.madeFolders), removed: Object.fromEntries(removed) };
     const root = this.host.rootPaths().find((path) => isWithin(path, files[0].path)) as string;
-    return { id: randomBytes(4).toString('hex'), root, title, files, folders, undoes: draft.undoes };
+    return { id: randomBytes(4).toString('hex'), root, title, files, folders, modes, undoes: draft.undoes };
   }
 
   /** Within `locked`. */
@@ -122,10 +132,12 @@ export class Editor {
     await write(entry);
     removeIfEmpty(draft.vacated);
     this.operations++;
-    for (const [, { before, after }] of draft.changed) {
+    for (const [, { before, after, origin }] of draft.changed) {
       if (after) host.sources.keep(after);
-      if (before) await draft.host.shown.follow(before, after);
+      const earlier = origin ? draft.files.get(origin)?.before : before;
+      if (earlier && after) await draft.host.shown.follow(earlier, after);
     }
+    for (const [path, { after }] of draft.changed) if (!after) draft.host.shown.forget(path);
     if (host.gitCommits) {
       const note = await this.git
         .record(entry, operation)
@@ -139,7 +151,7 @@ export class Editor {
   private unfinished(): PendingEntry[] {
     const roots = this.host.rootPaths();
     return PendingEntry.all().filter(({ entry }) =>
-      roots.some((root) => isWithin(root, entry.root) || isWithin(entry.root, root)),
+      entry.files.some(({ path }) => roots.some((root) => isWithin(root, path))),
     );
   }
 }
@@ -148,11 +160,12 @@ async function write(entry: Entry): Promise<void> {
   let pending: PendingEntry | undefined;
   try {
     pending = PendingEntry.write(entry);
-    await writeAll(entry);
+    await writeAll(pending);
     pending.complete();
   } catch (error) {
     try {
-      if (pending) await rollBack(entry);
+      const newer = pending ? await rollBack(pending) : [];
+      if (newer.length > 0) pending?.keepCopies(newer);
       pending?.discard();
     } catch (second) {
       throw new UserError(

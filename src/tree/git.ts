@@ -10,6 +10,8 @@ export interface GitOptions {
   input?: string | Buffer;
   /** An index to use in place of the repository's own. */
   index?: string;
+  /** Exit code 1 is no failure. */
+  mayFindNothing?: boolean;
 }
 
 /**
@@ -19,7 +21,7 @@ export interface GitOptions {
 export function git(
   folder: string,
   args: string[],
-  { signal, settings = {}, input, index: ownIndex }: GitOptions = {},
+  { signal, settings = {}, input, index: ownIndex, mayFindNothing }: GitOptions = {},
 ): Promise<Buffer> {
   // Set when we are started from a git hook, and they would point git at another repository.
   const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, GIT_COMMON_DIR, ...inherited } = process.env;
@@ -47,7 +49,7 @@ export function git(
       ['-C', folder, '-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null', ...args],
       { ...options, windowsHide: true },
       (error, stdout, stderr) => {
-        if (!error) resolve(stdout);
+        if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
         else if (codeOf(error) === 'ENOENT') reject(new UserError('git is not installed'));
         else {
           const reason = stderr.toString().trim().split('\n')[0] || error.message;

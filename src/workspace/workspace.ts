@@ -40,6 +40,7 @@ export interface WorkspaceOptions {
   system?: boolean;
   /** True on the thread that keeps a server's index of the machine. */
   keepsMachine?: boolean;
+  readOnly?: boolean;
   gitCommits?: boolean;
   allowConfigEdits?: boolean;
   settings?: Settings;
@@ -100,6 +101,7 @@ export class Workspace {
       rootPaths: () => this.roots.map(({ path }) => path),
       treeHolding: (path) => this.rootTreeHolding(path),
       gitCommits: Boolean(options.gitCommits),
+      readOnly: Boolean(options.readOnly),
     });
     this.config = new LiveConfig({
       host: this.configHost,

@@ -71,7 +71,7 @@ describe('in TypeScript', () => {
     });
     expect(await box.data('move_symbol', { symbol: 'f', destination: 'lib/f.ts' })).toMatchObject({
       errors_introduced: [],
-      notes: [],
+      notes: [expect.stringContaining('lib/f.ts -> a.ts -> lib/f.ts')],
     });
     expect(read(box, 'lib/f.ts')).toBe(
       "import { x } from '../x';\nimport { y } from '../a';\n\n/** Doc. */\nexport function f() {\n  return x + y;\n}\n",
@@ -116,4 +116,44 @@ test('a Python file moves with its importers, and a C# file with its old-style p
   await box.data('move_file', { from: 'A.cs', to: 'Sub/B.cs', check: false });
   await box.data('write_file', { path: 'C.cs', content: '', check: false });
   expect(read(box, 'O.csproj')).toBe(project('Sub\\B.cs', 'C.cs'));
+});
+
+describe('in Python', () => {
+  const source =
+    'from __future__ import annotations\nimport typing as t\n\nif t.TYPE_CHECKING:\n    from .user import U\n\nLIMIT = A = 1\n\n\ndef typed(u: U):\n    return u\n\n\ndef limited():\n    return LIMIT\n\n\nlimited()\n';
+  const files = { 'p/__init__.py': '', 'p/a.py': source, 'p/b.py': 'LIMIT = 99\n', 'p/user.py': 'from . import a\n' };
+
+  test('a move keeps imports for types as such, and follows "from . import"', async () => {
+    const box = sandbox(files);
+    await box.data('move_symbol', { symbol: 'typed', destination: 'p/c.py', check: false });
+    expect(read(box, 'p/c.py')).toMatch(
+      /^from __future__ import annotations\n.*TYPE_CHECKING:\n {4}from .user import U\n/s,
+    );
+    await box.data('move_file', { from: 'p/a.py', to: 'p/z.py', check: false });
+    expect(read(box, 'p/user.py')).toBe('from . import z as a\n');
+  });
+
+  test('what would change the meaning of the program is refused', async () => {
+    const { text } = sandbox(files);
+    expect(await text('move_symbol', { symbol: 'limited', destination: 'p/b.py' })).toContain('another of that name');
+    expect(await text('move_symbol', { symbol: 'limited', destination: 'p/c.py' })).toContain('import cycle');
+    expect(await text('delete_symbol', { symbol: 'LIMIT', path: 'p/a.py', force: true })).toContain('shares its');
+  });
+});
+
+test('statements cannot spill out of an arrow, and a string keeps its lines', async () => {
+  const box = sandbox({ 'a.ts': 'const f = (x) => x;\n', 'b.py': 'def g():\n    pass\n' });
+  const body = (symbol, code) => box.text('replace_symbol', { symbol, code, part: 'body', check: false });
+  expect(await body('f', 'log(x); x++')).toContain('needs braces');
+  await body('g', 'run(\n    """a\nb"""\n)');
+  expect(read(box, 'b.py')).toContain('"""a\nb"""');
+});
+
+testWith(PROGRAMS.go.programs)('a Go method that only an interface reaches is not deleted', async () => {
+  const main =
+    'package main\n\nimport (\n\t"fmt"\n\t"os"\n)\n\ntype T int\n\nfunc (T) String() string { return os.Args[0] }\n\nfunc main() { fmt.Println(T(1)) }\n';
+  const box = sandbox({ 'go.mod': 'module m\n\ngo 1.21\n', 'main.go': main });
+  expect(await box.text('delete_symbol', { symbol: 'T.String' })).toContain('was not deleted');
+  await box.data('manage_imports', { path: 'main.go', add: ['io'], check: false });
+  expect(read(box, 'main.go')).toContain('"fmt"\n\t"io"\n\t"os"');
 });

@@ -150,6 +150,59 @@ test.each(['kill', 'full'])(
   240_000,
 );
 
+test('recovery leaves what was written since, and keeps a copy of what that replaced', async () => {
+  const box = sandbox({ cut: 'ne', moved: 'other', z: 'only', 'folder/': '' });
+  const change = (path, before, after) => ({
+    path: box.at(path),
+    before: before && btoa(before),
+    after: after && btoa(after),
+  });
+  const files = [
+    change('cut', 'old', 'new'),
+    change('folder', 'old', 'new'),
+    change('z', undefined, 'only'),
+    change('moved', 'only'),
+  ];
+  const data = join(process.env.FRESHET_HOME, 'data');
+  mkdirSync(join(data, 'journal/pending'), { recursive: true });
+  writeFileSync(
+    join(data, 'journal/pending/1a.json'),
+    JSON.stringify({ version: 1, id: '1a', root: box.root, title: '', files, folders: [] }),
+  );
+  await toolsOn([box.root], { readOnly: true }).data('status');
+  expect(contentsOf(box.root)).toHaveProperty('z');
+  await box.data('status');
+  expect(contentsOf(box.root)).toEqual({ cut: Buffer.from('ne'), moved: Buffer.from('other'), folder: null });
+  expect(readFileSync(join(data, 'recovered/1a/1-moved'), 'utf8')).toBe('only');
+});
+
+test('write_file does not overwrite what its caller has not seen', async () => {
+  const box = sandbox({ 'a.py': 'x = 1\n', b: '1\n2\n', c: '1' });
+  await box.data('read_symbol', { symbol: 'x' });
+  for (const path of ['b', 'c']) await box.data('read_file', { path });
+  for (const path of ['a.py', 'b', 'c']) box.write(path, 'x = 2\ny = 3\n');
+  await box.data('read_file', { path: 'b', end_line: 1 });
+  await box.data('move_file', { from: 'c', to: 'd' });
+  for (const path of ['a.py', 'b', 'd']) {
+    expect(await box.text('write_file', { path, content: '', check: false }), path).toContain('has changed since');
+    await box.data('write_file', { path, content: '', check: false });
+  }
+});
+
+test('a folder moves whole, with its empty folders and modes, and comes back so', async () => {
+  const box = sandbox(['d/a', 'd/empty/']);
+  chmodSync(box.at('d'), 0o700);
+  const [before, { mode }] = [contentsOf(box.root), statSync(box.at('d'))];
+  const edits = [
+    { tool: 'write_file', arguments: { path: 'd/new', content: '' } },
+    { tool: 'move_file', arguments: { from: 'd', to: 'e' } },
+  ];
+  await box.data('apply_edits', { edits });
+  expect([Object.keys(contentsOf(box.root)), statSync(box.at('e')).mode]).toEqual([['e/a', 'e/empty', 'e/new'], mode]);
+  await box.data('undo');
+  expect([contentsOf(box.root), statSync(box.at('d')).mode]).toEqual([before, mode]);
+});
+
 test('only what an operation announced, and left so, is ours', async () => {
   const disk = folder({ a: 'old', b: 'old', idle: '', other: '' });
   const { text } = await connect('2025', ['--root', disk.root], {

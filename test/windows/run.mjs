@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 const { WINDOWS_NODE, CI } = process.env;
-const suite = ['--test-reporter=spec', 'test/windows/suite.mjs'];
+const suite = ['--test-reporter=spec', '--test-force-exit', 'test/windows/suite.mjs'];
 
 function underWine() {
   // A copy, since its packages are those for Windows.

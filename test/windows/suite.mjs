@@ -6,9 +6,10 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { test } from 'node:test';
+import { test as untimed } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+const test = (name, body) => untimed(name, { timeout: 45_000 }, body);
 const here = (path) => join(import.meta.dirname, path);
 
 async function serve(context, files = {}, flags = [], settings = {}) {

@@ -1,4 +1,5 @@
 /** Edits of whole files. */
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
@@ -10,6 +11,7 @@ import { languageOf } from '../../code/languages.ts';
 import { mentionsOf, placeOf } from '../../code/mentions.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import { uriOf } from '../../code/servers/loaded-server.ts';
+import { ALL_TEXT } from '../../code/shown.ts';
 import { SourceFile } from '../../code/source-file.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
@@ -65,7 +67,7 @@ export async function writeFile(
   const path = await draft.host.writable(args.path);
   const old = await draft.code.sources.read(path);
   if (old && isBinary(old.bytes)) throw new UserError(`${args.path} is binary.`);
-  if (old) await checkFile(draft, old, args.version);
+  if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
     throw new UserError(`${args.path} has gone since it was read. Leave version out to create it.`);
   const { lineEnd, charset = '' } = await styleOf(old ?? new SourceFile(path, Buffer.alloc(0)));
@@ -102,7 +104,17 @@ async function followInPython(draft: Draft, from: string, moves: Map<string, str
   for (const path of users) {
     const file = (await draft.code.sources.read(path)) as SourceFile;
     const home = moves.get(path) ?? path;
-    const splices = (await importsOf(file)).flatMap(({ text, span, module }): Splice[] => {
+    const splices = (await importsOf(file)).flatMap(({ text, span, module, names }): Splice[] => {
+      const listed = names.find(({ name }) => leadsTo(path, module.replace(/[^.]$/, '$&.') + name, from));
+      if (listed && path !== from) {
+        // `from package import module` keeps the name that the code uses.
+        const [, holder, name] = /^(.*?)(\w+)$/.exec(specifierOf(home, moves.get(from) as string, module)) ?? [];
+        const item = name === listed.local ? name : `${name} as ${listed.local}`;
+        const parent = holder?.replace(/(?<=\w)\.$/, '');
+        if (parent === module) return [{ start: listed.span[0], end: listed.span[1], text: item }];
+        if (parent && names.length === 1)
+          return [{ start: span[0], end: span[1], text: `from ${parent} import ${item}` }];
+      }
       const own = path === from && resolvedFrom(path, module);
       const target = leadsTo(path, module, from)
         ? moves.get(from)
@@ -138,9 +150,16 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   if (to === from || (real !== from && isThere))
     throw new UserError(`${args.to} exists already. Name the new path in full.`);
   if (isWithin(from, to)) throw new UserError('A folder cannot move into itself.');
-  const moves = new Map(
-    (isFolder ? filesBelow(from, draft.vacated) : [from]).map((path) => [path, to + path.slice(from.length)]),
-  );
+  const movedTo = (path: string): string => to + path.slice(from.length);
+  const folders: string[] = [];
+  const present = new Set(isFolder ? filesBelow(from, folders) : [from]);
+  for (const [path, { after }] of draft.files) {
+    if (!after) present.delete(path);
+    else if (isWithin(from, path)) present.add(path);
+  }
+  const moves = new Map([...present].map((path) => [path, movedTo(path)]));
+  draft.vacated.push(...folders);
+  for (const folder of folders) draft.madeFolders.set(movedTo(folder), statSync(folder).mode);
   if (moves.size > MAX_MOVED_FILES) throw new UserError(`At most ${MAX_MOVED_FILES} files can be moved as one edit.`);
 
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
@@ -165,11 +184,11 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   const left = (await mentionsOf(code, stem, [], true)).filter(({ file, at }) => {
     const line = file.lineText(file.lineOf(at));
     const isUpdated = draft.files.has(file.path) && !draft.files.get(file.path)?.before?.text.includes(line);
-    return (
-      !isUpdated &&
-      isReference(line) &&
-      !(script && familyOf(file.path) === 'typescript' && /\b(import|from)\b/.test(line))
-    );
+    const isImport = familyOf(file.path) === 'typescript' && /\b(import|from)\b/.test(line);
+    if (!script || !isImport) return !isUpdated && isReference(line);
+    // The server has seen to those in its projects.
+    const module = /["'](\.[^"']*)["']/.exec(line)?.[1] ?? '';
+    return leadsTo(file.path, module, from) || isWithin(from, resolvedFrom(file.path, module) ?? dirname(from));
   });
   const places = [...new Set(left.map((site) => placeOf(code, site)))];
   if (places.length > 0) code.notes.add(`Left to do, if these mean the old path: ${listSome(places, 20)}.`);

@@ -51,7 +51,7 @@ function parsed(source: string, span: Span): Import {
     return { name: /"(.*)"/.exec(name)?.[1] ?? name, local, span: [start, start + item.length] as Span };
   });
   const module =
-    /^from\s+(\S+)|["'<]([^"'<>]*)["'>]\s*(?:with .*)?;?$|^(?:\w+\s+)+([^\s;]+);?$/s
+    /^from\s+(\S+)|["'<]([^"'<>]*)["'>]\s*(?:with .*)?;?$|^(?:\w+\s+)+([^\s;"']+);?$/s
       .exec(text)
       ?.slice(1)
       .find(Boolean) ?? '';
@@ -67,6 +67,11 @@ export function withoutName(file: SourceFile, statement: Import, name: Import['n
   const isAll = !name || (statement.names.length === 1 && !/^import\s+(?!type\s*\{)[\w$]/.test(statement.text));
   const [start, end] = withItsLines(file.text, isAll ? statement.span : withComma(file.text, name.span));
   return { start, end, text: '' };
+}
+
+function goImportAfter({ names }: Import, module: string): Import['names'][number] | undefined {
+  const key = (path: string): string => `${Number(/^[^/]*\./.test(path))}${path}`;
+  return names.find(({ name }) => key(name) > key(module));
 }
 
 export async function addImport(draft: Draft, file: SourceFile, typed: string): Promise<SourceFile> {
@@ -97,10 +102,15 @@ export async function addImport(draft: Draft, file: SourceFile, typed: string): 
   const last = imports.at(-1);
   let splice: Splice;
   if (kin && missing.length > 0) {
-    const { span } = kin.names[kin.names.length - 1];
+    // gofmt sorts each group.
+    const next = family === 'go' ? goImportAfter(kin, wanted.module) : undefined;
+    const { span } = next ?? kin.names[kin.names.length - 1];
     const onOwnLine = file.lineOf(span[0]) !== file.lineOf(kin.span[0]);
     const separator = (family === 'go' ? '' : ',') + (onOwnLine ? lineEnd + indentAt(file, span[0]) : ' ');
-    splice = { start: span[1], end: span[1], text: missing.map((item) => separator + item).join('') };
+    const at = span[next ? 0 : 1];
+    splice = { start: at, end: at, text: missing.map((item) => (next ? item + separator : separator + item)).join('') };
+  } else if (last && wanted.module === '__future__') {
+    splice = { start: imports[0].span[0], end: imports[0].span[0], text: statement + lineEnd };
   } else {
     const line = last ? file.lineOf(last.span[1]) : 0;
     const at = last

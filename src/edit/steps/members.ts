@@ -1,7 +1,9 @@
 /** Adding and removing declarations. */
+
 import { basename } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
+import type { CodeCall } from '../../code/call.ts';
 import { languageOf } from '../../code/languages.ts';
 import { kinOf, mentionsOf, placeOf } from '../../code/mentions.ts';
 import { referencesOf, targetOf } from '../../code/references.ts';
@@ -206,6 +208,8 @@ function removal({ file, syntax, declaration }: Part, span: Span): Splice {
   const holder = syntax.declarations[declaration.parent];
   if (declaration.share && language?.id === 'go')
     throw new UserError(`${declaration.name} shares its statement with others. Use replace_symbol.`);
+  if (language?.id === 'python' && /^[\w.]+\s*=\s*[\w.]+\s*=(?!=)/.test(text.slice(declaration.head, span[1])))
+    throw new UserError(`${declaration.name} shares its statement with others. Use replace_text.`);
   if (
     language?.id === 'python' &&
     holder?.body &&
@@ -247,6 +251,16 @@ export function isOutside({ parts }: CodeSymbol): (site: Site) => boolean {
     );
 }
 
+/** Go finds interfaces at run time, as `fmt` does `String`, so that neither a reference nor an error shows the use. */
+async function satisfiesGoInterface(code: CodeCall, { file, declaration }: Part): Promise<boolean> {
+  if (file.language?.id !== 'go' || !file.text.startsWith('func (', declaration.head)) return false;
+  const params = { position: file.positionOf(declaration.at) };
+  const found = await code.servers.ask(code, file.path, (server) =>
+    server.request<unknown[]>('textDocument/implementation', file, params, code.signal),
+  );
+  return Boolean(found?.length);
+}
+
 export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean }): Promise<void> {
   const { code } = draft;
   const symbol = await aimedAt(draft, args);
@@ -259,7 +273,8 @@ export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean })
     if (failure && !(failure instanceof ServerAbsent)) refuse(`Its references are not known: ${failure.message}`);
     // A string that is just the name is how reflection refers to it.
     const isQuoted = ({ file, at }: Site): boolean =>
-      /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]);
+      /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]) &&
+      (file.text[at - 1] !== '`' || /^(typescript|go)$/.test(file.language?.family ?? ''));
     const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol));
     const describe = (site: Site): string =>
       code.hides(site.file.path)
@@ -272,6 +287,8 @@ export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean })
       );
     if (unchecked > 0 || code.gaps.size > 0)
       refuse([...code.gaps, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '));
+    if (!failure && (await satisfiesGoInterface(code, symbol.main)))
+      refuse('It implements an interface, through which it may be called.');
     const others = await mentionsOf(code, name, Object.values(kinOf(code, symbol.main.file.path)).flat(), true);
     const left = [...new Set([...prose.filter(isOutside(symbol)), ...others].map((site) => placeOf(code, site)))];
     if (left.length > 0) code.notes.add(`Comments, strings or other files still have the name: ${listSome(left)}.`);

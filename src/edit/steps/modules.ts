@@ -40,3 +40,12 @@ export function specifierOf(importer: string, target: string, like: string): str
   const extension = /\.[cm]?[jt]sx?$/.exec(like)?.[0] ?? '';
   return (path.startsWith('.') ? '' : './') + path.replace(/\.[cm]?[jt]sx?$/, '') + extension;
 }
+
+/** The files that an import may mean. */
+export function candidatesFor(importer: string, module: string): string[] {
+  const isPython = /\.pyi?$/.test(importer);
+  const top = resolve(bare(importer), '../'.repeat(pythonModule(importer).split('.').length));
+  const base = resolvedFrom(importer, module) ?? (isPython ? join(top, ...module.split('.')) : undefined);
+  const endings = isPython ? ['.py'] : ['.ts', '.tsx', '.mts', '.js', '.jsx', '.mjs', '/index.ts', '/index.js'];
+  return base ? endings.map((ending) => resolve(base + ending)) : [];
+}

@@ -1,145 +1,20 @@
 import { dirname, extname } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
-import { offsetsOfWord } from '../../code/candidates.ts';
-import { languageOf } from '../../code/languages.ts';
 import { placeOf } from '../../code/mentions.ts';
 import { referencesOf, reportDoubts, targetOf } from '../../code/references.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type Part, stretchesOf } from '../../code/symbols.ts';
-import { isProse, isType } from '../../code/syntax/model.ts';
+import { isType } from '../../code/syntax/model.ts';
 import type { Draft } from '../draft.ts';
 import { indentAt } from '../layout.ts';
 import { type Aim, aimedAt } from '../targets.ts';
 import { writeFile } from './files.ts';
-import { addImport, type Import, importsOf, withoutName } from './imports.ts';
+import { addImport, importsOf } from './imports.ts';
 import { holderOf, insertInto, isOutside, namesFile, removeParts } from './members.ts';
-import { leadsTo, resolvedFrom, specifierOf } from './modules.ts';
 
-async function usesWord(file: SourceFile, name: string): Promise<boolean> {
-  const syntax = await file.syntax();
-  const isUse = (at: number): boolean =>
-    !isProse(syntax, at) &&
-    !/(?<!\.)\.$/.test(file.text.slice(Math.max(0, at - 2), at)) &&
-    !syntax.imports.some(([start, end]) => start <= at && at < end);
-  return offsetsOfWord(file, name).some(isUse);
-}
-
-/** One move, in a language where files import names from each other. */
-class Mover {
-  private readonly isPython: boolean;
-  /** A statement of the source file, whose manner new ones follow. */
-  private like: Import | undefined;
-
-  constructor(
-    private readonly draft: Draft,
-    private readonly from: string,
-    private readonly to: string,
-  ) {
-    this.isPython = languageOf(from)?.id === 'python';
-  }
-
-  private async read(path: string): Promise<SourceFile> {
-    return (await this.draft.code.sources.read(path)) as SourceFile;
-  }
-
-  private async addNamed(
-    importer: string,
-    item: string,
-    module: string,
-    like = this.like?.text.replace('import type', 'import') ?? "';",
-  ): Promise<void> {
-    const quote = /["']/.exec(like)?.[0] ?? "'";
-    const statement = this.isPython
-      ? `from ${module} import ${item}`
-      : `import ${/^import type/.test(like) ? 'type ' : ''}{ ${item} } from ${quote}${module}${quote}${like.endsWith(';') ? ';' : ''}`;
-    await addImport(this.draft, await this.read(importer), statement);
-  }
-
-  private async link(importer: string, name: string, target: string): Promise<void> {
-    const file = await this.read(target);
-    const declarations = (await file.syntax()).declarations.filter((one) => one.name === name && one.parent < 0);
-    const hidden = this.isPython ? [] : declarations.filter(({ head }) => !file.text.startsWith('export', head));
-    this.draft.splice(
-      file,
-      hidden.map(({ head }) => ({ start: head, end: head, text: 'export ' })),
-    );
-    const isOnlyType = !this.isPython && declarations.every(({ kind }) => kind === 'type' || kind === 'interface');
-    await this.addNamed(
-      importer,
-      (isOnlyType ? 'type ' : '') + name,
-      specifierOf(importer, target, this.like?.module ?? ''),
-    );
-  }
-
-  /** Gives the destination what the moved code needs: the source's imports, and its other declarations. */
-  async carryImports(source: Part, moved: SourceFile): Promise<void> {
-    const imports = await importsOf(source.file);
-    this.like =
-      imports.find(({ module }) => module.startsWith('.')) ??
-      (this.isPython ? undefined : imports[0] && { ...imports[0], module: '' });
-    for (const one of imports.filter(({ module }) => !leadsTo(this.from, module, this.to))) {
-      const target = resolvedFrom(this.from, one.module);
-      const ending = this.isPython ? '.py' : (/\.[cm]?[jt]sx?$/.exec(one.module)?.[0] ?? '');
-      const module =
-        target && dirname(this.from) !== dirname(this.to)
-          ? specifierOf(this.to, target + ending, one.module)
-          : one.module;
-      for (const { local, span } of one.names) {
-        if (await usesWord(moved, local))
-          await this.addNamed(this.to, source.file.text.slice(...span), module, one.text);
-      }
-      const bound = /^import\s+(?:type\s+)?(?:\*\s+as\s+|[\w.]+\s+as\s+)?([\w$]+)/.exec(one.text)?.[1];
-      if (bound && bound !== 'type' && (await usesWord(moved, bound))) {
-        await addImport(
-          this.draft,
-          await this.read(this.to),
-          one.text.replace(/,\s*\{[^}]*\}/, '').replace(/(["']).*\1/, (_, quote) => quote + module + quote),
-        );
-      }
-    }
-    const stayed = (await (await this.read(this.from)).syntax()).declarations.filter(
-      ({ parent, isLocal }) => parent < 0 && !isLocal,
-    );
-    for (const name of new Set(stayed.map((one) => one.name)))
-      if (await usesWord(moved, name)) await this.link(this.to, name, this.from);
-  }
-
-  /** Returns whether the file now takes the name from its new home. */
-  async redirect(path: string, name: string): Promise<boolean> {
-    const file = await this.read(path);
-    if (path === this.from) {
-      if (await usesWord(file, name)) await this.link(path, name, this.to);
-      return true;
-    }
-    const exported = [...file.text.matchAll(/^export (?:type )?\{([^}]*)\} from (["'])(.*)\2;?/gm)].find(
-      ([, list, , module]) => list.trim() === name && leadsTo(path, module, this.from),
-    );
-    if (exported) {
-      const text = exported[0].replace(
-        /(["']).*\1/,
-        (_, quote) => quote + specifierOf(path, this.to, exported[3]) + quote,
-      );
-      this.draft.splice(file, [{ start: exported.index, end: exported.index + exported[0].length, text }]);
-      return true;
-    }
-    const statement = (await importsOf(file)).find(
-      (one) => leadsTo(path, one.module, this.from) && one.names.some((listed) => listed.name === name),
-    );
-    const listed = statement?.names.find((one) => one.name === name);
-    if (!statement || !listed) return false;
-    this.draft.splice(file, [withoutName(file, statement, listed)]);
-    if (path !== this.to)
-      await this.addNamed(
-        path,
-        file.text.slice(...listed.span),
-        specifierOf(path, this.to, statement.module),
-        statement.text,
-      );
-    return true;
-  }
-}
+import { Mover, usesWord } from './mover.ts';
 
 /** What a new file needs before its first declaration. */
 function headerFor({ file }: Part): string {
@@ -154,7 +29,12 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
   const { main } = symbol;
   const { file, declaration } = main;
   const parts = symbol.parts.filter((part) => part.file === file);
-  if (declaration.share) throw new UserError(`${declaration.name} shares its statement with others. Split that first.`);
+  const isInGoGroup =
+    file.language?.id === 'go' &&
+    declaration.parent < 0 &&
+    !/^(func|type|var|const)\b/.test(file.text.slice(declaration.head, declaration.head + 6));
+  if (declaration.share || isInGoGroup)
+    throw new UserError(`${declaration.name} shares its statement with others. Split that first.`);
   const text = stretchesOf(parts)
     .map(({ span }) => indentAt(file, span[0]) + file.text.slice(...span))
     .join('\n\n');
@@ -186,8 +66,15 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
     const users = isToFile && !wasMember ? [...new Set(left.map((site) => site.file.path))] : [];
     for (const user of users)
       if (await mover.redirect(user, declaration.name)) left = left.filter((site) => site.file.path !== user);
+    await mover.dropUnusedImports(moved);
+    await mover.checkCycles();
   } else if (path !== file.path) {
-    for (const one of await importsOf(file)) {
+    const namespaceOf = ({ text: source, language }: SourceFile): string | undefined =>
+      language?.id === 'csharp' ? /^namespace ([\w.]+)/m.exec(source)?.[1] : undefined;
+    const [old, home] = [file, before.file].map(namespaceOf);
+    const isInScope = (name: string): boolean => `${home}.`.startsWith(`${name}.`);
+    if (old && !isInScope(old)) await addImport(draft, (await code.sources.read(path)) as SourceFile, old);
+    for (const one of (await importsOf(file)).filter(({ module }) => !isInScope(module))) {
       const isGo = file.language?.id === 'go';
       for (const item of isGo && one.names.length > 0
         ? one.names.map(({ span }) => file.text.slice(...span))

@@ -165,7 +165,7 @@ async function checkCaptures(
     (isImported && (await Promise.all(taken.map(isTop))).includes(true))
   ) {
     throw new UserError(
-      `"${newName}" would clash with, hide or be hidden by another of that name: ${listSome(taken.map((site) => placeOf(code, site)))}. Nothing was changed.`,
+      `"${newName}" would clash with, hide or be hidden by another of that name: ${listSome([...new Set(taken.map((site) => placeOf(code, site)))])}. Nothing was changed.`,
     );
   }
 }

@@ -204,6 +204,12 @@ export async function replaceSymbol(
     { ...splice, text: withLineEndsOf(file.text.slice(splice.start, splice.end), splice.text) },
   ]);
   await checkSyntax(file, after, [splice.start, splice.start + splice.text.length]);
+  const now = args.part === 'body' && (await after.syntax()).declarations.find(({ at }) => at === declaration.at);
+  const spilled = now ? after.text.slice(now.whole[1], splice.start + splice.text.length) : '';
+  if (!/^\s*($|\/[/*]|#)/.test(spilled) && !declaration.share)
+    throw new UserError(
+      `This would stand outside ${declaration.name}: ${spilled.trim().slice(0, 80)}\nNothing was changed. A body of several statements needs braces.`,
+    );
   if (args.part === 'declaration' || args.part === 'body')
     draft.written.push({ path: file.path, name: declaration.name });
 }

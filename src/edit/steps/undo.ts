@@ -32,5 +32,6 @@ export async function undo(draft: Draft, roots: string[], within: string[], id: 
   }
   draft.undoes = entry.id;
   draft.vacated.push(...entry.folders);
+  for (const [folder, mode] of Object.entries(entry.modes?.removed ?? {})) draft.madeFolders.set(folder, mode);
   draft.code.notes.add(`Undid operation ${entry.id} (${entry.title}).`);
 }

@@ -1,4 +1,5 @@
 /** Talks to Everything through a message window. It waits without yielding, so it runs on a worker. */
+
 import { createRequire } from 'node:module';
 import type { Task } from '../../base/workers.ts';
 import { decodeList, type EverythingList, type EverythingQuery, encodeQuery } from './everything-wire.ts';
@@ -15,6 +16,8 @@ const ANY_INPUT = 0x4ff;
 const DEADLINE_MS = 3000;
 const MAX_REPLY_BYTES = 256 * 2 ** 20;
 
+type TypeSpec = string | ReturnType<typeof import('koffi').pointer>;
+
 function openWindow() {
   const koffi: typeof import('koffi') = createRequire(import.meta.url)('koffi');
   const user32 = koffi.load('user32.dll');
@@ -22,8 +25,7 @@ function openWindow() {
   const procedure = koffi.pointer(
     koffi.proto('__stdcall', null, 'intptr_t', ['uintptr_t', 'uint32_t', 'uintptr_t', 'void *']),
   );
-  const call = (name: string, ...parameters: Parameters<typeof koffi.pointer>[0][]) =>
-    user32.func('__stdcall', name, 'intptr_t', parameters);
+  const call = (name: string, ...parameters: TypeSpec[]) => user32.func('__stdcall', name, 'intptr_t', parameters);
   const [handle, integer, pointer] = ['intptr_t', 'uint32_t', 'void *'];
   const fallback = call('DefWindowProcW', handle, integer, handle, pointer);
   const create = call(
@@ -53,7 +55,7 @@ function openWindow() {
   call('SetWindowLongPtrW', handle, 'int', procedure)(own, GWLP_WNDPROC, koffi.register(receive, procedure));
   // Or an Everything that is not elevated could not answer a process that is.
   call('ChangeWindowMessageFilterEx', handle, integer, integer, pointer)(own, WM_COPYDATA, 1, null);
-  const sender = (parameter: Parameters<typeof koffi.pointer>[0]) =>
+  const sender = (parameter: TypeSpec) =>
     call('SendMessageTimeoutW', handle, integer, handle, parameter, integer, integer, pointer);
   return {
     own,
