@@ -9,6 +9,7 @@ import { code } from './parts/code.ts';
 import { codeFreshness, symbols } from './parts/code-freshness.ts';
 import { freshness } from './parts/freshness.ts';
 import { generate } from './parts/generate.ts';
+import { growth } from './parts/growth.ts';
 import { idle } from './parts/idle.ts';
 import { kernelQueries } from './parts/kernel.ts';
 import { largeQueries } from './parts/large.ts';
@@ -37,6 +38,7 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['symbols', symbols],
   ['code-freshness', codeFreshness],
   ['machine', machine],
+  ['growth', growth],
   ['reload', reload],
   ['generate', generate],
 ]);

@@ -51,10 +51,14 @@ function generate(root: string, entries: number): void {
   }
 }
 
-export const largeTree = lazy((): Tree & { entries: number } => {
-  const entries = Number(process.env.FRESHET_BENCH_ENTRIES || DEFAULT_ENTRIES);
-  if (!Number.isInteger(entries) || entries < 1) throw new Error('FRESHET_BENCH_ENTRIES must be a positive integer.');
+export function generatedTree(entries: number): Tree & { entries: number } {
   const name = `large-${entries}`;
   const root = prepared(`trees/${name}`, (folder) => generate(folder, entries));
   return { name, root, inGit: false, entries, description: `a generated tree of ${formatCount(entries)} entries` };
+}
+
+export const largeTree = lazy(() => {
+  const entries = Number(process.env.FRESHET_BENCH_ENTRIES || DEFAULT_ENTRIES);
+  if (!Number.isInteger(entries) || entries < 1) throw new Error('FRESHET_BENCH_ENTRIES must be a positive integer.');
+  return generatedTree(entries);
 });

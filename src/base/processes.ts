@@ -4,6 +4,8 @@ import type { Socket } from 'node:net';
 import crossSpawn from 'cross-spawn';
 
 const IS_WINDOWS = process.platform === 'win32';
+/** Windows looks for a program in the working directory first, and that may be a stranger's clone. */
+export const FROM_PATH_ONLY = { windowsHide: true, cwd: IS_WINDOWS ? process.env.SystemRoot : undefined };
 /** Reads lists of process groups. Its input ends when we do, even by SIGKILL, and then it kills the last list. */
 const REAPER = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups';
 
@@ -22,11 +24,12 @@ function tellReaper(): void {
   reaper.stdin?.write(`${[...groups].map((pid) => -pid).join(' ')}\n`);
 }
 
-export function killTree({ pid }: ChildProcess, signal: NodeJS.Signals = 'SIGKILL'): void {
+export function killTree(child: ChildProcess, signal: NodeJS.Signals = 'SIGKILL'): void {
+  const { pid } = child;
   if (pid === undefined || !groups.has(pid)) return;
   try {
-    if (IS_WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
-    else process.kill(-pid, signal);
+    if (!IS_WINDOWS) process.kill(-pid, signal);
+    else if (spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], FROM_PATH_ONLY).status !== 0) child.kill();
   } catch {
     // Nothing of it is left.
   }

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { codeOf, UserError } from '../base/errors.ts';
+import { FROM_PATH_ONLY } from '../base/processes.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -47,7 +48,7 @@ export function git(
     const child = execFile(
       'git',
       ['-C', folder, '-c', 'core.fsmonitor=', '-c', 'core.hooksPath=/dev/null', ...args],
-      { ...options, windowsHide: true },
+      { ...options, ...FROM_PATH_ONLY },
       (error, stdout, stderr) => {
         if (!error || (mayFindNothing && error.code === 1)) resolve(stdout);
         else if (codeOf(error) === 'ENOENT') reject(new UserError('git is not installed'));

@@ -79,7 +79,9 @@ for (const strategy of ['poll', 'events']) {
       write(`d/file${round}`, `word_${round}_end`);
       assert.deepEqual(await find(`exact:file${round}`), [`d\\file${round}`]);
       assert.match(await text('search_text', { pattern: `word_${round}_end` }), /^d\\file/);
-      fs.renameSync(at(`d/file${round}`), at(`d/FILE${round}`));
+      // In two steps, since Wine ignores a rename that changes only case.
+      fs.renameSync(at(`d/file${round}`), at('d/between'));
+      fs.renameSync(at('d/between'), at(`d/FILE${round}`));
       assert.deepEqual(await find(`exact:file${round}`), [`d\\FILE${round}`]);
     }
     fs.rmSync(at('d'), { recursive: true });
