@@ -10,7 +10,8 @@ import type { CallOptions, Toolbox } from './toolbox.ts';
 const UNUSED_MS = 30 * 60_000;
 
 type Request =
-  { id: number; name: string; args: unknown; replyLimit?: number; roots: Root[] } | { id: number; isCancelled: true };
+  | { id: number; name: string; args: unknown; replyLimit?: number; mustHide?: string[]; roots: Root[] }
+  | { id: number; isCancelled: true };
 type Answer = { id: number; reply?: Reply; progress?: string };
 
 export function isMachineWide(args: unknown): boolean {
@@ -34,7 +35,12 @@ export class MachineThread {
     return this.worker !== undefined;
   }
 
-  async call(name: string, args: unknown, { progress, replyLimit }: CallOptions, signal: AbortSignal): Promise<Reply> {
+  async call(
+    name: string,
+    args: unknown,
+    { progress, replyLimit, mustHide }: CallOptions,
+    signal: AbortSignal,
+  ): Promise<Reply> {
     const worker = this.worker ?? this.start();
     const id = ++this.lastId;
     if (name !== 'status') this.expiry?.refresh();
@@ -42,7 +48,7 @@ export class MachineThread {
       this.waiting.set(id, (answer) => (answer.reply ? resolve(answer.reply) : progress?.(answer.progress as string)));
     });
     worker.ref();
-    worker.postMessage({ id, name, args, replyLimit, roots: this.workspace.ownRoots } satisfies Request);
+    worker.postMessage({ id, name, args, replyLimit, mustHide, roots: this.workspace.ownRoots } satisfies Request);
     try {
       return await abortable(reply, signal);
     } finally {
@@ -82,7 +88,7 @@ export function serveMachine(toolbox: Toolbox, port: MessagePort): void {
     if (JSON.stringify(request.roots) !== JSON.stringify(workspace.ownRoots)) workspace.setRoots(request.roots);
     const { signal } = running.set(id, new AbortController()).get(id) as AbortController;
     const progress = (text: string): void => port.postMessage({ id, progress: text } satisfies Answer);
-    const reply = await toolbox.call(request.name, request.args, { signal, progress, replyLimit: request.replyLimit });
+    const reply = await toolbox.call(request.name, request.args, { ...request, signal, progress });
     running.delete(id);
     port.postMessage({ id, reply } satisfies Answer);
   });

@@ -25,6 +25,8 @@ export interface CallOptions {
   /** Called every so often while the call lasts. */
   progress?(message: string): void;
   replyLimit?: number;
+  /** The rules of `exclude` that are in force on the calling thread, which may have kept an earlier config. */
+  mustHide?: string[];
 }
 
 /** Runs tools for any caller. Errors, cancellation, progress and shutdown are handled here, for all of them. */
@@ -107,11 +109,20 @@ export class Toolbox {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
       const config = await abortable(workspace.config.settledFor('tools', name), signal);
       if (!workspace.options.keepsMachine) await abortable(workspace.editor.recovered(), signal);
+      if (options.mustHide?.some((rule) => !config.exclusions.tests.has(rule)))
+        throw new UserError(
+          'The saved config lacks rules of exclude that are in force. Mend it (see status), or restart.',
+        );
       reading = new Reading(workspace, signal, config.exclusions);
       const tool = this.find(name, config);
       if (tool.group === 'search' && workspace.isStarted && workspace.allowsSystem && isMachineWide(args)) {
         clearInterval(ticker);
-        return await this.machine.call(name, args, options, signal);
+        return await this.machine.call(
+          name,
+          args,
+          { ...options, mustHide: [...config.exclusions.tests.keys()] },
+          signal,
+        );
       }
       const askMachine = this.machine.isRunning
         ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)

@@ -13,8 +13,15 @@ const VIRTUAL =
   /^(proc|sysfs|devtmpfs|devpts|cgroup2?|debugfs|tracefs|securityfs|configfs|fusectl|pstore|bpf|mqueue|autofs|binfmt_misc|hugetlbfs|efivarfs|selinuxfs|nsfs|rpc_pipefs)$/;
 const REREAD_MS = 1000;
 
+/** macOS lists no mounts in a file. These hold devices, a second view of the disk, and whatever was mounted by hand. */
+const ON_MACOS: Mount[] = [
+  { path: '/System/Volumes', type: 'firmlink', nature: 'virtual' },
+  { path: '/Volumes', type: 'volumes', nature: 'remote' },
+  { path: '/dev', type: 'devfs', nature: 'virtual' },
+];
+
 /** The mounts that are not local, and local ones inside those; longest path first. */
-let notable: Mount[] = [];
+let notable: Mount[] = process.platform === 'darwin' ? ON_MACOS : [];
 let readAt = Number.NEGATIVE_INFINITY;
 
 /** Reads the format of /proc/self/mountinfo (see proc(5)). */

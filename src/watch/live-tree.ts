@@ -25,6 +25,7 @@ export interface Snapshot {
   /** Alive, and not ignored. */
   searched: Bitset;
   problems: Problem[];
+  caveats: LiveTree['caveats'];
   /** The nested git worktrees, whose contents are left out. */
   worktrees: string[];
   release(): void;
@@ -101,13 +102,22 @@ export class LiveTree {
       const alive = table.alive.copy(table.count);
       this.sets = { version: table.version, alive, searched: alive.copy().without(table.ignored) };
     }
-    const { problems } = this;
+    const { problems, caveats } = this;
     const worktrees = [...reconciler.crawler.worktrees].map((folder) => table.folderPath(folder));
     this.readers++;
     const release = (): void => {
       this.readers--;
     };
-    return { tree: this, table, alive: this.sets.alive, searched: this.sets.searched, problems, worktrees, release };
+    return {
+      tree: this,
+      table,
+      alive: this.sets.alive,
+      searched: this.sets.searched,
+      problems,
+      caveats,
+      worktrees,
+      release,
+    };
   }
 
   /**

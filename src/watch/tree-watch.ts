@@ -1,6 +1,6 @@
 /** One recursive watch, as Windows and macOS offer. Its barrier is a cookie: a file whose event comes after all earlier ones. */
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rm, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, sep } from 'node:path';
 import { watchTree } from './events.ts';
@@ -48,8 +48,8 @@ export class TreeWatch {
       const finish = (hasArrived: boolean): void => {
         clearTimeout(timer);
         this.waiting.delete(name);
-        rmSync(path, { force: true });
-        resolve(hasArrived);
+        // A virus scanner may hold it for a moment.
+        rm(path, { force: true, maxRetries: 3 }, () => resolve(hasArrived));
       };
       const timer = setTimeout(finish, COOKIE_LIMIT_MS, false);
       this.waiting.set(name, () => finish(true));

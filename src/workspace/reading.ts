@@ -66,7 +66,7 @@ export class Reading {
     const views = machine
       ? ((await Promise.all(machine.trees.map((tree) => this.view(tree, tree.path, {})))) as View[])
       : await this.views(scope);
-    const caveats = views.map(({ snapshot }) => snapshot.tree.caveats);
+    const caveats = views.map(({ snapshot }) => snapshot.caveats);
     const notes = [...(machine?.note ? [machine.note] : []), ...caveats.flatMap((caveat) => caveat.notes)];
     const gaps = new Set(caveats.flatMap((caveat) => caveat.gaps));
     for (const { snapshot, basePath } of views) {

@@ -8,7 +8,7 @@ import { plainTerm } from '../../search/query/functions.ts';
 import { defineListTool } from '../list-tool.ts';
 import { rootParameter } from '../tool.ts';
 import { type FileRow, fileLine, fileRows, metadataParameter } from './file-rows.ts';
-import { ignoredNotes } from './name-search.ts';
+import { ignoredNotes, stillThere } from './name-search.ts';
 
 /** A file belongs to the first kind that has a pattern for it. */
 const KINDS: Record<string, string> = {
@@ -61,13 +61,13 @@ export const findConfigFiles = defineListTool({
       total += found.total;
       for (const [at, view] of views.entries()) view.members.without(found.rows[at]);
     }
-    const shown = hits.slice(page.offset);
+    const shown = await stillThere(hits.slice(page.offset), search);
     const rows = await fileRows(workspace, shown, args.include_metadata);
     return {
       rows: rows.map((row, at): FileRow & { kind: string } => ({ ...row, kind: shown[at].kind })),
       total,
       gaps: search.gaps,
-      notes: total === 0 ? await ignoredNotes(workspace, search) : [],
+      notes: [...search.notes, ...(total === 0 ? await ignoredNotes(workspace, search) : [])],
     };
   },
   line: (row, previous) => (row.kind === previous?.kind ? '' : `[${row.kind}]\n`) + fileLine(row, previous),

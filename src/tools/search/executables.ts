@@ -91,10 +91,8 @@ export const findExecutable = defineListTool({
       ...fileRow(workspace, path, false),
       on_path: onPath.has(path),
     });
-    const notes =
-      paths.length === 0 && !scope.system && workspace.allowsSystem
-        ? ['Scope "system" searches the whole machine.']
-        : search?.notes;
+    const suggestsSystem = paths.length === 0 && !scope.system && workspace.allowsSystem;
+    const notes = [...(search?.notes ?? []), ...(suggestsSystem ? ['Scope "system" searches the whole machine.'] : [])];
     return { rows: paths.slice(page.offset, page.end).map(row), total: paths.length, gaps, notes };
   },
   line: (row, previous) => (row.on_path || previous?.on_path === false ? '' : '[not on PATH]\n') + pathText(row),

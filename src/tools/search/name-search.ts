@@ -106,6 +106,15 @@ async function dropMissing(hits: Hit[]): Promise<boolean> {
   return gone.length > 0;
 }
 
+/** For a page that will not be asked for again. */
+export async function stillThere<One extends Hit>(hits: One[], { gaps }: Search): Promise<One[]> {
+  if (!(await dropMissing(hits))) return hits;
+  gaps.add(
+    'Some hits have been deleted since they were indexed, so the page is short and the total too high. Call again.',
+  );
+  return hits.filter(({ view, id }) => view.members.has(id));
+}
+
 export interface NameSearch {
   query: Query;
   scope: Scope;
@@ -121,11 +130,13 @@ export async function searchNames(request: NameSearch, call: Call, page: Page): 
     asked: { filter: query.filter, order: query.order ?? order },
   });
   let { hits, total } = await find(query, search, order, page.end);
-  for (let round = 0; round < CONFIRMATIONS && (await dropMissing(hits.slice(page.offset))); round++) {
+  let round = 0;
+  for (; round < CONFIRMATIONS && (await dropMissing(hits.slice(page.offset))); round++) {
     ({ hits, total } = await find(query, search, order, page.end));
   }
+  const shown = round < CONFIRMATIONS ? hits.slice(page.offset) : await stillThere(hits.slice(page.offset), search);
   return {
-    rows: await fileRows(workspace, hits.slice(page.offset), request.withMetadata),
+    rows: await fileRows(workspace, shown, request.withMetadata),
     total,
     notes: [...search.notes, ...query.notes, ...(total === 0 ? await whyNothing(call, query, search) : [])],
     gaps: search.gaps,

@@ -13,10 +13,10 @@ import { rowsWithin } from '../../tree/subtrees.ts';
 import { type Folder, PathCache } from '../../tree/table.ts';
 import type { WatchStrategy } from '../../watch/coverage.ts';
 import { SPARE_WATCHES, watchCount } from '../../watch/events.ts';
-import { LiveTree, type WatchStatus } from '../../watch/live-tree.ts';
+import { LiveTree, type Problem, type WatchStatus } from '../../watch/live-tree.ts';
 
 /** Raise it with any change to what the table or the name index saves. */
-const FORMAT = 1;
+const FORMAT = 2;
 const PARTIAL_AFTER_MS = 10_000;
 const CHECK_EVERY_MS = 15_000;
 const SAVE_EVERY_MS = 10 * 60_000;
@@ -111,7 +111,7 @@ export class DiskTree extends LiveTree {
     const [head, ...parts] = (await this.file.readParts()) ?? [];
     this.checkedAt = Date.now();
     if (!head) return super.fill();
-    const { checkedAt, columns } = JSON.parse(Buffer.from(head).toString());
+    const { checkedAt, columns, problems } = JSON.parse(Buffer.from(head).toString());
     table.restore(parts.slice(0, columns));
     NameIndex.of(table).restore(parts.slice(columns));
     for (const folder of table.folders) {
@@ -119,6 +119,10 @@ export class DiskTree extends LiveTree {
       // One that could not be listed is tried again, and so reported again.
       else folder.stamp = 0;
       if (folder.state !== 'removed') this.reconciler.coverage.polled.add(folder);
+    }
+    for (const { path, reason } of problems as Problem[]) {
+      const folder = table.findFolder(path);
+      if (folder) this.reconciler.crawler.problems.set(Object.assign(folder, { stamp: 0 }), reason);
     }
     this.reconciler.coverage.reasons.add('watches are kept for the roots');
     Object.assign(this, { checkedAt, savedVersion: table.version, wasRestored: true });
@@ -158,6 +162,9 @@ export class DiskTree extends LiveTree {
       const chosen = listed.sort((a, b) => changedAt(b) - changedAt(a)).slice(0, SPARE_WATCHES - watchCount());
       const paths = new PathCache(table);
       const pacer = new Pacer();
+      // Sizes and times that were read before a folder's watch began may be old, and queries go on meanwhile.
+      const rows = rowsWithin(table, chosen, false);
+      table.hasMetadata.without(rows);
       for (const folder of chosen) {
         if (folder.state !== 'listed' || !coverage.polled.delete(folder)) continue;
         coverage.cover(folder, folder.parent ? paths.of(folder.entry) : table.rootPath);
@@ -175,7 +182,9 @@ export class DiskTree extends LiveTree {
     await index.catchUp(new Pacer());
     Object.assign(this, { savedAt: Date.now(), savedVersion: table.version });
     const columns = table.columns();
-    const head = Buffer.from(JSON.stringify({ checkedAt: this.checkedAt, columns: columns.length }));
+    const head = Buffer.from(
+      JSON.stringify({ checkedAt: this.checkedAt, columns: columns.length, problems: this.problems }),
+    );
     // Copied, since the table goes on changing.
     const copies = [...columns, ...index.columns()].map((column) =>
       new Uint8Array(column.buffer, column.byteOffset, column.byteLength).slice(),
