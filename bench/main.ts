@@ -16,6 +16,7 @@ import { largeQueries } from './parts/large.ts';
 import { machine } from './parts/machine.ts';
 import { memory } from './parts/memory.ts';
 import { reload } from './parts/reload.ts';
+import { interfaces, serving } from './parts/serving.ts';
 import { startup } from './parts/startup.ts';
 import { textQueries } from './parts/text.ts';
 import { textFreshness } from './parts/text-freshness.ts';
@@ -38,6 +39,8 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['symbols', symbols],
   ['code-freshness', codeFreshness],
   ['machine', machine],
+  ['serving', serving],
+  ['interfaces', interfaces],
   ['growth', growth],
   ['reload', reload],
   ['generate', generate],

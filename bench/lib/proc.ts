@@ -17,16 +17,37 @@ export function residentBytes(pid: number): { now: number; peak: number } {
   return { now: bytes('VmRSS'), peak: bytes('VmHWM') };
 }
 
+/** Empty if it has gone meanwhile. */
+function textOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+export function isAlive(pid: number): boolean {
+  return /^State:\s*[^Z\s]/m.test(textOf(`/proc/${pid}/status`));
+}
+
+export function descendantsOf(pid: number): number[] {
+  const parentOf = (child: number): number => Number(/^PPid:\s*(\d+)/m.exec(textOf(`/proc/${child}/status`))?.[1]);
+  const all = readdirSync('/proc')
+    .map(Number)
+    .filter(Boolean)
+    .map((id) => ({ id, parent: parentOf(id) }));
+  const below = (top: number): number[] =>
+    all.filter(({ parent }) => parent === top).flatMap(({ id }) => [id, ...below(id)]);
+  return below(pid);
+}
+
 /** Of a process and all below it. */
 export function treeBytes(pid: number): number {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
-  );
-  return children.reduce((sum, child) => sum + treeBytes(Number(child)), residentBytes(pid).now || 0);
+  return [pid, ...descendantsOf(pid)].reduce((sum, one) => sum + (residentBytes(one).now || 0), 0);
 }
 
 export function openHandles(pid: number): { descriptors: number; watches: number } {
-  const infos = readdirSync(`/proc/${pid}/fdinfo`).map((fd) => readFileSync(`/proc/${pid}/fdinfo/${fd}`, 'utf8'));
+  const infos = readdirSync(`/proc/${pid}/fdinfo`).map((fd) => textOf(`/proc/${pid}/fdinfo/${fd}`));
   return { descriptors: infos.length, watches: infos.join('').match(/^inotify wd:/gm)?.length ?? 0 };
 }
 

@@ -1,6 +1,10 @@
 /** A seeded generator (Marsaglia's xorshift), so that every machine gets the same trees and the same edits. */
 export class Random {
-  #state = 0x2545f491;
+  #state: number;
+
+  constructor(seed = 0) {
+    this.#state = 0x2545f491 ^ Math.imul(seed, 0x9e3779b1);
+  }
 
   /** In [0, 1). */
   fraction(): number {

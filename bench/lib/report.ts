@@ -51,5 +51,7 @@ export function renderSection({ title, about, rows, targets, wrongAnswers = [] }
     renderTable(rows),
     renderTable(targets.map(({ goal, result, met }) => ({ Target: goal, Result: result, Met: met ? 'yes' : 'NO' }))),
     ...wrongAnswers.map((message) => `**Wrong answer.** ${message}`),
-  ].join('\n\n');
+  ]
+    .filter((part) => !/^[|\s]*$/.test(part))
+    .join('\n\n');
 }

@@ -9,12 +9,16 @@ import { type Flags, openToolbox, stopSignal } from './flags.ts';
 
 const ROWS_PER_WRITE = 4096;
 
+/** Shows one line that each message replaces, if there is a terminal. */
+export function terminalProgress(): ((message: string) => void) | undefined {
+  const { stderr } = process;
+  return stderr.isTTY ? (message) => void stderr.write(`\r\x1b[K${message.slice(0, stderr.columns - 1)}`) : undefined;
+}
+
 /** Runs the tool, with its progress on a terminal. */
 export async function callOnce(name: string, args: unknown, flags: Flags, replyLimit?: number): Promise<Reply> {
   const toolbox = await openToolbox(flags, 'call');
-  const { stderr } = process;
-  const show = (message: string): void => void stderr.write(`\r\x1b[K${message.slice(0, stderr.columns - 1)}`);
-  const progress = stderr.isTTY ? show : undefined;
+  const progress = terminalProgress();
   const reply = await toolbox.call(name, args, { signal: stopSignal(), progress, replyLimit });
   progress?.('');
   await toolbox.close();

@@ -3,22 +3,26 @@ import { VERSION } from '../base/version.ts';
 import { SORT_KEYS } from '../search/order.ts';
 import { callCommand, searchCommand } from './calls.ts';
 import { checkCommand, generateCommand, initCommand, schemaCommand } from './config-commands.ts';
-import { addFlags, type Flags, flagsOf, openToolbox, stopSignal } from './flags.ts';
+import { addFlags, type Flags, flagsOf } from './flags.ts';
 import { grepCommand } from './grep.ts';
+import { addServerFlags, serverCommand, wantsHttp } from './server.ts';
 import { setupCommand } from './setup.ts';
 import { trustCommand } from './trust.ts';
 
-async function serverCommand(flags: Flags): Promise<void> {
-  const toolbox = await openToolbox(flags, 'server');
-  const stop = stopSignal();
-  const { serveOnStdio } = await import('../mcp/stdio.ts');
-  const served = serveOnStdio(toolbox, flags, stop);
-  toolbox.workspace.start();
-  await served;
-}
+const EXAMPLES: Record<string, string[]> = {
+  freshet: ['install claude-code', "search 'ext:ts dm:today'", 'grep -w parseArgs', 'doctor'],
+  server: ['server --root ~/work/shop', 'server -c . --read-only', 'server --http --port 3001'],
+  search: ["search 'ext:cs size:>20kb !/obj/'", 'search --scope system --sort size ext:iso'],
+  grep: ['grep TODO src', "grep -E 'class \\w+Store' -f 'ext:ts !/test/' -C 2"],
+  call: ['call outline', `call find_references '{"symbol": "Cart.add"}'`],
+  generate: ['generate -c . -w out'],
+  install: ['install codex', 'install claude-desktop --root ~/work/shop', 'install cursor --read-only --print'],
+  setup: ['setup csharp'],
+  doctor: ['doctor', 'doctor dist/app.js'],
+};
 
 export function program(): Command {
-  const freshet = addFlags(new Command('freshet'))
+  const freshet = addFlags(addServerFlags(new Command('freshet')))
     .description('A workspace server for coding agents whose answers are never stale.')
     .version(VERSION)
     .exitOverride()
@@ -26,16 +30,14 @@ export function program(): Command {
     .allowExcessArguments()
     .action(() => {
       if (freshet.args.length > 0) freshet.error(`error: unknown command '${freshet.args[0]}'; see freshet --help`);
-      return process.stdin.isTTY ? freshet.help() : serverCommand(freshet.opts());
+      return process.stdin.isTTY && !wantsHttp(freshet.opts()) ? freshet.help() : serverCommand(freshet.opts());
     });
   const command = (name: string, description: string): Command =>
     freshet.command(name).description(description).allowExcessArguments(false);
   const withFlags = (run: (flags: Flags) => void | Promise<void>) => (_options: unknown, self: Command) =>
     run(flagsOf(self));
 
-  command('server', 'serve MCP on stdin and stdout')
-    .addOption(new Option('-s, --state-dir <dir>', "CTX's; it has no effect").hideHelp())
-    .action(withFlags(serverCommand));
+  addServerFlags(command('server', 'serve MCP on stdin and stdout, or on HTTP')).action(withFlags(serverCommand));
 
   command('search', 'find files and folders by name')
     .argument('<query...>', "in Everything's syntax, such as 'ext:ts dm:today !/test/'")
@@ -83,6 +85,19 @@ export function program(): Command {
     .option('-o, --output <file>', 'write it to this file')
     .action(({ output }: { output?: string }) => schemaCommand(output));
 
+  command('install', 'register with an MCP client, for this user; shared options are passed on to the server')
+    .argument('<client>', 'claude-code, claude-desktop, cursor, vscode or codex')
+    .option('--print', 'only show the entry')
+    .action(async (client: string, _options, self: Command) =>
+      (await import('./install.ts')).installCommand(client, self),
+    );
+
+  command('doctor', 'check watch limits, language servers and the config; or say why paths are not in the results')
+    .argument('[paths...]')
+    .action(async (paths: string[], _options, self: Command) =>
+      (await import('./doctor.ts')).doctorCommand(paths, flagsOf(self)),
+    );
+
   command('setup', 'install the server of a language, for this user')
     .argument('<language>', 'csharp, python, go, c or typescript')
     .action(setupCommand);
@@ -93,5 +108,9 @@ export function program(): Command {
     .action((dir: string, { revoke }: { revoke?: boolean }) => trustCommand(dir, Boolean(revoke)));
 
   for (const each of freshet.commands) addFlags(each.optionsGroup('Shared options:'), each.name() !== 'grep');
+  for (const each of [freshet, ...freshet.commands]) {
+    const examples = EXAMPLES[each.name()]?.map((example) => `  freshet ${example}`);
+    if (examples) each.addHelpText('after', `\nExamples:\n${examples.join('\n')}`);
+  }
   return freshet.helpCommand(true);
 }

@@ -15,17 +15,22 @@ const MIME_TYPE = 'text/markdown';
 /** One connection's subscriptions to documents. Several of its requests may ask for the same one. */
 export class ResourceSubscriptions {
   /** Where notices go, once the connection has its server. */
-  server: Server | undefined;
+  onUpdate: ((uri: string) => void) | undefined;
   private readonly byUri = new Map<string, { holders: Set<unknown>; ending: Promise<() => void> }>();
 
   constructor(private readonly workspace: Workspace) {}
 
   async add(uri: string, holder: unknown): Promise<void> {
-    const updated = (): void => void this.server?.sendResourceUpdated({ uri }).catch(() => {});
+    const updated = (): void => this.onUpdate?.(uri);
     const entry = this.byUri.get(uri) ?? { holders: new Set(), ending: this.workspace.config.subscribe(uri, updated) };
     this.byUri.set(uri, entry);
     entry.holders.add(holder);
     await entry.ending;
+  }
+
+  /** A client is told that it is subscribed only once that is true, so this comes first. */
+  async addAll(uris: string[], holder: unknown): Promise<void> {
+    await Promise.allSettled(uris.map((uri) => this.add(uri, holder)));
   }
 
   /** Ends what this holder asked for, or with none given, everything. */
@@ -37,6 +42,16 @@ export class ResourceSubscriptions {
       ending.then((end) => end()).catch(() => {});
     }
   }
+}
+
+/** The SDK answers a 2026 client's `subscriptions/listen` itself, so only the transport can learn which documents to follow. */
+export function listenedUris(message: unknown): string[] | undefined {
+  const { method, params } = (message ?? {}) as {
+    method?: string;
+    params?: { notifications?: { resourceSubscriptions?: unknown } };
+  };
+  const uris = method === 'subscriptions/listen' && params?.notifications?.resourceSubscriptions;
+  return Array.isArray(uris) ? uris.map(String) : undefined;
 }
 
 async function asProtocolError<T>(code: ProtocolErrorCode, work: () => T | Promise<T>): Promise<T> {
@@ -73,7 +88,7 @@ export function servePrompts(server: Server, { config }: Workspace): void {
   );
 }
 
-export function serveResources(server: Server, workspace: Workspace, subscriptions: ResourceSubscriptions): void {
+export function serveResources(server: Server, workspace: Workspace): void {
   server.setRequestHandler('resources/list', async () => {
     const config = await workspace.config.current();
     return {
@@ -93,6 +108,22 @@ export function serveResources(server: Server, workspace: Workspace, subscriptio
     );
     return { contents: [{ uri, mimeType: MIME_TYPE, text }] };
   });
+}
+
+type List = 'tools' | 'prompts' | 'resources';
+
+/** The lists that a reload has changed. */
+export function changedLists(before: Config, after: Config, kinds: Set<ItemKind>): List[] {
+  const isChanged = {
+    tools: kinds.has('tools') || offersDocumentTools(before) !== offersDocumentTools(after),
+    prompts: kinds.has('prompts'),
+    resources: kinds.has('documents'),
+  };
+  return (['tools', 'prompts', 'resources'] as const).filter((list) => isChanged[list]);
+}
+
+/** For a connection that lasts. */
+export function serveNotices(server: Server, { config }: Workspace, subscriptions: ResourceSubscriptions): void {
   server.setRequestHandler('resources/subscribe', async ({ params: { uri } }) => {
     await subscriptions.add(uri, `subscribe ${uri}`);
     return {};
@@ -101,21 +132,22 @@ export function serveResources(server: Server, workspace: Workspace, subscriptio
     subscriptions.remove(`subscribe ${uri}`);
     return {};
   });
-}
-
-/** Sends one notice for each kind of list that a reload has changed. */
-export function announce(server: Server, before: Config, after: Config, kinds: Set<ItemKind>): void {
-  const toolsChanged = kinds.has('tools') || offersDocumentTools(before) !== offersDocumentTools(after);
-  const notices = {
-    tools: toolsChanged && server.sendToolListChanged(),
-    prompts: kinds.has('prompts') && server.sendPromptListChanged(),
-    resources: kinds.has('documents') && server.sendResourceListChanged(),
+  subscriptions.onUpdate = (uri) => void server.sendResourceUpdated({ uri }).catch(() => {});
+  const senders = {
+    tools: 'sendToolListChanged',
+    prompts: 'sendPromptListChanged',
+    resources: 'sendResourceListChanged',
+  } as const;
+  const stop = config.onChange((...change) => {
+    for (const list of changedLists(...change)) {
+      server[senders[list]]().then(
+        () => log.info(`Sent ${list}/list_changed`),
+        (error) => log.debug(`Could not send ${list}/list_changed: ${messageOf(error)}`),
+      );
+    }
+  });
+  server.onclose = () => {
+    stop();
+    subscriptions.remove();
   };
-  for (const [kind, sending] of Object.entries(notices)) {
-    if (!sending) continue;
-    sending.then(
-      () => log.info(`Sent ${kind}/list_changed`),
-      (error) => log.debug(`Could not send ${kind}/list_changed: ${messageOf(error)}`),
-    );
-  }
 }

@@ -1,27 +1,19 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
-import { isRecord } from '../base/json.ts';
 import { log } from '../base/log.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
-import { ResourceSubscriptions } from './config-handlers.ts';
-import { createServer, type ServerOptions } from './server.ts';
+import { listenedUris, ResourceSubscriptions } from './config-handlers.ts';
+import { createServer, MAX_REQUEST_BYTES, type ServerOptions } from './server.ts';
 
-const MAX_REQUEST_BYTES = 16 * 2 ** 20;
-
-/** The SDK answers a 2026 client's `subscriptions/listen` itself, so only here can we learn which documents to follow. */
 function followListening(transport: StdioServerTransport, subscriptions: ResourceSubscriptions): void {
   const deliver = transport.onmessage;
   transport.onmessage = (message) => {
     const { id, method, params } = message as { id?: unknown; method?: string; params?: Record<string, unknown> };
     if (method === 'notifications/cancelled' && params?.requestId !== undefined) subscriptions.remove(params.requestId);
-    const uris =
-      method === 'subscriptions/listen' &&
-      isRecord(params?.notifications) &&
-      params.notifications.resourceSubscriptions;
-    if (!Array.isArray(uris)) deliver?.(message);
-    // The client is told that it is subscribed only once that is true.
-    else void Promise.allSettled(uris.map((uri) => subscriptions.add(String(uri), id))).then(() => deliver?.(message));
+    const uris = listenedUris(message);
+    if (uris) void subscriptions.addAll(uris, id).then(() => deliver?.(message));
+    else deliver?.(message);
   };
 }
 

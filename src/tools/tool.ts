@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Shown } from '../code/shown.ts';
 import type { Config } from '../config/model.ts';
 import type { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -14,6 +15,7 @@ export interface Call {
   /** The version that the call began with. */
   config: Config;
   reading: Reading;
+  shown: Shown;
   /** The characters that a reply may have. */
   replyLimit: number;
   /** Puts the same call to the thread of the machine's index, if that is running. */

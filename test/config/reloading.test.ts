@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
-import { CLIENTS, connect, freshet } from '../support/built.ts';
+import { CLIENTS, connect, freshet, serveHttp } from '../support/built.ts';
 import { document, echo, project, prompt, yaml } from '../support/config.ts';
 import { folder } from '../support/sandbox.ts';
 
@@ -11,7 +11,8 @@ const EVERYTHING = { toolsListChanged: true, promptsListChanged: true, resources
 const QUIET_MS = 500;
 
 async function listening(kind, args, options) {
-  const session = await connect(kind, ['--json', ...args], options);
+  const server = options?.over === 'HTTP' && (await serveHttp(['--json', ...args]));
+  const session = { ...(await connect(kind, ['--json', ...args], { ...options, url: server?.url })), ...server };
   const { client } = session;
   const notices = [];
   client.fallbackNotificationHandler = async ({ method }) => void notices.push(method.replace('notifications/', ''));
@@ -30,10 +31,17 @@ async function listening(kind, args, options) {
   };
 }
 
-describe.each(CLIENTS)('a %s client', (kind) => {
+describe.each(
+  CLIENTS.flatMap((kind) => [
+    [kind, 'stdio'],
+    [kind, 'HTTP'],
+  ]),
+)('a %s client on %s', (kind, over) => {
   test('hears once of each kind that changed, and of no other', async () => {
     const disk = folder({ 'context.yaml': tools('a') });
-    const { client, hears, notices, ids, stderr } = await listening(kind, ['-c', disk.root, '--log-level', 'info']);
+    const { client, hears, notices, ids, stderr } = await listening(kind, ['-c', disk.root, '--log-level', 'info'], {
+      over,
+    });
     const config = { tools: [echo('a'), echo('b'), echo('c')], prompts: [prompt('p', 'Hello {{who}}')] };
     disk.write('context.yaml', yaml(config));
     await hears('tools/list_changed', 'prompts/list_changed');
@@ -70,7 +78,7 @@ describe.each(CLIENTS)('a %s client', (kind) => {
     ];
     const disk = folder({ 'context.yaml': yaml({ documents: [document('d.md', ...sources)] }), 'src/a.ts': '' });
     disk.git('init');
-    const { client, hears, notices } = await listening(kind, ['-c', disk.root]);
+    const { client, hears, notices } = await listening(kind, ['-c', disk.root], { over });
     const uri = 'ctx://document/d.md';
     const subscription = await (kind === '2026'
       ? client.listen({ resourceSubscriptions: [uri] })

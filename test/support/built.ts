@@ -3,36 +3,50 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { Client as ClientV1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as StdioClientTransportV1 } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, test } from 'vitest';
+import { BIN, clientOf, httpServer, httpTransport } from './http-server.ts';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
-export const BIN = `${PROJECT}dist/freshet.js`;
+export { BIN };
 export const CLIENTS = ['v1', '2025', '2026'];
+
+/** For what does not run on Node 20, or must also run on the newest. */
+export const NEWEST_NODE =
+  process.env.NEWEST_NODE ?? (Number.parseInt(process.versions.node, 10) >= 22 ? process.execPath : undefined);
+
+export function testOnNewestNode(name, run) {
+  if (NEWEST_NODE || process.env.CI) test(name, run, 300_000);
+  else test.skip(`${name} (NEWEST_NODE does not name a Node of version 22 or later)`, run);
+}
+
+export async function serveHttp(args, env) {
+  const server = await httpServer(args, env);
+  onTestFinished(server.stop);
+  return server;
+}
 
 export function freshet(args, options = {}) {
   return spawnSync(process.execPath, [options.bin ?? BIN, ...args], { encoding: 'utf8', ...options });
 }
 
-/** `prepare` sees the client before it connects. */
-export async function connect(kind, args, { cwd, env, capabilities = {}, prepare } = {}) {
+/** `prepare` sees the client before it connects. `url` names an HTTP server, and `launch` another command. */
+export async function connect(kind, args, { cwd, env, capabilities = {}, prepare, url, launch } = {}) {
   const server = {
     command: process.execPath,
     args: [BIN, 'server', ...args],
     cwd,
     env: { ...process.env, ...env },
     stderr: 'pipe',
+    ...launch,
   };
-  const info = { name: 'test', version: '1' };
-  const versionNegotiation = kind === '2026' ? { mode: 'auto' } : undefined;
-  const client =
-    kind === 'v1' ? new ClientV1(info, { capabilities }) : new Client(info, { capabilities, versionNegotiation });
-  const transport = kind === 'v1' ? new StdioClientTransportV1(server) : new StdioClientTransport(server);
+  const client = clientOf(kind, capabilities);
+  const transport = url
+    ? httpTransport(kind, url)
+    : new (kind === 'v1' ? StdioClientTransportV1 : StdioClientTransport)(server);
   let stderr = '';
-  transport.stderr.on('data', (chunk) => {
+  transport.stderr?.on('data', (chunk) => {
     stderr += chunk;
   });
   prepare?.(client);

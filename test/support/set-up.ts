@@ -1,11 +1,12 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, afterEach, beforeEach, expect, vi } from 'vitest';
 
 // Neither the user's git config nor their Freshet settings may reach a test.
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'freshet-home-')));
+process.env.REAL_HOME ??= homedir();
 Object.assign(process.env, { HOME: home, XDG_CONFIG_HOME: join(home, '.config'), GIT_CONFIG_NOSYSTEM: '1' });
 afterAll(() => rmSync(home, { recursive: true, force: true }));
 

@@ -35,7 +35,7 @@ async function transact(
   return editor.locked(reading.signal, async () => {
     const code = semanticCall(call, options.root);
     const draft = new Draft(code, {
-      shown: workspace.code.shown,
+      shown: call.shown,
       writable: (typed) => writablePath(reading, typed, options.root),
     });
     await plan(draft);
