@@ -65,6 +65,8 @@ function registryEntry(): void {
 function bundle(): void {
   const placeholder = (key: string): string => `\${${key}}`;
   const args = [`${placeholder('__dirname')}/dist/freshet.js`, 'server', '--root', placeholder('user_config.root')];
+  // The packer leaves out declaration files, and TypeScript's standard library is made of them.
+  writeFileSync(join(stage, '.mcpbignore'), '!*.d.ts\n');
   writeJson(join(stage, 'manifest.json'), {
     manifest_version: '0.3',
     name,

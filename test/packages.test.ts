@@ -50,7 +50,7 @@ describe.each([
 
   testIt('the tarball installs with scripts off', () => expectItInstalls('--ignore-scripts', released('.tgz')));
 
-  testIt('a git URL installs with scripts off', async () => {
+  testIt("a git URL installs, and builds with the dependencies' scripts off", async () => {
     const repository = folder();
     for (const path of [
       'src',
@@ -60,10 +60,11 @@ describe.each([
       'package-lock.json',
       'tsconfig.json',
       '.gitignore',
+      '.npmrc',
     ])
       cpSync(join(PROJECT, path), repository.at(path), { recursive: true });
     for (const command of ['init', 'add .', 'commit -m all']) repository.git(...command.split(' '));
-    await expectItInstalls('--ignore-scripts', `git+file://${repository.root}`);
+    await expectItInstalls(`git+file://${repository.root}`);
   });
 });
 

@@ -26,6 +26,10 @@ function textOf(path: string): string {
   }
 }
 
+export function commandOf(pid: number): string {
+  return textOf(`/proc/${pid}/cmdline`);
+}
+
 export function isAlive(pid: number): boolean {
   return /^State:\s*[^Z\s]/m.test(textOf(`/proc/${pid}/status`));
 }

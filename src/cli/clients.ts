@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { parseJson } from '../base/json.ts';
+import { isRecord, parseJson } from '../base/json.ts';
 
 export interface Launch {
   command: string;
@@ -27,14 +27,22 @@ function applicationFolder(name: string): string {
     : join(XDG_CONFIG_HOME || join(homedir(), '.config'), name);
 }
 
+function checkPlace(whole: unknown, section: string): void {
+  const servers = isRecord(whole) && whole[section];
+  const entry = isRecord(servers) ? servers.freshet : servers;
+  if (entry !== undefined && !isRecord(entry)) throw new Error(`${section} does not hold servers by name`);
+  if (entry?.url) throw new Error('its entry for freshet has a url. Remove the entry first');
+}
+
 function inJson(section: string, more: object = { type: 'stdio' }): Client['register'] {
   return (text, launch) => {
     let result = text.trim() ? text : '{}\n';
-    parseJson(result);
+    const { value = {} } = parseJson(result);
+    checkPlace(value, section);
     const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
     const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent[0] === ' ' ? indent.length : 4 };
-    for (const [key, value] of Object.entries({ ...more, ...launch }))
-      result = applyEdits(result, modify(result, [section, 'freshet', key], value, { formattingOptions }));
+    for (const [key, setting] of Object.entries({ ...more, ...launch }))
+      result = applyEdits(result, modify(result, [section, 'freshet', key], setting, { formattingOptions }));
     return result;
   };
 }
@@ -48,12 +56,18 @@ function inToml(text: string, launch: Launch): string {
   const result = table.test(text)
     ? text.replace(table, (_, heading: string, body: string) => heading + lines + body.replace(keys, ''))
     : `${text.trim() && text.trimEnd() + end + end}[mcp_servers.freshet]${lines}${end}`;
-  const [before, after] = [text, result].map((one) =>
-    structuredClone(parseToml(one, { integersAsBigInt: 'asNeeded' })),
-  );
+  const read = (one: string): Record<string, unknown> =>
+    structuredClone(parseToml(one, { integersAsBigInt: 'asNeeded' }));
+  const before = read(text);
+  checkPlace(before, 'mcp_servers');
   const servers = before.mcp_servers as Record<string, object> | undefined;
+  if (servers?.freshet && !table.test(text))
+    throw new Error('its entry for freshet is no [mcp_servers.freshet] table. Remove the entry first');
   if (
-    !isDeepStrictEqual(after, { ...before, mcp_servers: { ...servers, freshet: { ...servers?.freshet, ...launch } } })
+    !isDeepStrictEqual(read(result), {
+      ...before,
+      mcp_servers: { ...servers, freshet: { ...servers?.freshet, ...launch } },
+    })
   )
     throw new Error('its entry for freshet has an unusual form');
   return result;

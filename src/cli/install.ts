@@ -4,10 +4,12 @@ import { isSea } from 'node:sea';
 import type { Command } from 'commander';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../base/errors.ts';
+import { lineAndColumn, ParseFailure } from '../base/json.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { realFolder, typedPath } from '../policy/roots.ts';
 import { CLIENTS, type Launch } from './clients.ts';
 import { type Flags, flagsOf } from './flags.ts';
+import { wantsHttp } from './server.ts';
 
 const PATH_FLAGS = ['configFile', 'workDir', 'loadSolution', 'logFile'];
 
@@ -35,6 +37,8 @@ export function installCommand(typed: string, command: Command): void {
   if (!client) throw new UserError(`The clients are ${Object.keys(CLIENTS).join(', ')}.`);
   if (client.needsRoot && !(flags.root || flags.configFile || flags.loadSolution))
     console.error(`${name} starts servers in no project, so only names can be searched. Add --root DIR for the rest.`);
+  if (wantsHttp(flags))
+    throw new UserError('install registers a server on stdio. For HTTP, give the client its URL and token.');
   const path = client.file();
   const launch = launchOf(command, flags);
   if (flags.print) {
@@ -42,14 +46,18 @@ export function installCommand(typed: string, command: Command): void {
     console.log(client.register('', launch).trimEnd());
     return;
   }
+  let text = '';
   try {
     const isNew = !existsSync(path);
     const file = new SourceFile(path, isNew ? Buffer.alloc(0) : readFileSync(path));
+    text = file.text;
     const { bytes } = file.withText(client.register(file.text, launch));
     mkdirSync(dirname(path), { recursive: true });
     writeFileAtomic.sync(path, bytes, isNew ? { mode: 0o600 } : {});
   } catch (error) {
-    throw new UserError(`${path} was left as it is: ${messageOf(error)}\n--print shows the entry to add by hand.`);
+    const place = error instanceof ParseFailure ? ` at line ${lineAndColumn(text, error.offset).line}` : '';
+    throw new UserError(`${path} was left as it is: ${messageOf(error)}${place}. --print shows the entry.`);
   }
-  console.log(`Registered in ${path}. Restart ${name} to use it.`);
+  const line = launch.args.slice(launch.args.indexOf('server')).join(' ');
+  console.log(`Registered "freshet ${line}" in ${path}, in place of any earlier flags. Restart ${name} to use it.`);
 }

@@ -5,7 +5,7 @@ import type { Part } from './symbols.ts';
 import { qualifiedName, type Span } from './syntax/model.ts';
 
 const MAX_FILES = 2000;
-const MAX_UNSORTED = 8;
+const MAX_UNSORTED_BYTES = 2 ** 20;
 /** The key of the file as a whole. */
 export const WHOLE_FILE = '';
 /** The key of the version that was last shown from start to end or, failing that, first shown at all. */
@@ -39,6 +39,7 @@ interface Showings {
 
 export class Shown {
   private readonly records = new Map<string, Showings>();
+  private unsortedBytes = 0;
 
   /** `isFile`: it was read as a file, and not as a symbol. */
   add(file: SourceFile, span: Span, isFile: boolean): void {
@@ -48,9 +49,13 @@ export class Shown {
     if (isFile) record.versions.set(WHOLE_FILE, file.version);
     if (!record.versions.has(ALL_TEXT) || span[1] - span[0] >= file.text.length)
       record.versions.set(ALL_TEXT, file.version);
-    record.unsorted.push({ file, span });
-    if (record.unsorted.length > MAX_UNSORTED) void this.versionsOf(file.path);
     for (const path of this.records.keys()) if (this.records.size > MAX_FILES) this.records.delete(path);
+    if (!file.language) return;
+    record.unsorted.push({ file, span });
+    this.unsortedBytes += file.bytes.length;
+    if (this.unsortedBytes < MAX_UNSORTED_BYTES) return;
+    this.unsortedBytes = 0;
+    for (const [path, { unsorted }] of this.records) if (unsorted.length > 0) void this.versionsOf(path);
   }
 
   async versionsOf(path: string): Promise<Map<string, string> | undefined> {

@@ -21,6 +21,8 @@ export interface Drafted {
 
 export interface EditHost {
   shown: Shown;
+  /** Other clients edit too. */
+  isShared: boolean;
   /** The real path of a file that may be written. It need not exist. */
   writable(typed: string): Promise<string>;
 }

@@ -136,6 +136,7 @@ export class Editor {
       if (after) host.sources.keep(after);
       const earlier = origin ? draft.files.get(origin)?.before : before;
       if (earlier && after) await draft.host.shown.follow(earlier, after);
+      else if (after) draft.host.shown.add(after, [0, after.text.length], true);
     }
     for (const [path, { after }] of draft.changed) if (!after) draft.host.shown.forget(path);
     if (host.gitCommits) {

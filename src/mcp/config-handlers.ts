@@ -11,6 +11,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 type Server = McpServer['server'];
 
 const MIME_TYPE = 'text/markdown';
+const MAX_SUBSCRIPTIONS = 1000;
 
 /** One connection's subscriptions to documents. Several of its requests may ask for the same one. */
 export class ResourceSubscriptions {
@@ -21,6 +22,11 @@ export class ResourceSubscriptions {
   constructor(private readonly workspace: Workspace) {}
 
   async add(uri: string, holder: unknown): Promise<void> {
+    if (this.byUri.size >= MAX_SUBSCRIPTIONS && !this.byUri.has(uri))
+      throw new ProtocolError(
+        ProtocolErrorCode.InvalidParams,
+        `At most ${MAX_SUBSCRIPTIONS} documents can be followed.`,
+      );
     const updated = (): void => this.onUpdate?.(uri);
     const entry = this.byUri.get(uri) ?? { holders: new Set(), ending: this.workspace.config.subscribe(uri, updated) };
     this.byUri.set(uri, entry);

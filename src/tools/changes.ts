@@ -6,7 +6,7 @@ import { changedSymbols } from '../code/history.ts';
 import { languageOf } from '../code/languages.ts';
 import type { View } from '../search/view.ts';
 import { NO_ENTRY } from '../tree/table.ts';
-import { type Change, type ChangeKind, type ChangeLog, netChanges } from '../watch/change-log.ts';
+import { type Change, type ChangeKind, netChanges } from '../watch/change-log.ts';
 import { defineListTool, onOneLine } from './list-tool.ts';
 import { type Call, rootParameter } from './tool.ts';
 
@@ -14,6 +14,8 @@ interface ChangeRow {
   path: string;
   change: ChangeKind;
   origin: 'ours' | 'external';
+  /** Where several clients edit: it tells whose. */
+  operation?: string;
   /** For a source file whose earlier version is known. */
   symbols?: { name: string; change: ChangeKind }[];
   is_folder: boolean;
@@ -23,10 +25,14 @@ interface Window {
   changes: Change[];
   cursor: string;
   gaps: Set<string>;
+  /** Its last page has not been asked for. */
+  isOpen?: boolean;
+  /** It took the place of an open one, which may have been another client's. */
+  isContested?: boolean;
 }
 
 /** Later pages come from the list that the first was cut from; a list that shrank would let a change slip between two. */
-const pagedWindows = new WeakMap<ChangeLog, Map<string, Window>>();
+const pagedWindows = new WeakMap<Call['shown'], Map<string, Window>>();
 const MAX_PAGED_WINDOWS = 16;
 
 async function readWindow(from: number, root: string | undefined, { workspace, reading }: Call): Promise<Window> {
@@ -86,11 +92,19 @@ export const changes = defineListTool({
   async list({ since, root }, call, page) {
     const { workspace } = call;
     const from = since?.trim() ? workspace.changes.parseCursor(since) : 0;
-    const windows = pagedWindows.get(workspace.changes) ?? new Map<string, Window>();
+    const windows = pagedWindows.get(call.shown) ?? new Map<string, Window>();
     const key = `${from} ${root}`;
-    const window = (page.offset > 0 && windows.get(key)) || (await readWindow(from, root, call));
+    const earlier = windows.get(key);
+    const window = (page.offset > 0 && earlier) || (await readWindow(from, root, call));
+    const isAnonymous = workspace.isShared && call.shown === workspace.code.shown;
+    window.isContested ??= isAnonymous && earlier?.isOpen && earlier.cursor !== window.cursor;
+    window.isOpen = page.end < window.changes.length;
+    if (page.offset > 0 && window.isContested)
+      window.gaps.add(
+        'Another client may have listed anew between your pages, so one may be missed. Ask for all in one page.',
+      );
     windows.delete(key);
-    pagedWindows.set(workspace.changes, new Map([...windows, [key, window] as const].slice(-MAX_PAGED_WINDOWS)));
+    pagedWindows.set(call.shown, new Map([...windows, [key, window] as const].slice(-MAX_PAGED_WINDOWS)));
 
     const { changes: shown, cursor, gaps } = window;
     const notes = new Set<string>();
@@ -105,6 +119,7 @@ export const changes = defineListTool({
         path: workspace.display(path),
         change: kind,
         origin: operation ? 'ours' : 'external',
+        ...(operation && workspace.isShared && { operation }),
         is_folder: isFolder,
         symbols,
       });
@@ -117,8 +132,8 @@ export const changes = defineListTool({
       fields: { cursor },
     };
   },
-  line({ change, path, is_folder, origin, symbols = [] }) {
+  line({ change, path, is_folder, origin, operation, symbols = [] }) {
     const named = symbols.map((symbol) => SIGNS[symbol.change] + symbol.name);
-    return `${change} ${onOneLine(path + (is_folder ? sep : ''))} (${origin})${named.length > 0 ? `: ${listSome(named, 12)}` : ''}`;
+    return `${change} ${onOneLine(path + (is_folder ? sep : ''))} (${operation ? `operation ${operation}` : origin})${named.length > 0 ? `: ${listSome(named, 12)}` : ''}`;
   },
 });

@@ -97,9 +97,11 @@ export class Toolbox {
     const problem = config.problems.find(({ message }) => message.startsWith(`tool "${name}"`));
     if (problem) throw new UserError(`The tool "${name}" could not be loaded. ${describeProblem(problem)}`);
     const names = [...this.offered(config).map((known) => known.name), ...config.withheld.keys()];
-    throw new UserError(
-      `There is no tool "${name}".${didYouMean(name, names) || ` The tools are: ${listSome(names, 40)}.`}`,
-    );
+    const error = config.problems.find(({ severity }) => severity === 'error');
+    const hint =
+      didYouMean(name, names) ||
+      (error ? ` The config has an error: ${describeProblem(error)}` : ` The tools are: ${listSome(names, 40)}.`);
+    throw new UserError(`There is no tool "${name}".${hint}`);
   }
 
   private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {

@@ -1,4 +1,4 @@
-/** What each client does, over and over, in a folder of its own. Every chore checks its answer against the disk. */
+/** What each client does, over and over, in a folder of its own. Each chore checks its answer: against the disk, where that changes. */
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { descendantsOf } from '../../bench/lib/proc.ts';
+import { commandOf, descendantsOf } from '../../bench/lib/proc.ts';
 
 export function configWith(word) {
   const tools = [{ id: 'say', description: word, commands: [{ cmd: 'echo', args: [word] }] }];
@@ -54,8 +54,7 @@ export function disturbancesOf({ root, random, call, tally, pid }) {
       // More often, and Freshet would rightly give the server up for a while.
       if (Date.now() - tally.killedAt < 45_000) return;
       for (const child of descendantsOf(pid)) {
-        const { stdout } = await run('ps', '-o', 'args=', '-p', `${child}`).catch(() => ({ stdout: '' }));
-        if (!stdout.includes('--lsp')) continue;
+        if (!commandOf(child).includes('--lsp')) continue;
         process.kill(child, 'SIGKILL');
         tally.killedAt = Date.now();
         tally.kills++;

@@ -60,7 +60,8 @@ const faults = [];
 const deadline = Date.now() + seconds * 1000;
 
 async function keepDoing(name, at, tasksOf, pauseMs) {
-  const client = await httpClient(['v1', '2025', '2026'][at % 3], server.url);
+  const connect = () => httpClient(['v1', '2025', '2026'][at % 3], server.url);
+  let client = await connect();
   const random = new Random(seed * 100 + at);
   let last = 'no call';
   const call = async (tool, args = {}) => {
@@ -77,6 +78,7 @@ async function keepDoing(name, at, tasksOf, pauseMs) {
       .pick(tasks)()
       .catch((error) => faults.push(`${name}, after ${last}: ${error.message}`));
     await sleep(random.below(pauseMs));
+    if (random.below(50) === 0) client = await client.close().then(connect);
   }
   await client.close();
 }
@@ -89,13 +91,14 @@ const sampler = setInterval(() => {
 }, 500);
 await Promise.all([
   ...NAMES.map((name, at) => keepDoing(name, at, choresOf, 2000)),
-  keepDoing('others', 20, disturbancesOf, 1500),
+  keepDoing('others', 20, disturbancesOf, 800),
 ]);
 clearInterval(sampler);
 
 const [exitCode] = await server.stop();
 await sleep(1000);
 const counted = readFileSync(join(root, 'counter.txt'), 'utf8').split('\n').length - 1;
+if (tally.kills === 0) faults.push('No language server was killed.');
 if (counted !== tally.increments) faults.push(`The shared file has ${counted} of ${tally.increments} edits.`);
 if (exitCode !== 0 || /error/i.test(server.stderr()))
   faults.push(`It exited with ${exitCode}, and logged: ${server.stderr()}`);

@@ -67,6 +67,16 @@ export async function writeFile(
   const path = await draft.host.writable(args.path);
   const old = await draft.code.sources.read(path);
   if (old && isBinary(old.bytes)) throw new UserError(`${args.path} is binary.`);
+  if (
+    old &&
+    draft.host.isShared &&
+    !args.version &&
+    !draft.files.has(path) &&
+    !(await draft.host.shown.versionsOf(path))
+  )
+    throw new UserError(
+      `Other clients edit here too, so read ${args.path} before you overwrite it, or pass its version.`,
+    );
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
     throw new UserError(`${args.path} has gone since it was read. Leave version out to create it.`);

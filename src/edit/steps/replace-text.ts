@@ -55,6 +55,13 @@ async function placesOf(draft: Draft, args: TextReplacement): Promise<{ file: So
   return found.flatMap((file) => (file && !isBinary(file.bytes) ? { file } : []));
 }
 
+/** Where the text stands, but for case and spaces. */
+function nearMiss({ code }: Draft, files: SourceFile[], pattern: string): string {
+  const loose = new RegExp(pattern.trim().slice(0, 2000).split(/\s+/).map(escapeRegExp).join('\\s+'), 'i');
+  const file = pattern.trim() ? files.find(({ text }) => loose.test(text)) : undefined;
+  return file ? `. But for those, it is at ${code.display(file.path)}:${file.lineOf(file.text.search(loose))}` : '';
+}
+
 export async function replaceText(draft: Draft, args: TextReplacement): Promise<void> {
   if (args.pattern === '') throw new UserError('The pattern is empty.');
   const regex = args.regex
@@ -87,7 +94,7 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
     );
     const found =
       count === 0
-        ? 'The pattern was not found; case and spaces count'
+        ? `The pattern was not found; case and spaces count${args.regex ? '' : nearMiss(draft, [...byFile.keys()], args.pattern)}`
         : `Expected ${args.expected_count}, and found ${count}: ${lines.slice(0, 20).join(', ')}`;
     throw new UserError(`${found}. Nothing was changed.`);
   }

@@ -37,6 +37,10 @@ export class Sessions {
       session.expiry.refresh();
     });
     const response = await session.transport.handleRequest(request, { parsedBody });
+    // A cancelled call gets no reply, so nothing else would end its stream.
+    const { method, params } = (parsedBody ?? {}) as { method?: string; params?: { requestId?: string } };
+    if (method === 'notifications/cancelled' && params?.requestId !== undefined)
+      session.transport.closeSSEStream(params.requestId);
     if (request.method !== 'GET' || !response.ok) return response;
     // The headers go out with the first bytes. And a stream that was dropped must free its place for the next at once.
     const opening = new TransformStream({ start: (stream) => stream.enqueue(Buffer.from(': open\n\n')) });

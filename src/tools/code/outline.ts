@@ -122,7 +122,7 @@ async function mapOf(
     const parts = (await mapParsed(code, paths, partsOf)).filter(isListed);
     const levels = [
       ...((depth ?? 2) > 1 ? [signatureLevel(code, parts, depth ?? 2)] : []),
-      nameLevel(code, parts, () => true, 'members'),
+      nameLevel(code, parts, () => true, 'members, and files that declare nothing'),
       ...(parts.some(({ declaration }) => isType(declaration))
         ? [nameLevel(code, parts, isType, 'all but types')]
         : []),

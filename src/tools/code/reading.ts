@@ -97,7 +97,9 @@ async function neighbourhood(code: CodeCall, { main, parts }: CodeSymbol): Promi
   const used =
     users.length > 0
       ? `used in ${listSome([...new Set(users)])}${more}`
-      : more.trim() || 'no use in another declaration';
+      : more
+        ? `${paths.length} files have the name`
+        : 'no use in another declaration';
   return `By name: ${used}${calls.length > 0 ? `; calls ${listSome([...new Set(calls)], 12)}` : ''}`;
 }
 

@@ -6,7 +6,7 @@ import { codeCall } from '../../workspace/code-model.ts';
 import type { Call } from '../tool.ts';
 
 export const symbolParameter = z.string().describe('Cart.add, Shop.Cart.Add(int) or path:line');
-export const pathParameter = z.string().optional().describe('A file or folder to look in');
+export const pathParameter = z.string().optional().describe('The file or folder of the declaration');
 
 /** For a call that will ask a language server: it starts while the symbol is still being looked for. */
 export function semanticCall({ reading }: Call, root: string | undefined): CodeCall {

@@ -91,7 +91,8 @@ const LINE_WIDTH = 160;
 export const findReferences = defineListTool({
   name: 'find_references',
   group: 'code',
-  description: "A symbol's references, or its relatives, from the language server and checked against a text search.",
+  description:
+    "A symbol's references, or its relatives, from the language server and checked against a text search. A method's uses include those through its bases and interfaces.",
   input: {
     symbol: symbolParameter,
     relation: z.enum(RELATIONS).default('references'),

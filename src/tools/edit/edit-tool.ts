@@ -36,6 +36,7 @@ async function transact(
     const code = semanticCall(call, options.root);
     const draft = new Draft(code, {
       shown: call.shown,
+      isShared: workspace.isShared,
       writable: (typed) => writablePath(reading, typed, options.root),
     });
     await plan(draft);

@@ -116,7 +116,12 @@ const applyEdits = defineEdit(
     description: 'Several edits, each seeing those before it: all or none, with one error report and one undo.',
     input: {
       edits: z
-        .array(z.object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()) }))
+        .array(
+          z.object({
+            tool: z.string(),
+            arguments: z.record(z.string(), z.unknown(), 'a step is {"tool": NAME, "arguments": {…}}'),
+          }),
+        )
         .min(1)
         .max(MAX_STEPS),
     },
@@ -141,7 +146,7 @@ const undoEdit = defineEdit(
   {
     name: 'undo',
     description: 'Take back an edit, unless its files have changed since.',
-    input: { operation: z.string().optional().describe('Default: the latest') },
+    input: { operation: z.string().optional().describe('Default: the latest; required over HTTP') },
   },
   async (draft, { operation, root }, { workspace }) => {
     if (!operation?.trim() && workspace.isShared)
