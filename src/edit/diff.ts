@@ -1,8 +1,25 @@
-import { isBinary, listSome } from '../base/text.ts';
+import { isBinary, lineBreaks, listSome } from '../base/text.ts';
 import type { Draft } from './draft.ts';
 
 const LINE_WIDTH = 300;
 const DIFF_LIMIT_MS = 200;
+
+const MAX_COMPARED_LENGTH = 2 ** 21;
+const MARGIN = 4096;
+
+/** Leaves out most of the lines that both texts begin and end with, since a diff costs memory for each. */
+function differing(old: string, now: string): { texts: string[]; linesBefore: number } {
+  const shortest = Math.min(old.length, now.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && old[head] === now[head]) head++;
+  while (head + tail < shortest && old[old.length - 1 - tail] === now[now.length - 1 - tail]) tail++;
+  const start = head > MARGIN ? old.lastIndexOf('\n', head - MARGIN) + 1 : 0;
+  const end = old.indexOf('\n', old.length - tail + MARGIN) + 1 || old.length;
+  return {
+    texts: [old, now].map((text) => text.slice(start, text.length - (old.length - end))),
+    linesBefore: lineBreaks(old, 0, start),
+  };
+}
 
 /** A short unified diff. What does not fit is only named. */
 export async function diffOf({ changed, files, code }: Draft, room: number): Promise<string> {
@@ -22,13 +39,14 @@ export async function diffOf({ changed, files, code }: Draft, room: number): Pro
     const [old, now] = [before, after].map((file) =>
       file && !isBinary(file.bytes) ? file.text.replaceAll('\r\n', '\n') : '',
     );
-    const patch =
-      // A new file is shown only where the caller did not write it.
-      after && (before || changed.some(([other]) => files.get(other)?.before))
-        ? structuredPatch('', '', old, now, '', '', { context: entries.length > 3 ? 0 : 1, timeout: DIFF_LIMIT_MS })
-        : { hunks: [] };
+    // A new file is shown only where the caller did not write it.
+    const isShown = after && (before || changed.some(([other]) => files.get(other)?.before));
+    const { texts, linesBefore } = isShown ? differing(old, now) : { texts: ['', ''], linesBefore: 0 };
+    const options = { context: entries.length > 3 ? 0 : 1, timeout: DIFF_LIMIT_MS };
+    const isTooLong = texts.some(({ length }) => length > MAX_COMPARED_LENGTH);
+    const patch = isTooLong ? undefined : structuredPatch('', '', texts[0], texts[1], '', '', options);
     const body = patch?.hunks.flatMap((hunk) => [
-      `@@ ${hunk.newStart}`,
+      `@@ ${linesBefore + hunk.newStart}`,
       ...hunk.lines.filter((line) => line[0] !== '\\'),
     ]) ?? ['[too many changes to show]'];
     const shown = [heading, ...body]

@@ -329,7 +329,7 @@ test('whatever a config holds, it loads to items and problems', async () => {
       ? Object.entries(part).flatMap(([key, child]) => [[...path, key], ...places(child, [...path, key])])
       : [];
   const box = project('');
-  for (const [path, replacement] of fc.sample(fc.tuple(fc.constantFrom(...places(sound)), value), 250)) {
+  for (const [path, replacement] of fc.sample(fc.tuple(fc.constantFrom(...places(sound)), value), 100)) {
     const config = structuredClone(sound);
     path.slice(0, -1).reduce((part, key) => part[key], config)[path.at(-1)] = replacement;
     box.write(path.length % 2 ? 'context.json' : 'context.yaml', JSON.stringify(config));

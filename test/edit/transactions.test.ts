@@ -61,6 +61,12 @@ test.skipIf(process.platform === 'win32')(
   },
 );
 
+test('the diff of a long file has its true line numbers', async () => {
+  const filler = 'line\n'.repeat(500_000);
+  const { data } = sandbox({ a: `${filler}old\n${filler}` });
+  expect((await data('replace_text', replace())).diff).toBe('a\n@@ 500000\n line\n-old\n+new\n line');
+});
+
 test('edits stay out of other folders, git, hidden files and the config', async () => {
   const config = { import: ['tools/*.yaml'], tools: [echo('t')], exclude: ['*.pem'] };
   const box = project(config, ['tools/', '../other/']);
