@@ -18,7 +18,9 @@ const slowTest = (name, run) => test(name, run, 300_000);
 
 /** With this Node first on PATH, and with the user's own npm settings. */
 async function run(node, cwd, program, ...args) {
-  const env = { ...process.env, HOME: process.env.REAL_HOME, PATH: dirname(node) + delimiter + process.env.PATH };
+  // `npm test` hands down this checkout's own setting.
+  const { npm_config_ignore_scripts, ...inherited } = process.env;
+  const env = { ...inherited, HOME: process.env.REAL_HOME, PATH: dirname(node) + delimiter + process.env.PATH };
   return (await promisify(execFile)(program, args, { cwd, env })).stdout;
 }
 

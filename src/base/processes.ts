@@ -37,6 +37,8 @@ export function killTree(child: ChildProcess, signal: NodeJS.Signals = 'SIGKILL'
 
 /** Starts a program, with no shell, as the leader of a group. When it exits, what it left running is killed. */
 export function spawnTree(command: string, args: readonly string[], options: SpawnOptions): ChildProcess {
+  // Starting the reaper takes a while, and in that time the child would have nobody to end it.
+  if (!IS_WINDOWS && !reaper) tellReaper();
   const child = crossSpawn(command, args, { ...options, detached: !IS_WINDOWS, windowsHide: true });
   const { pid } = child;
   if (pid === undefined) return child;
