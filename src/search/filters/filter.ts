@@ -11,6 +11,8 @@ export interface Filter {
   sketch?: string;
   /** It judges an entry by others, so a table of candidates alone would mislead it. */
   needsAll?: boolean;
+  /** Drops from `rows` what an index rules out, at almost no cost. */
+  prune?(view: View, rows: Bitset, search: Search): Promise<void>;
   /** Returns a new set: those of `candidates` that pass. */
   select(view: View, candidates: Bitset, search: Search): Bitset | Promise<Bitset>;
 }
@@ -40,7 +42,10 @@ export function allOf(...filters: Filter[]): Filter {
     sketch: plan.flatMap(({ sketch }) => sketch ?? []).join(' ') || undefined,
     needsAll: plan.some(({ needsAll }) => needsAll),
     async select(view, candidates, search) {
-      let left = candidates;
+      // So the first scan reads only the blocks that may hold every term.
+      const indexed = plan.slice(1).filter(({ prune }) => prune);
+      let left = indexed.length > 0 ? candidates.copy() : candidates;
+      for (const filter of indexed) await filter.prune?.(view, left, search);
       for (const filter of plan) {
         if (search.pacer.due) await search.pacer.pause();
         left = await filter.select(view, left, search);

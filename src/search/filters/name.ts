@@ -43,6 +43,15 @@ export function patternFilter({ test, literals, literalsDecide }: TextPattern): 
         .flatMap(({ text }) => text.match(/[a-z\d._ -]+/g) ?? [])
         .map((text) => `"${text}"`)
         .join(' ') || undefined,
+    async prune({ table }, { words }, { pacer }) {
+      if (rows.length === 0) return;
+      const index = NameIndex.of(table);
+      await index.catchUp(pacer);
+      for (let group = 0; group * 32 < words.length; group++) {
+        for (let blocks = ~index.blocksWithAll(rows, group); blocks !== 0; blocks &= blocks - 1)
+          words[group * 32 + lowestBit(blocks)] = 0;
+      }
+    },
     async select({ table }, candidates, { pacer }) {
       const index = NameIndex.of(table);
       if (rows.length > 0) await index.catchUp(pacer);
