@@ -30,8 +30,11 @@ export function commandOf(pid: number): string {
   return textOf(`/proc/${pid}/cmdline`);
 }
 
-export function isAlive(pid: number): boolean {
-  return /^State:\s*[^Z\s]/m.test(textOf(`/proc/${pid}/status`));
+/** When it began, which tells it from a later process with the same id. Undefined if it has ended. */
+export function startOf(pid: number): string | undefined {
+  const stat = textOf(`/proc/${pid}/stat`);
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return fields[0] === 'Z' ? undefined : fields[19];
 }
 
 export function descendantsOf(pid: number): number[] {

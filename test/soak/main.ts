@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median } from '../../bench/lib/measure.ts';
-import { descendantsOf, isAlive, openHandles, residentBytes } from '../../bench/lib/proc.ts';
+import { commandOf, descendantsOf, openHandles, residentBytes, startOf } from '../../bench/lib/proc.ts';
 import { Random } from '../../bench/lib/random.ts';
 import { httpClient, httpServer } from '../support/http-server.ts';
 import { choresOf, MAIN } from './chores.ts';
@@ -84,10 +84,10 @@ async function keepDoing(name, at, tasksOf, pauseMs) {
 }
 
 const samples = [];
-const children = new Set();
+const children = new Map();
 const sampler = setInterval(() => {
   samples.push({ memory: residentBytes(pid).now / 2 ** 20, ...openHandles(pid) });
-  for (const child of descendantsOf(pid)) children.add(child);
+  for (const child of descendantsOf(pid)) children.set(child, startOf(child));
 }, 500);
 await Promise.all([
   ...NAMES.map((name, at) => keepDoing(name, at, choresOf, 2000)),
@@ -102,7 +102,8 @@ if (tally.kills === 0) faults.push('No language server was killed.');
 if (counted !== tally.increments) faults.push(`The shared file has ${counted} of ${tally.increments} edits.`);
 if (exitCode !== 0 || /error/i.test(server.stderr()))
   faults.push(`It exited with ${exitCode}, and logged: ${server.stderr()}`);
-faults.push(...[...children].filter(isAlive).map((child) => `Process ${child} was left behind.`));
+for (const [child, start] of children)
+  if (start && startOf(child) === start) faults.push(`Process ${child} was left behind: ${commandOf(child)}`);
 for (const [measure, most] of Object.entries(GROWTH)) {
   const quarters = [1, 2, 3, 4].map((end) =>
     median(
