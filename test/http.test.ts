@@ -85,6 +85,24 @@ test('clients share one workspace, but not what they have read, and no command s
   expect([env.includes('FRESHET_HOME'), env.includes(TOKEN)]).toEqual([true, false]);
 });
 
+test("clients with no session cannot overwrite each other's edits", async () => {
+  const disk = folder({ 'a.py': 'def f():\n    return 1\n' });
+  const { url } = await serveHttp(['--root', disk.root]);
+  const [slow, quick] = await Promise.all([0, 1].map(() => connect('2026', [], { url })));
+  const replace = ({ text }, value, version) =>
+    text('replace_symbol', { symbol: 'f', part: 'body', code: `return ${value}`, version, check: false });
+  const versionIn = (reply) => /version (\w{8})/.exec(reply)[1];
+  await slow.text('read_symbol', { symbol: 'f' });
+  await replace(quick, 3, versionIn(await replace(quick, 2)));
+  await quick.text('read_file', { path: 'a.py' });
+  const refusal = await replace(slow, 4);
+  expect(refusal).toMatch(/pass its version.*return 3/s);
+  expect(await slow.text('write_file', { path: 'a.py', content: '' })).toContain('pass its version');
+  expect(readFileSync(disk.at('a.py'), 'utf8')).toContain('return 3');
+  await replace(slow, 4, versionIn(refusal));
+  expect(readFileSync(disk.at('a.py'), 'utf8')).toContain('return 4');
+});
+
 test.each(CLIENTS)('a %s client gets progress and can cancel, and a shutdown lets its call end', async (kind) => {
   const hang = script('hang', "require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000)");
   const slow = script('slow', "require('fs').writeFileSync('begun', ''); setTimeout(() => console.log('done'), 500)");

@@ -1,4 +1,4 @@
-/** What this process has last shown of each file, so that an edit can tell whether its target has changed since. */
+/** What a caller was last shown of each file, so that an edit can tell whether its target has changed since. */
 import type { SourceFile } from './source-file.ts';
 import { versionOf } from './source-file.ts';
 import type { Part } from './symbols.ts';
@@ -10,6 +10,9 @@ const MAX_UNSORTED_BYTES = 2 ** 20;
 export const WHOLE_FILE = '';
 /** The key of the version that was last shown from start to end or, failing that, first shown at all. */
 export const ALL_TEXT = '*';
+
+/** Equal to no version. */
+const SEVERAL = 'several';
 
 export function keyOfSymbol({ declaration }: Part): string {
   return qualifiedName(declaration);
@@ -41,6 +44,9 @@ export class Shown {
   private readonly records = new Map<string, Showings>();
   private unsortedBytes = 0;
 
+  /** A crowd is many clients that cannot be told apart. Any of them may still hold an earlier version of a symbol. */
+  constructor(readonly isCrowd = false) {}
+
   /** `isFile`: it was read as a file, and not as a symbol. */
   add(file: SourceFile, span: Span, isFile: boolean): void {
     const record = this.records.get(file.path) ?? ({ versions: new Map(), unsorted: [] } as Showings);
@@ -65,7 +71,7 @@ export class Shown {
       const versions = await versionsIn(showing.file, showing.span);
       if (record.unsorted[0] !== showing) continue;
       record.unsorted.shift();
-      for (const [key, version] of versions) record.versions.set(key, version);
+      for (const [key, version] of versions) this.note(record.versions, key, version);
     }
     return record?.versions;
   }
@@ -85,9 +91,14 @@ export class Shown {
       ),
     );
     for (const [key, version] of known) {
-      if (old.get(key) !== version) continue;
-      if (now.has(key)) known.set(key, now.get(key) as string);
-      else known.delete(key);
+      if (old.get(key) === version) this.note(known, key, now.get(key));
     }
+  }
+
+  private note(versions: Map<string, string>, key: string, version: string | undefined): void {
+    const isMixed = this.isCrowd && key !== WHOLE_FILE && versions.has(key) && versions.get(key) !== version;
+    if (isMixed) versions.set(key, SEVERAL);
+    else if (version) versions.set(key, version);
+    else versions.delete(key);
   }
 }

@@ -26,9 +26,10 @@ function outdated(
   const isCut = text.length > SHOWN_LENGTH;
   if (!isCut) draft.host.shown.add(file, span, isFile);
   const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
+  const lead = draft.host.shown.isCrowd ? 'To go on, pass its version. It is now' : 'It is now';
   const now = isCut
     ? `Read it again, and pass version ${version}.`
-    : `It is now:\n[${place}, version ${version}]\n${text}`;
+    : `${lead}:\n[${place}, version ${version}]\n${text}`;
   return new UserError(`${what} has changed since it was read, so nothing was changed. ${now}`);
 }
 

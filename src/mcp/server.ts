@@ -1,13 +1,11 @@
 import { McpServer, type ServerContext } from '@modelcontextprotocol/server';
 import { VERSION } from '../base/version.ts';
-import { Shown } from '../code/shown.ts';
+import type { Caller } from '../tools/caller.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { ClientRoots } from './client-roots.ts';
 import { type ResourceSubscriptions, serveNotices, servePrompts, serveResources } from './config-handlers.ts';
 
 export const MAX_REQUEST_BYTES = 16 * 2 ** 20;
-
-export type Era = 'legacy' | 'modern';
 
 export interface ServerOptions {
   /** Add the typed data to each reply. */
@@ -31,12 +29,18 @@ function progressReporter({ mcpReq }: ServerContext): ((message: string) => void
   };
 }
 
-/** The protocol's face of a toolbox, for one connection or, with no `subscriptions`, one request. It keeps no state of the workspace. */
+/** The other end. One that makes a single request has no subscriptions. */
+export interface Peer {
+  era: 'legacy' | 'modern';
+  caller: Caller;
+  subscriptions?: ResourceSubscriptions;
+}
+
+/** The protocol's face of a toolbox. It keeps no state of the workspace. */
 export function createServer(
   toolbox: Toolbox,
-  era: Era,
   options: ServerOptions,
-  subscriptions?: ResourceSubscriptions,
+  { era, caller, subscriptions }: Peer,
 ): McpServer {
   const mcp = new McpServer({ name: 'freshet', version: VERSION }, { instructions: INSTRUCTIONS });
   const { server } = mcp;
@@ -49,8 +53,6 @@ export function createServer(
   servePrompts(server, toolbox.workspace);
   serveResources(server, toolbox.workspace);
   if (subscriptions) serveNotices(server, toolbox.workspace, subscriptions);
-  // What one client has read says nothing of what another knows.
-  const shown = subscriptions && new Shown();
   const clientRoots = new ClientRoots(server, era, toolbox.workspace);
 
   server.setRequestHandler('tools/list', async () => ({
@@ -65,7 +67,7 @@ export function createServer(
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const question = toolbox.workspace.acceptsClientRoots && (await clientRoots.settle(context));
     if (question) return question;
-    const call = { signal: context.mcpReq.signal, progress: progressReporter(context), shown };
+    const call = { signal: context.mcpReq.signal, progress: progressReporter(context), caller };
     const { text, data, isError } = await toolbox.call(params.name, params.arguments, call);
     return {
       content: [{ type: 'text', text }],

@@ -2,6 +2,7 @@ import { PassThrough } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { log } from '../base/log.ts';
+import { Caller } from '../tools/caller.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { listenedUris, ResourceSubscriptions } from './config-handlers.ts';
 import { createServer, MAX_REQUEST_BYTES, type ServerOptions } from './server.ts';
@@ -23,10 +24,13 @@ export async function serveOnStdio(toolbox: Toolbox, options: ServerOptions, sto
   const input = process.stdin.pipe(new PassThrough(), { end: false });
   const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_REQUEST_BYTES });
   const subscriptions = new ResourceSubscriptions(toolbox.workspace);
-  const connection = serveStdio(({ era }) => createServer(toolbox, era, options, subscriptions), {
-    transport,
-    onerror: (error) => log.warn(`Protocol error: ${error.message}`),
-  });
+  const connection = serveStdio(
+    ({ era }) => createServer(toolbox, options, { era, caller: new Caller(), subscriptions }),
+    {
+      transport,
+      onerror: (error) => log.warn(`Protocol error: ${error.message}`),
+    },
+  );
   followListening(transport, subscriptions);
   await new Promise<unknown>((ended) => {
     process.stdin.once('end', ended).once('error', ended);

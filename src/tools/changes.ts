@@ -7,6 +7,7 @@ import { languageOf } from '../code/languages.ts';
 import type { View } from '../search/view.ts';
 import { NO_ENTRY } from '../tree/table.ts';
 import { type Change, type ChangeKind, netChanges } from '../watch/change-log.ts';
+import { PageMemory } from './caller.ts';
 import { defineListTool, onOneLine } from './list-tool.ts';
 import { type Call, rootParameter } from './tool.ts';
 
@@ -32,8 +33,7 @@ interface Window {
 }
 
 /** Later pages come from the list that the first was cut from; a list that shrank would let a change slip between two. */
-const pagedWindows = new WeakMap<Call['shown'], Map<string, Window>>();
-const MAX_PAGED_WINDOWS = 16;
+const pagedWindows = new PageMemory<Window>(16);
 
 async function readWindow(from: number, root: string | undefined, { workspace, reading }: Call): Promise<Window> {
   const log = workspace.changes;
@@ -90,22 +90,18 @@ export const changes = defineListTool({
   pageSize: 200,
   nothing: 'No changes',
   async list({ since, root }, call, page) {
-    const { workspace } = call;
+    const { workspace, caller } = call;
     const from = since?.trim() ? workspace.changes.parseCursor(since) : 0;
-    const windows = pagedWindows.get(call.shown) ?? new Map<string, Window>();
     const key = `${from} ${root}`;
-    const earlier = windows.get(key);
+    const earlier = pagedWindows.get(caller, key);
     const window = (page.offset > 0 && earlier) || (await readWindow(from, root, call));
-    const isAnonymous = workspace.isShared && call.shown === workspace.code.shown;
-    window.isContested ??= isAnonymous && earlier?.isOpen && earlier.cursor !== window.cursor;
+    window.isContested ??= caller.isCrowd && earlier?.isOpen && earlier.cursor !== window.cursor;
     window.isOpen = page.end < window.changes.length;
     if (page.offset > 0 && window.isContested)
       window.gaps.add(
         'Another client may have listed anew between your pages, so one may be missed. Ask for all in one page.',
       );
-    windows.delete(key);
-    pagedWindows.set(call.shown, new Map([...windows, [key, window] as const].slice(-MAX_PAGED_WINDOWS)));
-
+    pagedWindows.set(caller, key, window);
     const { changes: shown, cursor, gaps } = window;
     const notes = new Set<string>();
     const rows: ChangeRow[] = [];

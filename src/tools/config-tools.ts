@@ -7,6 +7,7 @@ import type { Config, ConfigTool } from '../config/model.ts';
 import { publishedSchema } from '../config/tools/bindings.ts';
 import { isFalse } from '../config/variables.ts';
 import { type ArgumentsSchema, coerced, givenArguments } from './arguments.ts';
+import { PageMemory } from './caller.ts';
 import { defineListTool } from './list-tool.ts';
 import { defineTool, type Tool } from './tool.ts';
 
@@ -28,8 +29,7 @@ const context = defineListTool({
 
 const LAST_LINE_ROOM = 200;
 /** The end of each page that was given out, by document and offset, to tell whether the next still joins it. */
-const pageStarts = new Map<string, string>();
-const MAX_PAGE_STARTS = 1000;
+const pageStarts = new PageMemory<string>(1000);
 const SEAM = 100;
 
 const contextGet = defineTool(
@@ -42,12 +42,12 @@ const contextGet = defineTool(
       offset: z.int().min(0).default(0).describe('In characters, for the rest of a long one'),
     },
   },
-  async ({ path, offset }, { workspace, config, reading, replyLimit }) => {
+  async ({ path, offset }, { workspace, config, reading, replyLimit, caller }) => {
     reading.activity = () => `Building ${path}`;
     const document = requireDocument(config, path);
     const { text, omissions } = await workspace.render(document, reading.signal);
     const before = text.slice(offset - SEAM, offset);
-    if (offset > 0 && (pageStarts.get(`${document.outputPath} ${offset}`) ?? before) !== before) {
+    if (offset > 0 && (pageStarts.get(caller, `${document.outputPath} ${offset}`) ?? before) !== before) {
       throw new UserError('The document has shifted since the last page was read. Begin again at offset 0.');
     }
     const limit = offset + replyLimit - LAST_LINE_ROOM;
@@ -55,8 +55,8 @@ const contextGet = defineTool(
     const end = text.length <= limit ? text.length : lineEnd > offset ? lineEnd : limit;
     const page = text.slice(offset, end).toWellFormed();
     const next = end < text.length ? end : null;
-    if (pageStarts.size >= MAX_PAGE_STARTS) pageStarts.clear();
-    if (next !== null) pageStarts.set(`${document.outputPath} ${next}`, structuredClone(text.slice(next - SEAM, next)));
+    if (next !== null)
+      pageStarts.set(caller, `${document.outputPath} ${next}`, structuredClone(text.slice(next - SEAM, next)));
     return {
       text:
         next === null

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Shown } from '../code/shown.ts';
 import type { Config } from '../config/model.ts';
 import type { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type ArgumentsSchema, parseArguments } from './arguments.ts';
+import type { Caller } from './caller.ts';
 
 export const TOOL_GROUPS = ['search', 'code', 'edit', 'config'] as const;
 /** `workspace` tools are always offered. */
@@ -15,7 +15,7 @@ export interface Call {
   /** The version that the call began with. */
   config: Config;
   reading: Reading;
-  shown: Shown;
+  caller: Caller;
   /** The characters that a reply may have. */
   replyLimit: number;
   /** Puts the same call to the thread of the machine's index, if that is running. */

@@ -2,11 +2,11 @@ import { abortable } from '../base/async.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { didYouMean, listSome } from '../base/text.ts';
-import type { Shown } from '../code/shown.ts';
 import { type Config, describeProblem } from '../config/model.ts';
 import { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
+import { Caller } from './caller.ts';
 import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-tools.ts';
 import { shortened } from './list-tool.ts';
 import { isMachineWide, MachineThread } from './machine-thread.ts';
@@ -26,8 +26,7 @@ export interface CallOptions {
   /** Called every so often while the call lasts. */
   progress?(message: string): void;
   replyLimit?: number;
-  /** What this caller has read. Those who cannot be told apart share the workspace's. */
-  shown?: Shown;
+  caller?: Caller;
   /** The rules of `exclude` that are in force on the calling thread, which may have kept an earlier config. */
   mustHide?: string[];
 }
@@ -36,6 +35,8 @@ export interface CallOptions {
 export class Toolbox {
   private readonly running = new Map<Promise<Reply>, AbortController>();
   private readonly machine: MachineThread;
+  /** For calls that name none. */
+  private readonly ownCaller = new Caller();
   private closing = false;
 
   constructor(
@@ -106,7 +107,7 @@ export class Toolbox {
 
   private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {
     const { workspace } = this;
-    const { progress, replyLimit = REPLY_LIMIT, shown = workspace.code.shown } = options;
+    const { progress, replyLimit = REPLY_LIMIT, caller = this.ownCaller } = options;
     let reading: Reading | undefined;
     const ticker = progress && setInterval(() => progress(reading?.activity() ?? 'Loading the config'), PROGRESS_MS);
     const started = performance.now();
@@ -132,7 +133,7 @@ export class Toolbox {
       const askMachine = this.machine.isRunning
         ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)
         : undefined;
-      return await tool.call(args, { workspace, config, reading, replyLimit, shown, askMachine });
+      return await tool.call(args, { workspace, config, reading, replyLimit, caller, askMachine });
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);

@@ -1,7 +1,6 @@
 import type { CodeCall } from '../code/call.ts';
 import { SourceHistory } from '../code/history.ts';
 import { LanguageServers } from '../code/servers/servers.ts';
-import { Shown } from '../code/shown.ts';
 import { Sources } from '../code/sources.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { Search } from '../search/view.ts';
@@ -11,7 +10,6 @@ import type { Workspace } from './workspace.ts';
 /** What a workspace keeps of code between requests. */
 export class CodeModel {
   readonly sources = new Sources();
-  readonly shown = new Shown();
   readonly history: SourceHistory;
   readonly servers: LanguageServers;
 

@@ -30,7 +30,8 @@ export function choresOf({ root, name, random, call, tally }) {
   /** Makes the edit, checks it, and undoes it. */
   const tried = (tool, args, check) => async () => {
     writeUser();
-    const { operation } = await call(tool, { ...args, check: random.below(4) === 0 });
+    const { version } = await call('read_file', { path });
+    const { operation } = await call(tool, { ...args, ...(args.symbol && { version }), check: random.below(4) === 0 });
     check();
     await call('undo', { operation, check: false });
     assert.equal(read('main.ts'), MAIN);
@@ -83,8 +84,9 @@ export function choresOf({ root, name, random, call, tally }) {
           (row) => row.path === `${name}/stamp`,
         ),
       );
-      assert.equal((await call('read_file', { path: `${name}/stamp` })).text, content);
-      await call('write_file', { path: `${name}/stamp`, content: 'new' });
+      const { text, version } = await call('read_file', { path: `${name}/stamp` });
+      assert.equal(text, content);
+      await call('write_file', { path: `${name}/stamp`, content: 'new', version });
       assert.equal(read('stamp'), 'new');
     },
     async () => {

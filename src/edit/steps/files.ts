@@ -67,15 +67,11 @@ export async function writeFile(
   const path = await draft.host.writable(args.path);
   const old = await draft.code.sources.read(path);
   if (old && isBinary(old.bytes)) throw new UserError(`${args.path} is binary.`);
-  if (
-    old &&
-    draft.host.isShared &&
-    !args.version &&
-    !draft.files.has(path) &&
-    !(await draft.host.shown.versionsOf(path))
-  )
+  const { shown, isShared } = draft.host;
+  const isBlind = old && isShared && !args.version?.trim() && !draft.files.has(path);
+  if (isBlind && (shown.isCrowd || !(await shown.versionsOf(path))))
     throw new UserError(
-      `Other clients edit here too, so read ${args.path} before you overwrite it, or pass its version.`,
+      `Other clients edit here too, so read ${args.path} before you overwrite it, and pass its version.`,
     );
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)

@@ -1,12 +1,14 @@
 /** Answers HTTP requests of both protocol eras from one toolbox. */
+
 import { once } from 'node:events';
 import type { RequestListener } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, isLegacyRequest, type McpServer } from '@modelcontextprotocol/server';
 import { log } from '../../base/log.ts';
+import { Caller } from '../../tools/caller.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { changedLists, listenedUris, ResourceSubscriptions } from '../config-handlers.ts';
-import { type Era, MAX_REQUEST_BYTES } from '../server.ts';
+import { MAX_REQUEST_BYTES, type Peer } from '../server.ts';
 import { type guard, responseFor } from './guard.ts';
 import { Sessions } from './sessions.ts';
 
@@ -19,12 +21,15 @@ export interface Endpoint {
 
 export function createEndpoint(
   workspace: Workspace,
-  create: (era: Era, subscriptions?: ResourceSubscriptions) => McpServer,
+  create: (peer: Peer) => McpServer,
   refusalOf: ReturnType<typeof guard>,
 ): Endpoint {
   const onerror = (error: Error): void => log.info(`Protocol error: ${error.message}`);
-  const sessions = new Sessions(() => create('legacy', new ResourceSubscriptions(workspace)));
-  const modern = createMcpHandler(() => create('modern'), { legacy: 'reject', onerror });
+  const sessions = new Sessions(() =>
+    create({ era: 'legacy', caller: new Caller(), subscriptions: new ResourceSubscriptions(workspace) }),
+  );
+  const crowd = new Caller(true);
+  const modern = createMcpHandler(() => create({ era: 'modern', caller: crowd }), { legacy: 'reject', onerror });
   const listened = new ResourceSubscriptions(workspace);
   listened.onUpdate = (uri) => modern.notify.resourceUpdated(uri);
   const stopAnnouncing = workspace.config.onChange((...change) => {

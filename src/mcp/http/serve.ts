@@ -26,11 +26,7 @@ export async function serveOnHttp(
   if (workspace.acceptsClientRoots)
     throw new UserError('Over HTTP, clients share the roots and cannot set them. Name one with --root DIR.');
   workspace.isShared = true;
-  const endpoint = createEndpoint(
-    workspace,
-    (era, subscriptions) => createServer(toolbox, era, options, subscriptions),
-    guard(host, token),
-  );
+  const endpoint = createEndpoint(workspace, (peer) => createServer(toolbox, options, peer), guard(host, token));
   const server = createHttpServer({ keepAliveTimeout: 65_000 }, endpoint.listener).listen(port, host);
   await once(server, 'listening').catch((error) => {
     throw new UserError(

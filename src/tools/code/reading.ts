@@ -43,7 +43,7 @@ export const readFile = defineTool(
       root: rootParameter,
     },
   },
-  async ({ path: typed, start_line: first, end_line, root }, { workspace, reading, replyLimit, shown: showings }) => {
+  async ({ path: typed, start_line: first, end_line, root }, { workspace, reading, replyLimit, caller }) => {
     const { path, isFolder } = await reading.readable(typed, root);
     if (isFolder) throw new UserError(`${typed} is a folder. outline and search_files show what it holds.`);
     const file = await workspace.code.sources.read(path);
@@ -54,7 +54,7 @@ export const readFile = defineTool(
     if (first > Math.max(last, 1))
       throw new UserError(`start_line is past ${first > lineCount ? `the last line, ${lineCount}` : 'end_line'}.`);
     const { text, end, isCut } = linesThatFit(file, first, last, replyLimit - LAST_LINES_ROOM);
-    showings.add(file, [file.startOf(first), file.startOf(end + 1)], true);
+    caller.shown.add(file, [file.startOf(first), file.startOf(end + 1)], true);
     const notes = [
       ...(isCut ? [`Line ${end} is cut after ${text.length} characters; search_text shows any part of it`] : []),
       ...(end < last ? [`${plural(last - end, 'line')} left; next page: start_line=${end + 1}`] : []),
@@ -168,7 +168,7 @@ export const readSymbol = defineTool(
       root: rootParameter,
     },
   },
-  async ({ symbol: asked, context, path, root }, { shown, reading, replyLimit }) => {
+  async ({ symbol: asked, context, path, root }, { caller, reading, replyLimit }) => {
     const code = codeCall(reading, root);
     const room = { left: replyLimit - 2 * LAST_LINES_ROOM };
     const results: Excerpt[] = [];
@@ -181,7 +181,7 @@ export const readSymbol = defineTool(
           throw new UserError(
             `${name} is at ${code.display(target.sites[0].file.path)}:${target.sites[0].file.lineOf(target.sites[0].at)}. Freshet has no syntax for that file; use read_file.`,
           );
-        for (const one of await excerptsOf(code, shown, symbol, context, room)) {
+        for (const one of await excerptsOf(code, caller.shown, symbol, context, room)) {
           results.push(one);
           lines.push(
             `[${onOneLine(one.path)}:${one.line}-${one.end_line} ${one.kind} ${one.symbol}, version ${one.version}]`,

@@ -35,7 +35,7 @@ async function transact(
   return editor.locked(reading.signal, async () => {
     const code = semanticCall(call, options.root);
     const draft = new Draft(code, {
-      shown: call.shown,
+      shown: call.caller.shown,
       isShared: workspace.isShared,
       writable: (typed) => writablePath(reading, typed, options.root),
     });
@@ -81,7 +81,9 @@ async function transact(
     const operation = options.dry_run ? null : entry.id;
     const isChecked =
       after && introduced.length === 0 && ![...code.gaps].some((gap) => gap.startsWith('Only the syntax'));
-    const outcome = `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}${isChecked ? '; no new errors' : ''}`;
+    // A client with no session needs it for its next edit.
+    const version = operation && call.caller.isCrowd && files.length === 1 && files[0].version;
+    const outcome = `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}${version ? `, to version ${version}` : ''}${isChecked ? '; no new errors' : ''}`;
     const notes = remarks(code);
     return {
       text: [

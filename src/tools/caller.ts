@@ -1,0 +1,30 @@
+import { Shown } from '../code/shown.ts';
+
+/** Who is asking. What one client has read, or has begun to page through, says nothing of another. */
+export class Caller {
+  readonly shown: Shown;
+
+  /** A crowd is all the clients that have no session. */
+  constructor(readonly isCrowd = false) {
+    this.shown = new Shown(isCrowd);
+  }
+}
+
+/** What a tool keeps between the pages of a reply: the last few for each caller. */
+export class PageMemory<Value> {
+  private readonly byCaller = new WeakMap<Caller, Map<string, Value>>();
+
+  constructor(private readonly most: number) {}
+
+  get(caller: Caller, key: string): Value | undefined {
+    return this.byCaller.get(caller)?.get(key);
+  }
+
+  set(caller: Caller, key: string, value: Value): void {
+    const kept = this.byCaller.get(caller) ?? new Map<string, Value>();
+    this.byCaller.set(caller, kept);
+    kept.delete(key);
+    kept.set(key, value);
+    for (const oldest of kept.keys()) if (kept.size > this.most) kept.delete(oldest);
+  }
+}
