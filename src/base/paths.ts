@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 
 /** `path.join` for one name, without normalising. */
 export function childPath(folder: string, name: string): string {
@@ -15,6 +15,11 @@ export function pathBelow(folder: string, path: string): string | undefined {
 
 export function isWithin(folder: string, path: string): boolean {
   return pathBelow(folder, path) !== undefined;
+}
+
+/** The folder and all above it. */
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 export function withSlashes(path: string): string {

@@ -9,7 +9,7 @@ export type Measured = Part & Measures;
 
 const HIGH = { cyclomatic: 10, cognitive: 15 };
 /** Shorter functions look alike by chance. */
-const MIN_TOKENS = 40;
+export const MIN_TOKENS = 40;
 const MIN_SIMILARITY = 0.75;
 const BAND = 4;
 /** In a crowd of functions with one band in common, each is compared with only so many. */

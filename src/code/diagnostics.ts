@@ -1,4 +1,5 @@
 import { inParallel } from '../base/async.ts';
+import { addTo, grouped } from '../base/collections.ts';
 import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
@@ -35,7 +36,7 @@ export function describeFinding({ line, column, severity, code, message }: Findi
   return `${line}:${column} ${severity}${code ? ` ${code}` : ''}: ${message.length > 500 ? `${message.slice(0, 500)}…` : message}`;
 }
 
-export async function syntaxErrors(file: SourceFile): Promise<Finding[]> {
+async function syntaxErrors(file: SourceFile): Promise<Finding[]> {
   const errors = file.language ? (await file.syntax()).errors : [];
   return errors.map((at) => {
     const { line, character } = file.positionOf(at);
@@ -54,7 +55,7 @@ export async function syntaxErrors(file: SourceFile): Promise<Finding[]> {
 }
 
 /** Within a turn of the server. A file that it cannot answer for gets its syntax checked, and is named. */
-export async function findingsOn(
+async function findingsOn(
   code: CodeCall,
   server: LoadedServer,
   paths: string[],
@@ -94,26 +95,21 @@ async function projectFindings(server: LoadedServer): Promise<Finding[]> {
 /** Those of `findings` that `others` lacks. Lines move, so only the file and the words count. */
 export function notAmong(findings: Finding[], others: Finding[]): Finding[] {
   const keyOf = ({ path, code, message }: Finding): string => `${path} ${code} ${message}`;
-  const left = [...others];
-  const takes = (matches: (other: Finding, finding: Finding) => boolean) => (finding: Finding) => {
-    const at = left.findIndex(
-      (other) => other.message === finding.message && keyOf(other) === keyOf(finding) && matches(other, finding),
-    );
-    return at < 0 || !left.splice(at, 1);
-  };
-  return findings
-    .filter(takes((a, b) => a.line === b.line))
-    .filter(takes((a, b) => a.column === b.column))
-    .filter(takes(() => true));
+  let [left, unmatched] = [findings, others];
+  // Of several with the same words, those in the same place are paired first.
+  for (const place of ['line', 'column', 'path'] as const) {
+    const pairKey = (one: Finding): string => `${one[place]} ${keyOf(one)}`;
+    const partners = grouped(unmatched, pairKey);
+    left = left.filter((one) => !partners.get(pairKey(one))?.pop());
+    unmatched = [...partners.values()].flat();
+  }
+  return left;
 }
 
 /** The paths that share a server, or that have none. */
-export async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
+async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
   const groups = new Map<string, string[]>();
-  for (const path of paths) {
-    const key = await code.servers.keyOf(path);
-    if (groups.get(key)?.push(path) === undefined) groups.set(key, [path]);
-  }
+  for (const path of paths) addTo(groups, await code.servers.keyOf(path), path);
   return [...groups.values()];
 }
 

@@ -14,7 +14,7 @@ const language = (id: Language['id'], family: string, list: string): Language =>
   extensions: list.split(' '),
 });
 
-export const LANGUAGES = [
+const LANGUAGES = [
   language('typescript', 'typescript', 'ts mts cts'),
   language('tsx', 'typescript', 'tsx'),
   language('javascript', 'typescript', 'js jsx mjs cjs'),

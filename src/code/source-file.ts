@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
+import { countUpTo } from '../base/collections.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { decodeAs, decodeText, encodingOf } from '../base/text.ts';
 import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
@@ -61,14 +62,7 @@ export class SourceFile {
 
   /** From 1. */
   lineOf(offset: number): number {
-    const starts = this.lineStarts;
-    let low = 0;
-    for (let high = starts.length; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (starts[middle] <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return countUpTo(this.lineStarts, offset);
   }
 
   /** Past the last line, the end of the text. */

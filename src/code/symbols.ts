@@ -1,6 +1,7 @@
 /** Finds the symbols that a name stands for. */
 
 import { sep } from 'node:path';
+import { addTo } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
 import { isWithin } from '../base/paths.ts';
@@ -55,7 +56,7 @@ export function symbolsOf(parts: Part[]): CodeSymbol[] {
         ? /^[^:(<]*<([^>]*)>/.exec(declaration.signature)?.[1].split(',').length
         : 0;
     const key = `${home} ${name} ${arity} ${declaration.isLocal && declaration.at}`;
-    if (groups.get(key)?.push(part) === undefined) groups.set(key, [part]);
+    addTo(groups, key, part);
   }
   return [...groups.values()].map((group) => ({
     parts: group,

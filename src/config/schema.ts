@@ -196,7 +196,7 @@ export const phpFilterOptions = z.object({
   method_body_placeholder: text.default('/* ... */'),
 });
 
-export const modifierSchema = z.union([
+const modifierSchema = z.union([
   name,
   z.object({ name: z.literal('php-content-filter'), options: phpFilterOptions }),
   z.object({ name: z.literal('sanitizer'), options: sanitizerOptions }),

@@ -21,7 +21,7 @@ import { UserError } from '../base/errors.ts';
 import { versionOf } from '../code/source-file.ts';
 import { userFolders } from '../policy/user-folders.ts';
 
-export const JOURNAL_VERSION = 1;
+const JOURNAL_VERSION = 1;
 const KEPT = { operations: 500, ms: 30 * 24 * 3_600_000, bytes: 512 * 2 ** 20 };
 
 export interface FileChange {

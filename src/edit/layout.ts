@@ -9,7 +9,7 @@ export interface Style {
   charset?: string;
 }
 
-export function indentOf(line: string): string {
+function indentOf(line: string): string {
   return (/^[ \t]*/.exec(line) as RegExpExecArray)[0];
 }
 

@@ -1,9 +1,10 @@
 /** What an edit does to the rest: the errors that come and go, and remarks on its new code. */
+
 import { basename, dirname } from 'node:path';
 import { escapeRegExp } from '../base/glob.ts';
-import { isComplex, measuredAmong, measuredIn, similarity } from '../code/analysis.ts';
+import { isComplex, MIN_TOKENS, measuredAmong, measuredIn, similarity } from '../code/analysis.ts';
 import type { CodeCall } from '../code/call.ts';
-import { sourceFiles } from '../code/candidates.ts';
+import { sourceFiles, wordPattern } from '../code/candidates.ts';
 import { type Finding, findingsFor } from '../code/diagnostics.ts';
 import { changedSymbols } from '../code/history.ts';
 import { kinOf } from '../code/mentions.ts';
@@ -91,9 +92,9 @@ export async function remarksOnNewCode({ written, files }: Draft, code: CodeCall
       const title = qualifiedName(one.declaration);
       if (isComplex(one))
         remarks.push(`${title} is complex: cyclomatic ${one.cyclomatic}, cognitive ${one.cognitive}.`);
-      if (one.tokens < 40) continue;
+      if (one.tokens < MIN_TOKENS) continue;
       const [rarest] = one.calls.map((call) => call.name).sort((a, b) => b.length - a.length);
-      const pattern = rarest ? contentPattern(rarest, { wholeWord: true, case: 'sensitive' }) : undefined;
+      const pattern = rarest ? wordPattern(rarest) : undefined;
       const quiet = { ...code, gaps: new Set<string>() };
       const near = await sourceFiles(
         { ...(await code.search(pattern ? undefined : dirname(path)).catch(() => code.search())), gaps: quiet.gaps },

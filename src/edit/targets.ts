@@ -50,7 +50,7 @@ export async function checkFile(
     throw outdated(draft, draft.code.display(file.path), file, [0, file.text.length], file.version, true);
 }
 
-export async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string | undefined): Promise<void> {
+async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string | undefined): Promise<void> {
   const stretches = stretchesOf(parts);
   const states = await Promise.all(
     stretches.map(async ({ part, span }) => {

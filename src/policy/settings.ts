@@ -8,7 +8,7 @@ import { LOG_LEVELS } from '../base/log.ts';
 import { decodeText } from '../base/text.ts';
 import { userFolders } from './user-folders.ts';
 
-export const SETTINGS_VERSION = 1;
+const SETTINGS_VERSION = 1;
 
 const positive = z.int().min(1);
 

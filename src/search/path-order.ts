@@ -1,4 +1,5 @@
 import type { Bitset } from '../base/bitset.ts';
+import { grouped } from '../base/collections.ts';
 import type { EntryTable, Folder } from '../tree/table.ts';
 import { comparePaths } from './order.ts';
 
@@ -12,10 +13,7 @@ function allInOrder(table: EntryTable): Int32Array {
   const { count, generation } = table;
   const known = orders.get(table);
   if (known?.count === count && known.generation === generation) return known.ids;
-  const late = new Map<Folder, number[]>();
-  table.late.forEach((id) => {
-    if (late.get(table.parentOf(id))?.push(id) === undefined) late.set(table.parentOf(id), [id]);
-  });
+  const late = grouped(table.late.toArray(), (id) => table.parentOf(id));
   const ids = new Int32Array(count);
   let length = 0;
   const add = (id: number): void => {

@@ -1,9 +1,12 @@
 /** `stat` and small reads that never hang the answering thread. */
+
 import { constants, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { chunksOf, inParallel } from '../base/async.ts';
+import { addTo } from '../base/collections.ts';
 import { osPath } from '../base/paths.ts';
+import { decodeText } from '../base/text.ts';
 import { runTask } from '../base/workers.ts';
 import { NoAnswer, statKey, withDeadline } from './deadline.ts';
 import { type Metadata, type StatResult, statNow, statTask, unpackStat } from './disk-tasks.ts';
@@ -27,7 +30,7 @@ export async function statAll(paths: readonly string[], options: StatOptions = {
   paths.forEach((path, index) => {
     const mount = remoteMountOf(path);
     if (!mount && paths.length <= INLINE_STATS) results[index] = statNow(path, followLinks);
-    else if (byMount.get(mount)?.push(index) === undefined) byMount.set(mount, [index]);
+    else addTo(byMount, mount, index);
   });
   for (const [mount, indexes] of byMount) {
     const batches = chunksOf(indexes, mount ? REMOTE_BATCH : STAT_BATCH);
@@ -66,6 +69,11 @@ export async function readSmallFile(
   } catch {
     return undefined;
   }
+}
+
+/** The text of a project's own small file, through links. Empty if there is none that can be read. */
+export async function readSmallText(path: string): Promise<string> {
+  return decodeText((await readSmallFile(path, 2 ** 24, { followLinks: true })) ?? new Uint8Array());
 }
 
 export function kindOf({ mode }: Metadata): Kind {

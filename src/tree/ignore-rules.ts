@@ -1,5 +1,5 @@
-import { dirname, join, sep } from 'node:path';
-import { childPath, pathBelow, withSlashes } from '../base/paths.ts';
+import { join, sep } from 'node:path';
+import { childPath, foldersUpFrom, pathBelow, withSlashes } from '../base/paths.ts';
 import { statAll } from './disk.ts';
 import type { Child } from './disk-tasks.ts';
 import { IgnoreFile } from './gitignore.ts';
@@ -85,8 +85,7 @@ export class IgnoreRules {
   /** What the root inherits from a work tree that begins above it. */
   async forRoot(): Promise<FolderRules> {
     if (!this.enabled) return ALL_SEARCHED;
-    const ancestors: string[] = [];
-    for (let path = this.rootPath; dirname(path) !== path; path = dirname(path)) ancestors.unshift(dirname(path));
+    const ancestors = foldersUpFrom(this.rootPath).slice(1).reverse();
     const dotGits = await statAll([...ancestors, this.rootPath].map((path) => join(path, '.git')));
     const topAt = dotGits.findLastIndex((found) => typeof found !== 'string');
     const inWorkTree = topAt < 0 ? [] : ancestors.slice(topAt);

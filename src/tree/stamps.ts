@@ -6,7 +6,7 @@ import type { Metadata, StatResult } from './disk-tasks.ts';
 export const NO_STAMP = 0;
 
 /** The kernel stamps files from a clock that ticks every few milliseconds, and lags by as much. */
-export const CLOCK_TICK_MS = 20;
+const CLOCK_TICK_MS = 20;
 /** Some file systems keep whole seconds, and FAT only even ones. */
 const COARSE_TICK_MS = 2000;
 

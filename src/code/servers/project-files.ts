@@ -4,7 +4,7 @@ import { readdir } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import { grouped } from '../../base/collections.ts';
 import { escapeRegExp } from '../../base/glob.ts';
-import { isWithin, pathBelow } from '../../base/paths.ts';
+import { foldersUpFrom, isWithin, pathBelow } from '../../base/paths.ts';
 import { type Folder, PathCache } from '../../tree/table.ts';
 import type { Snapshot } from '../../watch/live-tree.ts';
 import { extensionOf } from '../languages.ts';
@@ -62,11 +62,6 @@ export function filesOf(
         (table.isFile.has(id) ? found.sourceFiles : found.links).push(paths.of(id));
     });
   return { links: found.links, projectFiles: found.projectFiles.sort(), sourceFiles: found.sourceFiles.sort() };
-}
-
-/** The folder and all above it. */
-export function foldersUpFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
 /** For each of these projects' folders, a source that it is likely to include: one from its fullest subfolder. */

@@ -4,7 +4,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import { abortable, limiter } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
-import { isWithin } from '../../base/paths.ts';
+import { foldersUpFrom, isWithin } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { statOne } from '../../tree/disk.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
@@ -15,7 +15,7 @@ import type { Connection } from './connection.ts';
 import type { Project, ServerDefinition } from './definition.ts';
 import { ServerFailure } from './failure.ts';
 import { LoadedServer } from './loaded-server.ts';
-import { filesOf, foldersUpFrom, projectFileTest, watchGeneratedFolders } from './project-files.ts';
+import { filesOf, projectFileTest, watchGeneratedFolders } from './project-files.ts';
 import { TrackedFiles } from './tracked-files.ts';
 
 const IDLE_MS = 30 * 60_000;

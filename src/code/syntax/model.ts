@@ -1,9 +1,11 @@
 /** What syntax tells of a file. It is plain data, and all offsets are in UTF-16 units. */
 
+import { countUpTo } from '../../base/collections.ts';
+
 export type Span = [start: number, end: number];
 
-export const TYPE_KINDS = ['class', 'interface', 'struct', 'enum', 'type'] as const;
-export const FUNCTION_KINDS = ['function', 'method', 'constructor'] as const;
+const TYPE_KINDS = ['class', 'interface', 'struct', 'enum', 'type'] as const;
+const FUNCTION_KINDS = ['function', 'method', 'constructor'] as const;
 export const KINDS = ['namespace', ...TYPE_KINDS, ...FUNCTION_KINDS, 'property', 'field', 'variable', 'macro'] as const;
 /** `impl` is Rust's block of methods, which declares no name. */
 export type SymbolKind = (typeof KINDS)[number] | 'impl';
@@ -63,13 +65,7 @@ export function qualifiedName({ containers, name, parameters }: Declaration): st
 }
 
 export function isProse({ prose }: FileSyntax, offset: number): boolean {
-  let low = 0;
-  for (let high = prose.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (prose[middle] <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low % 2 === 1;
+  return countUpTo(prose, offset) % 2 === 1;
 }
 
 /** The innermost declaration around an offset. */

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
+import { lineBreaks } from '../../base/text.ts';
 import { realPlace } from '../../policy/roots.ts';
 import type { Config, ConfigHost, Document } from '../model.ts';
 import { checkOutputPath } from './output-path.ts';
@@ -23,8 +24,7 @@ function targetOf({ outputPath }: Document, { variables }: Config, folder: strin
 }
 
 function statistics(text: string): string {
-  let lines = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  const lines = lineBreaks(text, 0, text.length);
   return `\n---\n\n**File Statistics**\n- **Size**: ${(Buffer.byteLength(text) / 1024).toFixed(2)} KB\n- **Lines**: ${lines}\n`;
 }
 

@@ -1,7 +1,7 @@
 import type { Task } from '../../base/workers.ts';
 import type { Splice } from '../draft.ts';
 
-interface Job {
+export interface MatchesJob {
   text: string;
   regex: RegExp;
   replacement: string;
@@ -18,7 +18,7 @@ function filled(template: string, match: RegExpExecArray): string {
 }
 
 /** CRLF reads as LF, unless the pattern asks for the CR. New lines end as the one that they are put in does. */
-export const matchesTask: Task<Job, Splice[]> = {
+export const matchesTask: Task<MatchesJob, Splice[]> = {
   name: 'matches',
   run({ text, regex, replacement, isTemplate }) {
     const isRaw = regex.source.includes('\\r') || !text.includes('\r\n');

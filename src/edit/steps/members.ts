@@ -46,7 +46,7 @@ export function namesFile(typed: string): boolean {
   return languageOf(typed.trim()) !== undefined && (/[\\/]/.test(typed) || /\.[a-z]+$/.test(typed.trim()));
 }
 
-export async function fileHolder(file: SourceFile): Promise<Holder> {
+async function fileHolder(file: SourceFile): Promise<Holder> {
   const syntax = await file.syntax();
   // New code goes into the namespace that the rest is in.
   const declaration =

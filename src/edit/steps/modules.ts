@@ -6,7 +6,7 @@ import { withSlashes } from '../../base/paths.ts';
 const bare = (path: string): string => path.replace(/\.([cm]?[jt]sx?|pyi?)$/, '').replace(/[\\/](index|__init__)$/, '');
 
 /** A Python file's dotted name: from the first folder above it that is no package. */
-export function pythonModule(path: string): string {
+function pythonModule(path: string): string {
   let top = dirname(path);
   while (dirname(top) !== top && (existsSync(join(top, '__init__.py')) || !existsSync(top))) top = dirname(top);
   return relative(top, bare(path)).split(sep).join('.');

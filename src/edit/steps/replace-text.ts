@@ -3,6 +3,7 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { isBinary, plural } from '../../base/text.ts';
 import { runTask, TaskTimeout } from '../../base/workers.ts';
 import { filesWith } from '../../code/candidates.ts';
+import { placeOf } from '../../code/mentions.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { stretchesOf } from '../../code/symbols.ts';
 import type { Span } from '../../code/syntax/model.ts';
@@ -11,7 +12,7 @@ import { compileRegex } from '../../search/regex/compile.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { aimedAt, checkFile } from '../targets.ts';
-import { matchesTask } from './matches-task.ts';
+import { type MatchesJob, matchesTask } from './matches-task.ts';
 
 const PATTERN_LIMIT_MS = 2000;
 
@@ -26,7 +27,12 @@ export interface TextReplacement {
   version?: string;
 }
 
-async function placesOf(draft: Draft, args: TextReplacement): Promise<{ file: SourceFile; span?: Span }[]> {
+interface Place {
+  file: SourceFile;
+  span?: Span;
+}
+
+async function placesOf(draft: Draft, args: TextReplacement): Promise<Place[]> {
   const { code } = draft;
   const { symbol, path, files, version } = args;
   if (symbol)
@@ -55,11 +61,29 @@ async function placesOf(draft: Draft, args: TextReplacement): Promise<{ file: So
   return found.flatMap((file) => (file && !isBinary(file.bytes) ? { file } : []));
 }
 
+async function matchesIn(
+  { code }: Draft,
+  { file, span = [0, file.text.length] }: Place,
+  job: Omit<MatchesJob, 'text'>,
+): Promise<Splice[]> {
+  const limits = { signal: code.signal, timeoutMs: PATTERN_LIMIT_MS };
+  try {
+    const found = await runTask(matchesTask, { ...job, text: file.text.slice(...span) }, limits);
+    return found.map(({ start, end, text }) => ({ start: start + span[0], end: end + span[0], text }));
+  } catch (error) {
+    if (!(error instanceof TaskTimeout)) throw error;
+    throw new UserError(`The pattern spent 2 s on ${file.path} and was stopped. Nothing was changed.`);
+  }
+}
+
 /** Where the text stands, but for case and spaces. */
-function nearMiss({ code }: Draft, files: SourceFile[], pattern: string): string {
-  const loose = new RegExp(pattern.trim().slice(0, 2000).split(/\s+/).map(escapeRegExp).join('\\s+'), 'i');
-  const file = pattern.trim() ? files.find(({ text }) => loose.test(text)) : undefined;
-  return file ? `. But for those, it is at ${code.display(file.path)}:${file.lineOf(file.text.search(loose))}` : '';
+async function nearMiss(draft: Draft, places: Place[], pattern: string): Promise<string> {
+  const regex = new RegExp(pattern.trim().slice(0, 2000).split(/\s+/).map(escapeRegExp).join('\\s+'), 'gi');
+  for (const place of pattern.trim() ? places : []) {
+    const [first] = await matchesIn(draft, place, { regex, replacement: '', isTemplate: false }).catch(() => []);
+    if (first) return `. But for those, it is at ${placeOf(draft.code, { file: place.file, at: first.start })}`;
+  }
+  return '';
 }
 
 export async function replaceText(draft: Draft, args: TextReplacement): Promise<void> {
@@ -68,33 +92,19 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
     ? compileRegex(args.pattern, 'gm')
     : new RegExp(escapeRegExp(args.pattern.replaceAll('\r\n', '\n')), 'g');
   const byFile = new Map<SourceFile, Splice[]>();
-  for (const { file, span = [0, file.text.length] } of await placesOf(draft, args)) {
-    const job = {
-      text: file.text.slice(span[0], span[1]),
-      regex,
-      replacement: args.replacement,
-      isTemplate: args.regex,
-    };
-    const found = await runTask(matchesTask, job, { signal: draft.code.signal, timeoutMs: PATTERN_LIMIT_MS }).catch(
-      (error) => {
-        throw error instanceof TaskTimeout
-          ? new UserError(`The pattern spent 2 s on ${file.path} and was stopped. Nothing was changed.`)
-          : error;
-      },
-    );
-    byFile.set(file, [
-      ...(byFile.get(file) ?? []),
-      ...found.map(({ start, end, text }) => ({ start: start + span[0], end: end + span[0], text })),
-    ]);
+  const places = await placesOf(draft, args);
+  for (const place of places) {
+    const found = await matchesIn(draft, place, { regex, replacement: args.replacement, isTemplate: args.regex });
+    byFile.set(place.file, [...(byFile.get(place.file) ?? []), ...found]);
   }
   const count = [...byFile.values()].reduce((sum, { length }) => sum + length, 0);
   if (count !== (args.expected_count ?? (count || -1))) {
     const lines = [...byFile].flatMap(([file, splices]) =>
-      splices.slice(0, 20).map(({ start }) => `${draft.code.display(file.path)}:${file.lineOf(start)}`),
+      splices.slice(0, 20).map(({ start }) => placeOf(draft.code, { file, at: start })),
     );
     const found =
       count === 0
-        ? `The pattern was not found; case and spaces count${args.regex ? '' : nearMiss(draft, [...byFile.keys()], args.pattern)}`
+        ? `The pattern was not found; case and spaces count${args.regex ? '' : await nearMiss(draft, places, args.pattern)}`
         : `Expected ${args.expected_count}, and found ${count}: ${lines.slice(0, 20).join(', ')}`;
     throw new UserError(`${found}. Nothing was changed.`);
   }

@@ -6,7 +6,7 @@ import { scanText } from '../text/scan.ts';
 import type { Filter } from './filter.ts';
 
 /** Files with a line that matches. It reads them, so it comes last in any plan. */
-export function textFilter(pattern: ContentPattern): Filter {
+function textFilter(pattern: ContentPattern): Filter {
   return {
     cost: 20_000,
     share: 0.1,

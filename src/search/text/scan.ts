@@ -1,7 +1,9 @@
 /** Searches the text of many files on all cores, and hands the results over in order of path. */
+
 import { availableParallelism } from 'node:os';
 import { limiter, whileThereAre } from '../../base/async.ts';
 import type { Bitset } from '../../base/bitset.ts';
+import { addTo } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
 import { runTask } from '../../base/workers.ts';
@@ -146,9 +148,7 @@ class Scan {
   private deliver(id: number, found: FileHits): void {
     const path = this.paths.of(id);
     if (found.count > 0) this.request.take(id, path, found);
-    if (found.failure && this.failures.get(found.failure)?.push(path) === undefined) {
-      this.failures.set(found.failure, [path]);
-    }
+    if (found.failure) addTo(this.failures, found.failure, path);
   }
 }
 

@@ -12,8 +12,8 @@ import type { Task } from '../../base/workers.ts';
 import { contentKey } from '../../tree/stamps.ts';
 import { readPieces, withFile } from './pieces.ts';
 
-export const MIN_WORDS = 2 ** 3;
-export const MAX_WORDS = 2 ** 13;
+const MIN_WORDS = 2 ** 3;
+const MAX_WORDS = 2 ** 13;
 const MAX_INDEXED_BYTES = 64 * 2 ** 20;
 function cellOf(gram: number): number {
   // Setting these bits makes ASCII letters lower case. It also merges some signs, which does no harm.

@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.ts';
-import { readGitFile } from '../../../tree/repository.ts';
+import { readSmallText } from '../../../tree/disk.ts';
 import type { ServerDefinition } from '../definition.ts';
 import { findProgram } from '../programs.ts';
 import { anchorsOf, inputsBelow } from '../project-files.ts';
@@ -33,7 +33,9 @@ export const go: ServerDefinition = {
       async laterInputs() {
         const folders: string[] = [];
         for (const path of projectFiles.filter((name) => /\.(mod|work)$/.test(name))) {
-          for (const [, named] of (await readGitFile(path)).matchAll(/(?:=>|^\s*(?:use)?)\s*(\.\.\/\S*|\/[^/\s]\S*)/gm))
+          for (const [, named] of (await readSmallText(path)).matchAll(
+            /(?:=>|^\s*(?:use)?)\s*(\.\.\/\S*|\/[^/\s]\S*)/gm,
+          ))
             folders.push(resolve(dirname(path), named));
         }
         const outside = folders.filter((folder) => !isWithin(root, folder) && !isWithin(folder, root));

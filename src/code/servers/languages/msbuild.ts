@@ -1,8 +1,7 @@
 /** What MSBuild itself makes of C# projects. Evaluating one runs no target. */
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { decodeText } from '../../../base/text.ts';
-import { readSmallFile } from '../../../tree/disk.ts';
+import { readSmallText } from '../../../tree/disk.ts';
 import { findProgram, outputOf } from '../programs.ts';
 
 export const DOTNET_ENV = { DOTNET_CLI_TELEMETRY_OPTOUT: '1', DOTNET_NOLOGO: '1', MSBUILDDISABLENODEREUSE: '1' };
@@ -22,10 +21,6 @@ interface Output {
   Items: Record<string, { FullPath: string }[]>;
 }
 
-async function textOf(path: string): Promise<string> {
-  return decodeText((await readSmallFile(path, 2 ** 24, { followLinks: true })) ?? new Uint8Array());
-}
-
 function pathFrom(file: string, written: string): string {
   return resolve(
     dirname(file),
@@ -35,7 +30,9 @@ function pathFrom(file: string, written: string): string {
 
 /** Of a `.sln` or `.slnx`. */
 export async function projectsIn(solution: string): Promise<string[]> {
-  return [...(await textOf(solution)).matchAll(/"([^"\r\n]+\.csproj)"/gi)].map(([, path]) => pathFrom(solution, path));
+  return [...(await readSmallText(solution)).matchAll(/"([^"\r\n]+\.csproj)"/gi)].map(([, path]) =>
+    pathFrom(solution, path),
+  );
 }
 
 /** These files and what they import by a plain path, with all their text. */
@@ -43,7 +40,7 @@ async function withImports(files: string[]): Promise<{ files: string[]; text: st
   const all = new Set(files);
   let text = '';
   for (const file of all) {
-    const own = await textOf(file);
+    const own = await readSmallText(file);
     text += own;
     for (const [, path] of own.matchAll(/<Import\s[^>]*?Project="((?:\$\(MSBuildThisFileDirectory\))?[^"$*]+)"/g))
       all.add(pathFrom(file, path));

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isWithin } from '../../../base/paths.ts';
-import { readGitFile } from '../../../tree/repository.ts';
+import { readSmallText } from '../../../tree/disk.ts';
 import { extensionsOf } from '../../languages.ts';
 import type { Connection } from '../connection.ts';
 import { type Inputs, LOAD_LIMIT_MS, type ServerDefinition } from '../definition.ts';
@@ -27,7 +27,7 @@ async function outsideInputs(root: string, interpreter: string | undefined): Pro
     ? (await outputOf(interpreter, ['-I', '-c', script], root)).out.split(/\r?\n/).filter(Boolean)
     : [];
   const configs = await Promise.all(
-    ['pyrightconfig.json', 'pyproject.toml'].map((name) => readGitFile(join(root, name))),
+    ['pyrightconfig.json', 'pyproject.toml'].map((name) => readSmallText(join(root, name))),
   );
   const extra = [...configs.join().matchAll(/["'](\.\.\/[^"'*]*)["']/g)].map(([, path]) => resolve(root, path));
   const isInstalled = (folder: string): boolean =>

@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin } from '../../../base/paths.ts';
-import { readGitFile } from '../../../tree/repository.ts';
+import { foldersUpFrom, isWithin } from '../../../base/paths.ts';
+import { readSmallText } from '../../../tree/disk.ts';
 import { extensionsOf } from '../../languages.ts';
 import type { Inputs, Project, ServerDefinition } from '../definition.ts';
 import { outputOf } from '../programs.ts';
-import { anchorsOf, foldersUpFrom, isUnwatched } from '../project-files.ts';
+import { anchorsOf, isUnwatched } from '../project-files.ts';
 
 /** Each package manager rewrites one of these, or at least the folder's list, when it installs. */
 const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
@@ -28,7 +28,7 @@ function shippedProgram(): string {
 async function relatedConfigs(configs: string[]): Promise<string[]> {
   const all = new Set(configs);
   for (const config of all) {
-    const text = await readGitFile(config);
+    const text = await readSmallText(config);
     const extended = /"extends"\s*:\s*("[^"]*"|\[[^\]]*\])/.exec(text)?.[1] ?? '';
     for (const [, path] of extended.matchAll(/"(\.[^"]*)"/g))
       all.add(resolve(dirname(config), path.replace(/(\.json)?$/, '.json')));
