@@ -152,6 +152,13 @@ test.each([
     'partial class P\n{\n    int a;\n    int b;\n}\n',
   ],
   ['P.cs', 'partial class P { }', { target: 'P', code: 'int made;' }, /A.g.cs:1 field P.made exists/],
+  ['a.c', '#ifdef T\nint a;\n#endif\n', { target: 'a.c', code: 'int b;' }, '#ifdef T\nint a;\n#endif\nint b;\n'],
+  [
+    'a.h',
+    '#ifndef A_H\n#define A_H\nint a;\n#endif\n',
+    { target: 'a.h', code: 'int b;' },
+    '#ifndef A_H\n#define A_H\nint a;\nint b;\n#endif\n',
+  ],
 ])('add_member %# in %s', async (path, before, args, after) => {
   const files = { '.editorconfig': '[*.ts]\nindent_style = tab', 'A.g.cs': 'partial class P { int made; }' };
   expect(await edited(path, before, 'add_member', args, files)).toEqual(
@@ -197,6 +204,13 @@ test.each([
     { add: ['A', 'System'], remove: 'Old', organize: true },
     'using System;\r\nusing A;\r\nusing B;\r\nclass C {}',
   ],
+  [
+    'a.c',
+    '#include <a.h>\n#ifdef TEST\n#include <b.h>\n#endif\n',
+    { add: 'b.h' },
+    '#include <a.h>\n#include <b.h>\n#ifdef TEST\n#include <b.h>\n#endif\n',
+  ],
+  ['a.py', 'import a\nclass A: pass\nimport z\n', { add: 'b' }, 'import a\nimport b\nclass A: pass\nimport z\n'],
 ])('manage_imports %# in %s', async (path, before, args, after) => {
   expect(await edited(path, before, 'manage_imports', { path, ...args })).toBe(after);
 });

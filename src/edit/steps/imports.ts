@@ -5,11 +5,13 @@ import { listSome } from '../../base/text.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import type { Span } from '../../code/syntax/model.ts';
+import { isFunction, isType } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { indentAt, styleOf } from '../layout.ts';
 import { splicesOf } from '../server-edits.ts';
 import { checkSyntax } from '../targets.ts';
+import { isConditional } from './conditionals.ts';
 import { withComma } from './members.ts';
 
 /** How each family writes the import of a module. */
@@ -78,7 +80,7 @@ export async function addImport(draft: Draft, file: SourceFile, typed: string): 
   const family = file.language?.family ?? '';
   const isStatement = /^(import|from|using|global using|use|pub use|#\s*include)[\s{"'<]/.test(typed.trim());
   const statement = isStatement ? typed.trim() : STATEMENTS[family](typed.trim().replace(/;$/, ''));
-  const all = await importsOf(file);
+  const all = (await importsOf(file)).filter(({ span }) => !isConditional(file, span[0]));
   const topLevel = all.filter(({ span }) => indentAt(file, span[0]) === '');
   const imports = topLevel.length > 0 || family !== 'csharp' ? topLevel : all;
   const wanted = parsed(statement, [0, statement.length]);
@@ -99,7 +101,11 @@ export async function addImport(draft: Draft, file: SourceFile, typed: string): 
     return file;
 
   const { lineEnd } = await styleOf(file);
-  const last = imports.at(-1);
+  // One that comes after code is there for a reason of its own, such as a cycle.
+  const firstCode = (await file.syntax()).declarations.find(
+    (one) => (isFunction(one) || isType(one)) && !one.isPrototype,
+  );
+  const last = imports.findLast(({ span }) => !firstCode || span[0] < firstCode.at);
   let splice: Splice;
   if (kin && missing.length > 0) {
     // gofmt sorts each group.

@@ -25,6 +25,7 @@ import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { fitted, indentAt, styleOf } from '../layout.ts';
 import { type Aim, aimedAt, checkSyntax } from '../targets.ts';
+import { endOfGuard } from './conditionals.ts';
 import { declaredBy } from './replace-symbol.ts';
 
 /** A file, or one declaration in it. */
@@ -147,9 +148,7 @@ async function insertion(holder: Holder, code: string, after: string | undefined
     return at(rest.test(text) ? rest.lastIndex : previous.whole[1], gap + line);
   }
   if (!declaration) {
-    const end = endOfCode(
-      /^if __name__ ==|^#endif\b.*\s*$(?![\s\S])|^\?>\s*$(?![\s\S])/m.exec(text)?.index ?? text.length,
-    );
+    const end = endOfCode(endOfGuard(file) ?? /^if __name__ ==|^\?>\s*$(?![\s\S])/m.exec(text)?.index ?? text.length);
     return end === 0 ? at(0, line.slice(lineEnd.length) + lineEnd) : at(end, gap + line);
   }
   const { body, whole } = declaration;
