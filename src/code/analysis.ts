@@ -1,6 +1,6 @@
 /** Complexity, and functions that are nearly the same. */
 import type { CodeCall } from './call.ts';
-import { mapParsed } from './candidates.ts';
+import { mapFiles, withinParsingLimit } from './candidates.ts';
 import type { SourceFile } from './source-file.ts';
 import type { Part } from './symbols.ts';
 import { FINGERPRINT_LENGTH, type Measures } from './syntax/measure.ts';
@@ -16,8 +16,9 @@ const BAND = 4;
 const NEIGHBOURS = 20;
 
 export async function measuredIn(file: SourceFile): Promise<Measured[]> {
+  const all = await file.measures();
   const syntax = await file.syntax();
-  return (await file.measures()).map((measures) => ({
+  return all.map((measures) => ({
     ...measures,
     file,
     syntax,
@@ -25,8 +26,8 @@ export async function measuredIn(file: SourceFile): Promise<Measured[]> {
   }));
 }
 
-export function measuredAmong(code: CodeCall, paths: string[]): Promise<Measured[]> {
-  return mapParsed(code, paths, measuredIn);
+export async function measuredAmong(code: CodeCall, paths: string[]): Promise<Measured[]> {
+  return mapFiles(code, await withinParsingLimit(code, paths), measuredIn);
 }
 
 export function isComplex({ cyclomatic, cognitive }: Measures): boolean {
@@ -40,18 +41,21 @@ export function similarity(a: Measured, b: Measured): number {
     a.declaration.whole[0] < b.declaration.whole[1] &&
     b.declaration.whole[0] < a.declaration.whole[1];
   if (overlap || Math.min(a.tokens, b.tokens) < MIN_TOKENS) return 0;
-  const share = a.fingerprint.filter((hash, at) => hash === b.fingerprint[at]).length / FINGERPRINT_LENGTH;
+  let equal = 0;
+  for (let at = 0; at < FINGERPRINT_LENGTH; at++) equal += Number(a.fingerprint[at] === b.fingerprint[at]);
+  const share = equal / FINGERPRINT_LENGTH;
   return share >= MIN_SIMILARITY ? share : 0;
 }
 
 /** Groups of look-alikes, the most code first. Only functions whose fingerprints share a band are compared. */
 export function duplicatesAmong(functions: Measured[]): { members: Measured[]; similarity: number }[] {
-  const buckets = new Map<string, Measured[]>();
+  const buckets = new Map<number, Measured[]>();
   const groups = new Map<Measured, { members: Measured[]; similarity: number }>();
   for (const one of functions.filter(({ tokens }) => tokens >= MIN_TOKENS)) {
     const near = new Set<Measured>();
     for (let at = 0; at < FINGERPRINT_LENGTH; at += BAND) {
-      const key = `${at} ${one.fingerprint.subarray(at, at + BAND)}`;
+      let key = at;
+      for (let part = at; part < at + BAND; part++) key = (Math.imul(key, 0x9e3779b1) ^ one.fingerprint[part]) >> 1;
       const bucket = buckets.get(key) ?? [];
       for (const other of bucket.slice(-NEIGHBOURS)) near.add(other);
       buckets.set(key, bucket);

@@ -11,6 +11,7 @@ import { ANY_LINE } from '../search/text/lines.ts';
 import { type ContentPattern, contentPattern } from '../search/text/pattern.ts';
 import { scanText } from '../search/text/scan.ts';
 import type { Search } from '../search/view.ts';
+import { statAll } from '../tree/disk.ts';
 import { PathCache } from '../tree/table.ts';
 import type { CodeCall } from './call.ts';
 import { extensionOf } from './languages.ts';
@@ -18,12 +19,15 @@ import type { SourceFile } from './source-file.ts';
 import type { FileSyntax } from './syntax/model.ts';
 
 export const MAX_PARSED_FILES = 3000;
+/** Up to ten times as many are parsed, if they are this small together. */
+const MAX_PARSED_BYTES = 24 * 2 ** 20;
 
 /** The regular files that pass the filter and, if there is a pattern, have a line that matches it. In order of path. */
 export async function filesWith(search: Search, filter: Filter, pattern?: ContentPattern): Promise<string[]> {
   const paths: string[] = [];
   for (const view of search.views) {
     const rows = (await filter.select(view, view.members, search)).and(view.table.isFile);
+    if (rows.isEmpty()) continue;
     const cache = new PathCache(view.table);
     if (pattern)
       await scanText(view, rows, search, { pattern, options: () => ANY_LINE, take: (_id, path) => paths.push(path) });
@@ -44,34 +48,13 @@ export function withDrafted(code: CodeCall, paths: string[], extensions: string[
   return drafted.length === 0 ? paths : [...new Set([...paths, ...drafted])];
 }
 
-const NAME = '[\\p{L}\\p{N}_$]';
-/** After these, a name is being used, in any language. */
-const USED_AFTER = '(?:->|!|&& |\\|\\| |\\b(?:return|await|throw) |\\b(?:if|while) ?\\(|^import [\\w{}, ]*)';
-
-/** Lines on which a name with this in it might be declared. It only leaves out what surely is no declaration. */
-export function declaringPattern(
-  source: string,
-  options: { isWhole: boolean; isC: boolean; ignoresCase: boolean },
-): ContentPattern {
-  const rest = options.isWhole ? '' : `${NAME}*`;
-  // In C, a name that begins an indented statement and is followed by a bracket is called, and so is one after "= ".
-  const notCalled = options.isC
-    ? `(?!(?<=(?:^\\t\\s*|= )${rest}(?:${source}))${rest}\\(|(?<=^ +${rest}(?:${source}))${rest}\\(.*;$|(?<=\\bstruct ${rest}(?:${source}))${rest}[ \\t]+[*\\w][^{\\n]*$)`
-    : '';
-  return contentPattern(`(?<!${USED_AFTER}${rest})(?:${source})${notCalled}`, {
-    regex: true,
-    wholeWord: options.isWhole,
-    case: options.ignoresCase ? 'insensitive' : 'sensitive',
-  });
-}
-
 export function wordPattern(name: string): ContentPattern {
   return contentPattern(name, { wholeWord: true, case: 'sensitive' });
 }
 
 /** Where a name stands as a whole word. */
 export function offsetsOfWord({ text }: SourceFile, name: string): number[] {
-  const word = new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?!${NAME})`, 'gu');
+  const word = new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_$])`, 'gu');
   return [...text.matchAll(word)].map(({ index }) => index);
 }
 
@@ -84,7 +67,7 @@ export async function mapFiles<T>(
   const results: T[][] = [];
   const pacer = new Pacer(code.signal);
   let done = 0;
-  await inParallel(paths.entries(), paths.length > 64 ? availableParallelism() : 1, async ([at, path]) => {
+  await inParallel(paths.entries(), paths.length > 64 ? availableParallelism() + 1 : 1, async ([at, path]) => {
     code.signal.throwIfAborted();
     if (pacer.due) await pacer.pause();
     try {
@@ -99,15 +82,24 @@ export async function mapFiles<T>(
   return results.flat() as T[];
 }
 
-export function mapParsed<T>(
+/** As many of the files as one call may parse. */
+export async function withinParsingLimit(code: CodeCall, paths: string[]): Promise<string[]> {
+  if (paths.length <= MAX_PARSED_FILES) return paths;
+  let room = MAX_PARSED_BYTES;
+  const fitting = (await statAll(paths.slice(0, 10 * MAX_PARSED_FILES))).filter((found) => {
+    room -= typeof found === 'string' ? 0 : found.size;
+    return room >= 0;
+  });
+  const count = Math.max(fitting.length, MAX_PARSED_FILES);
+  if (count < paths.length)
+    code.gaps.add(`Only the first ${count} of ${paths.length} files were parsed. Name a folder to narrow it.`);
+  return paths.slice(0, count);
+}
+
+export async function mapParsed<T>(
   code: CodeCall,
   paths: string[],
   use: (file: SourceFile, syntax: FileSyntax) => Promise<T[]> | T[],
 ): Promise<T[]> {
-  if (paths.length > MAX_PARSED_FILES) {
-    code.gaps.add(
-      `Only the first ${MAX_PARSED_FILES} of ${paths.length} files were parsed. Name a folder to narrow it.`,
-    );
-  }
-  return mapFiles(code, paths.slice(0, MAX_PARSED_FILES), async (file) => use(file, await file.syntax()));
+  return mapFiles(code, await withinParsingLimit(code, paths), async (file) => use(file, await file.syntax()));
 }

@@ -18,6 +18,14 @@ export interface Finding {
   message: string;
 }
 
+/** A server may take a second for each file, and clients give up on a call after a minute. */
+export interface TimeLimit {
+  /** For each pass over a server's files, from its first answer. */
+  ms: number;
+  /** The files that it left no time for. Later passes leave them out too, so that all compare the same. */
+  skipped: Set<string>;
+}
+
 type Reported = Awaited<ReturnType<LoadedServer['diagnostics']>>[number];
 
 function findingOf(path: string, { range, severity = 1, code, message }: Reported): Finding {
@@ -59,17 +67,22 @@ async function findingsOn(
   code: CodeCall,
   server: LoadedServer,
   paths: string[],
+  { ms, skipped }: TimeLimit,
   shown = new Map<string, SourceFile>(),
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
   const unchecked: string[] = [];
   let reason = '';
+  let deadline = Number.POSITIVE_INFINITY;
   await inParallel(paths.entries(), server.connection.capabilities.diagnosticProvider ? 4 : 2, async ([at, path]) => {
+    if (performance.now() > deadline) skipped.add(path);
+    if (skipped.has(path)) return;
     code.report(`Checking file ${at + 1} of ${paths.length}`);
     const file = shown.get(path) ?? (await code.sources.read(path));
     if (!file) return;
     try {
       found[at] = (await server.diagnostics(file, code.signal)).map((one) => findingOf(path, one));
+      deadline = Math.min(deadline, performance.now() + ms);
     } catch (error) {
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
       reason ||= error.message;
@@ -117,7 +130,7 @@ async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
 export async function findingsFor(
   code: CodeCall,
   paths: string[],
-  options: { earlier?: SourceFile[]; withProjects: boolean },
+  options: { earlier?: SourceFile[]; withProjects: boolean; limit: TimeLimit },
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
   for (const group of await byServer(code, paths)) {
@@ -131,9 +144,11 @@ export async function findingsFor(
         await code.servers.ask(code, group[0], async (server) => {
           const before =
             earlier.size > 0
-              ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, earlier))
+              ? await server.pretending([...earlier.values()], () =>
+                  findingsOn(code, server, group, options.limit, earlier),
+                )
               : [];
-          const now = notAmong(await findingsOn(code, server, group), before);
+          const now = notAmong(await findingsOn(code, server, group, options.limit), before);
           return options.withProjects && !options.earlier ? [...(await projectFindings(server)), ...now] : now;
         }),
       );

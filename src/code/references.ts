@@ -1,5 +1,6 @@
 /** All uses of a symbol: what its server says, checked against every place where its name stands. */
 
+import { availableParallelism } from 'node:os';
 import { sep } from 'node:path';
 import { inParallel } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
@@ -82,7 +83,12 @@ class Inquiry {
     const most = this.server.definition.knowsOnlyOpenFiles ? MAX_OPENED_FILES : MAX_PARSED_FILES;
     const files = [...byFile.values()];
     let probes = 0;
-    for (const hits of files.slice(0, most)) probes += await this.probeFile(hits, probes < MAX_PROBES);
+    // Such a server compiles each file by itself, so it can do several at once.
+    const width = this.server.definition.knowsOnlyOpenFiles ? Math.min(availableParallelism(), 8) : 1;
+    await inParallel(files.slice(0, most), width, async (hits) => {
+      const asked = await this.probeFile(hits, probes < MAX_PROBES);
+      probes += asked;
+    });
     this.result.unresolved.push(...files.slice(most).flat());
     const isLeft = (site: Site): boolean => !this.found.has(keyOf(site));
     const { unresolved, prose } = this.result;

@@ -147,8 +147,12 @@ export class SourceFile {
     return { ...syntax, declarations: syntax.declarations.map((one) => ({ ...one, at: shifted(one.at) })) };
   }
 
+  /** Ask for these first, and the syntax comes from the same parse. */
   measures(): Promise<Measures[]> {
-    this.measured ??= this.onWorker(measuresTask);
+    this.measured ??= this.onWorker(measuresTask).then(({ syntax, measures }) => {
+      this.parsed ??= Promise.resolve(syntax);
+      return measures;
+    });
     return this.measured;
   }
 

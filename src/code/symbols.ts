@@ -7,7 +7,8 @@ import { escapeRegExp } from '../base/glob.ts';
 import { isWithin } from '../base/paths.ts';
 import { nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import { declaringPattern, MAX_PARSED_FILES, mapFiles, mapParsed, sourceFiles, withDrafted } from './candidates.ts';
+import { MAX_PARSED_FILES, mapFiles, mapParsed, sourceFiles, withDrafted } from './candidates.ts';
+import { declaringInC, declaringPatterns } from './declaring.ts';
 import { extensionsOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
@@ -86,10 +87,8 @@ export async function declarationsNear(
 ): Promise<Part[]> {
   const search = await code.search(options.path);
   const paths: string[] = [];
-  for (const isC of [false, true]) {
-    const extensions = extensionsOf().filter((extension) => /^[ch]$/.test(extension) === isC);
-    paths.push(...(await sourceFiles(search, extensions, declaringPattern(source, { ...options, isC }))));
-  }
+  for (const { extensions, pattern } of declaringPatterns({ ...options, source }))
+    for (const path of await sourceFiles(search, extensions, pattern)) paths.push(path);
   if (paths.length > (options.orWholeIfOver ?? paths.length)) {
     code.gaps.add(
       `${paths.length} files hold that text, so only those with it as a whole word were parsed. Pass path, or a longer name.`,
@@ -100,8 +99,7 @@ export async function declarationsNear(
   const within = code.drafted && options.path ? (await code.readable(options.path)).path : undefined;
   const all = withDrafted(code, paths, extensionsOf()).filter((path) => !within || isWithin(within, path));
   if (options.onlyNames && all.length <= MAX_PARSED_FILES) {
-    const { regex } = declaringPattern(source, { ...options, isC: true });
-    const everywhere = new RegExp(regex.source, `${regex.flags.replace('s', '')}gm`);
+    const everywhere = declaringInC({ ...options, source });
     return mapFiles(code, all, async (file) => {
       const offsets = file.language?.id === 'c' ? [...file.text.matchAll(everywhere)].map(({ index }) => index) : [];
       return partsOf(file, await file.syntaxAround(offsets)).filter(({ declaration }) => keep(declaration));

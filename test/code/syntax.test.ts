@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { languageOf } from '../../src/code/languages.ts';
+import { declaringPatterns } from '../../src/code/declaring.ts';
+import { extensionOf, languageOf } from '../../src/code/languages.ts';
 import { qualifiedName } from '../../src/code/syntax/model.ts';
 import { measuresTask, syntaxTask } from '../../src/code/syntax/tasks.ts';
 import { SAMPLES } from './samples.ts';
@@ -38,6 +39,34 @@ test.each([
   expect(whole).toEqual([Math.min(doc[0], attributes?.[0] ?? doc[0]), body[1]]);
 });
 
+/** The names that a file of this kind might declare on the line. */
+function mayDeclare(path, line) {
+  const isCandidate = (name) =>
+    declaringPatterns({ source: name, isWhole: true })
+      .find(({ extensions }) => extensions.includes(extensionOf(path)))
+      .pattern.regex.test(line);
+  return [...new Set(line.match(/\w+/g))].filter(isCandidate);
+}
+
+test.each(Object.keys(SAMPLES))('no declaration in %s is taken for a use', async (path) => {
+  const [text] = SAMPLES[path];
+  for (const { name, at } of (await parse(path)).declarations) {
+    const line = text.slice(text.lastIndexOf('\n', at) + 1, text.indexOf('\n', at) >>> 0);
+    expect(mayDeclare(path, line), line).toContain(/\w+/.exec(name)[0]);
+  }
+});
+
+test.each([
+  ['a.py', 'x = f(y).z', ['x']],
+  ['a.ts', 'x = new A(b).c(d.e);', ['x']],
+  ['a.ts', '[Symbol.iterator]() {}', ['Symbol', 'iterator']],
+  ['a.cs', 'Task IStore.Add(Item item) {', ['Add', 'item']],
+  ['a.cs', '_store.Add(item);', []],
+  ['a.cs', 'namespace Shop.Core;', ['Core']],
+])('in %s, %s may declare only %j', (path, line, names) => {
+  expect(mayDeclare(path, line)).toEqual(names);
+});
+
 test('a syntax error costs only what it touches', async () => {
   const { declarations, errors } = await parse('a.ts', 'function a() { let = ; ) }\nfunction b() {}\n');
   expect(declarations.map(({ name }) => name)).toEqual(['a', 'b']);
@@ -73,6 +102,6 @@ test.each([
   ['a.c', 'void f() { while (b) { if (a && b && c) g(); else if (d) x->h(); else i(); } }'],
   ['a.php', '<?php function f() { foreach ($b as $a) { if ($a && $b && $c) g(); elseif ($d) $x->h(); else i(); } }'],
 ])('the same function measures the same in %s', async (path, text) => {
-  const [{ cyclomatic, cognitive, calls }] = await measuresTask.run(job(path, text));
+  const [{ cyclomatic, cognitive, calls }] = (await measuresTask.run(job(path, text))).measures;
   expect([cyclomatic, cognitive, calls.map(({ name }) => name)]).toEqual([6, 6, ['g', 'h', 'i']]);
 });

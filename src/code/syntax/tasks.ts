@@ -17,10 +17,13 @@ export const syntaxTask: Task<SyntaxJob, FileSyntax> = {
   },
 };
 
-export const measuresTask: Task<SyntaxJob, Measures[]> = {
+export const measuresTask: Task<SyntaxJob, { syntax: FileSyntax; measures: Measures[] }> = {
   name: 'measures',
   async run({ language, text }) {
     const { withTree } = await import('./parser.ts');
-    return withTree(language, text, (root, grammar) => measureAll(root, extract(root, grammar, text).declarations));
+    return withTree(language, text, (root, grammar) => {
+      const syntax = extract(root, grammar, text);
+      return { syntax, measures: measureAll(root, syntax.declarations) };
+    });
   },
 };

@@ -17,6 +17,8 @@ import { type SymbolRow, symbolRow } from './shared.ts';
 import { filesUnder, targetOf } from './target.ts';
 
 const MAX_CHECKED_FILES = 5000;
+/** For a server's clients. A command has nobody who would give up on it. */
+const LIMIT_MS = 30_000;
 
 /** The changed sources as they were at the cursor. */
 async function versionsAt(
@@ -71,10 +73,19 @@ export const diagnostics = defineListTool({
     if (paths.length > MAX_CHECKED_FILES)
       code.gaps.add(`Only the first ${MAX_CHECKED_FILES} of ${paths.length} files were checked. Pass path.`);
     const earlier = since?.trim() ? await versionsAt(since, code, call, extensions) : undefined;
+    const ms = call.workspace.isStarted ? LIMIT_MS / (earlier ? 2 : 1) : Number.POSITIVE_INFINITY;
+    const limit = { ms, skipped: new Set<string>() };
     const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), {
       earlier,
+      limit,
       withProjects: !path?.trim() || (await code.readable(path)).isFolder,
     });
+    if (limit.skipped.size > 0) {
+      const [first] = limit.skipped;
+      code.gaps.add(
+        `Time ran out with ${limit.skipped.size} of ${paths.length} files unchecked, from ${code.display(first)} on. Pass path${earlier ? '' : ', or call again to go on'}.`,
+      );
+    }
     const found = all
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
       .sort(

@@ -2,10 +2,11 @@
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { describeFinding, type Finding, notAmong } from '../../code/diagnostics.ts';
+import { describeFinding, type Finding } from '../../code/diagnostics.ts';
 import { diffOf } from '../../edit/diff.ts';
 import { Draft } from '../../edit/draft.ts';
-import { affectedFiles, errorsIn, remarksOnNewCode } from '../../edit/review.ts';
+import { beginErrorCheck, type ErrorChanges } from '../../edit/error-check.ts';
+import { remarksOnNewCode } from '../../edit/new-code.ts';
 import { codeCall } from '../../workspace/code-model.ts';
 import { writablePath } from '../../workspace/writable.ts';
 import { parseArguments } from '../arguments.ts';
@@ -53,24 +54,22 @@ async function transact(
       };
     }
     const entry = await editor.entryOf(draft, title);
-    const paths = options.check ? await affectedFiles(draft) : [];
-    const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
-    const before = (await errorsIn(code, paths)).map((one) => ({ ...one, path: moved.get(one.path) ?? one.path }));
+    const finishCheck = options.check ? await beginErrorCheck(draft) : undefined;
     const diff = await diffOf(draft, DIFF_ROOM);
     reading.signal.throwIfAborted();
     if (!options.dry_run) await editor.commit(draft, entry);
 
     // The edit stands from here on, so nothing may keep the caller from hearing of it.
     const now = options.dry_run ? draft.code : { ...codeCall(reading, options.root), gaps: code.gaps };
-    let after: Finding[] | undefined;
+    let errors: ErrorChanges | undefined;
     try {
-      after = paths.length > 0 ? await errorsIn(now, paths) : undefined;
+      errors = await finishCheck?.(now);
       for (const remark of options.check ? await remarksOnNewCode(draft, now) : []) code.notes.add(remark);
     } catch (error) {
       code.gaps.add(`The check for errors did not finish: ${messageOf(error)}`);
     }
     const shown = (findings: Finding[]): Finding[] => findings.map((one) => ({ ...one, path: code.display(one.path) }));
-    const [introduced, fixed] = after ? [shown(notAmong(after, before)), shown(notAmong(before, after))] : [[], []];
+    const [introduced, fixed] = [errors?.introduced ?? [], errors?.fixed ?? []].map(shown);
     const listed = (findings: Finding[], what: string, most: number): string[] =>
       findings.length === 0
         ? []
@@ -80,7 +79,7 @@ async function transact(
           ];
     const operation = options.dry_run ? null : entry.id;
     const isChecked =
-      after && introduced.length === 0 && ![...code.gaps].some((gap) => gap.startsWith('Only the syntax'));
+      errors && introduced.length === 0 && ![...code.gaps].some((gap) => gap.startsWith('Only the syntax'));
     // A client with no session needs it for its next edit.
     const version = operation && call.caller.isCrowd && files.length === 1 && files[0].version;
     const outcome = `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}${version ? `, to version ${version}` : ''}${isChecked ? '; no new errors' : ''}`;

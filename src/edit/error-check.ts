@@ -1,0 +1,39 @@
+/** The errors that an edit introduces and fixes: those of the same files, before and after. */
+import type { CodeCall } from '../code/call.ts';
+import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
+import { affectedFiles } from './affected-files.ts';
+import type { Draft } from './draft.ts';
+
+const MAX_CHECKED_FILES = 300;
+const PASS_LIMIT_MS = 5000;
+
+export interface ErrorChanges {
+  introduced: Finding[];
+  fixed: Finding[];
+}
+
+/** Looks at the files as they are. The function that it gives looks again, through a call that sees the edit. */
+export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) => Promise<ErrorChanges>) | undefined> {
+  const affected = await affectedFiles(draft);
+  if (affected.length === 0) return undefined;
+  const paths = affected.slice(0, MAX_CHECKED_FILES);
+  const skipped = new Set(affected.slice(MAX_CHECKED_FILES));
+  const errorsIn = async (code: CodeCall): Promise<Finding[]> => {
+    const findings = await findingsFor(code, paths, { withProjects: false, limit: { ms: PASS_LIMIT_MS, skipped } });
+    return findings.filter(({ severity }) => severity === 'error');
+  };
+  const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
+  const found = (await errorsIn(draft.onDisk)).map((one) => ({ ...one, path: moved.get(one.path) ?? one.path }));
+  for (const path of skipped) skipped.add(moved.get(path) ?? path);
+
+  return async (now) => {
+    const after = await errorsIn(now);
+    const before = found.filter(({ path }) => !skipped.has(path));
+    if (skipped.size > 0) {
+      now.gaps.add(
+        `Errors were looked for in the likeliest ${affected.length - skipped.size} of ${affected.length} files that may be affected; diagnostics checks all.`,
+      );
+    }
+    return { introduced: notAmong(after, before), fixed: notAmong(before, after) };
+  };
+}
