@@ -1,27 +1,44 @@
-import { chmodSync, cpSync, rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { type BuildOptions, build } from 'esbuild';
 
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { freshet: 'src/cli/main.ts', worker: 'src/worker.ts', machine: 'src/machine.ts' },
+const shared: BuildOptions = {
   outdir: 'dist',
   bundle: true,
-  // What a command does not use, it does not load.
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  alias: { '@modelcontextprotocol/server/_shims': './src/mcp/sdk-shims.ts' },
-  define: { __filename: 'import.meta.url', __dirname: 'import.meta.dirname' },
   minify: !process.argv.includes('--readable'),
   legalComments: 'linked',
+  logLevel: 'warning',
+};
+
+rmSync('dist', { recursive: true, force: true });
+// CommonJS starts sooner than a module does, and only for a script can V8's compiled code be kept (see src/start.ts).
+await build({
+  ...shared,
+  entryPoints: { freshet: 'src/start.ts', program: 'src/cli/main.ts' },
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  // These run only on workers.
+  external: ['web-tree-sitter', 'turndown', '@mixmark-io/domino'],
+  alias: { '@modelcontextprotocol/server/_shims': './src/mcp/sdk-shims.ts' },
+  define: { 'import.meta.url': '__filename' },
+});
+await build({
+  ...shared,
+  entryPoints: { worker: 'src/worker.ts', machine: 'src/machine.ts' },
+  // What a thread does not use, it does not load.
+  splitting: true,
+  format: 'esm',
+  outExtension: { '.js': '.mjs' },
+  define: { __filename: 'import.meta.url', __dirname: 'import.meta.dirname' },
   // Bundled CommonJS packages still ask for Node's own modules with `require`.
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
   },
-  logLevel: 'warning',
 });
+const imports = { '#worker': './worker.mjs', '#machine': './machine.mjs' };
+writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs', imports }));
 chmodSync('dist/freshet.js', 0o755);
 
 const WASM = {

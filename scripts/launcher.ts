@@ -26,4 +26,4 @@ if (!existsSync(home)) {
     if (!existsSync(home)) throw error;
   }
 }
-createRequire(join(home, 'package.json'))('./start.cjs');
+createRequire(join(home, 'package.json'))('./dist/freshet.js');

@@ -92,7 +92,6 @@ function bundle(): void {
 
 /** This Node, with the launcher and the staged package inside it. */
 function executable(): void {
-  writeFileSync(join(stage, 'start.cjs'), "import('./dist/freshet.js');\n");
   const paths = readdirSync(stage, { recursive: true, encoding: 'utf8' }).filter((path) =>
     statSync(join(stage, path)).isFile(),
   );

@@ -6,7 +6,8 @@ import { PROJECT } from './support/built.ts';
 
 /** A folder imports only from the rows below its own. */
 const ROWS = [
-  ['cli', 'worker.ts', 'machine.ts'],
+  ['start.ts', 'worker.ts', 'machine.ts'],
+  ['cli'],
   ['mcp'],
   ['tools'],
   ['workspace'],

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadSettings, settingsPath } from '../src/policy/settings.ts';
 import { freshet } from './support/built.ts';
@@ -65,4 +65,20 @@ test('settings read the same however they were saved, and faults name their plac
   expect(() => loadSettings('{\n"a" 1}')).toThrow(/settings.json:2:5/);
   expect(() => loadSettings('{"version": 2}')).toThrow(/newer/);
   expect(() => loadSettings('{"loging": {}}')).toThrow(/loging/);
+});
+
+test('a start uses the code that an earlier one has compiled, and does without if that is damaged or cannot be saved', () => {
+  const { root, at } = folder(['a.txt']);
+  const search = (home) => freshet(['search', 'a.txt'], { cwd: root, env: { ...process.env, FRESHET_HOME: home } });
+  const found = { status: 0, stdout: 'a.txt\n', stderr: '' };
+  expect(search(at('../home'))).toMatchObject(found);
+  const [name] = readdirSync(at('../home/cache/code'));
+  const saved = at(`../home/cache/code/${name}`);
+  const { ino, size } = statSync(saved);
+  expect(search(at('../home'))).toMatchObject(found);
+  expect(statSync(saved).ino).toBe(ino);
+  writeFileSync(saved, readFileSync(saved).fill(0, size >> 1));
+  expect(search(at('../home'))).toMatchObject(found);
+  expect(statSync(saved).ino).not.toBe(ino);
+  expect(search(at('a.txt'))).toMatchObject(found);
 });

@@ -1,4 +1,5 @@
 // The cost of the interfaces: starting, sharing over HTTP, and each tool through each of them.
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { httpClient, httpServer } from '../../test/support/http-server.ts';
@@ -14,14 +15,15 @@ import { smallTree } from '../trees/small.ts';
 
 const FILESYSTEM = ['@modelcontextprotocol/server-filesystem', '2026.8.31'] as const;
 
-function toToolList(args: string[], home: string) {
+function toToolList(args: string[], home: string, isFirst = false) {
   return measure(async () => {
+    if (isFirst) rmSync(join(home, 'cache'), { recursive: true, force: true });
     const start = performance.now();
     const rpc = new RpcClient(process.execPath, args, { FRESHET_HOME: home }, { isQuiet: true });
     await rpc.initialize();
     const list = await rpc.request('tools/list', {});
     const ms = performance.now() - start;
-    await rpc.kill();
+    await rpc.close();
     return { ms, count: Buffer.byteLength(JSON.stringify(list)) };
   });
 }
@@ -57,6 +59,11 @@ export function serving(): Promise<Section> {
       'Freshet on rxjs': await toToolList([ENTRY, 'server', '--root', root], home),
       'Freshet on the kernel': await toToolList([ENTRY, 'server', '--root', kernelTree().root], home),
       'An empty bundled SDK server': await toToolList([empty], home),
+      "Freshet's very first start, with no compiled code": await toToolList(
+        [ENTRY, 'server', '--root', root],
+        home,
+        true,
+      ),
       'server-filesystem': await toToolList(
         [join(npmPackage(...FILESYSTEM), 'node_modules', FILESYSTEM[0], 'dist/index.js'), root],
         home,

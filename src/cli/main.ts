@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { UserError } from '../base/errors.ts';
 import { closeLog } from '../base/log.ts';
@@ -12,18 +11,21 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
   return new Promise((resolve) => stream.write('', resolve));
 }
 
-// A reader that has seen enough, such as `head`, is no error.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
-
-try {
-  await program().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : TROUBLE;
-  else {
-    process.stderr.write(`freshet: ${error instanceof UserError ? error.message : (error as Error).stack}\n`);
-    process.exitCode = TROUBLE;
+/** Runs the command, and ends the process. */
+export async function main(beforeExit: () => Promise<void>): Promise<never> {
+  // A reader that has seen enough, such as `head`, is no error.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  try {
+    await program().parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : TROUBLE;
+    else {
+      process.stderr.write(`freshet: ${error instanceof UserError ? error.message : (error as Error).stack}\n`);
+      process.exitCode = TROUBLE;
+    }
   }
+  await Promise.all([closeLog(), flushed(process.stdout), flushed(process.stderr)]);
+  if (!(await callsReturn())) process.kill(process.pid, 'SIGKILL');
+  await beforeExit();
+  process.exit();
 }
-await Promise.all([closeLog(), flushed(process.stdout), flushed(process.stderr)]);
-if (!(await callsReturn())) process.kill(process.pid, 'SIGKILL');
-process.exit();

@@ -18,13 +18,13 @@ export class CacheFile {
 
   /** `identity` is all that the contents depend on, their format included. */
   constructor(
-    kind: string,
+    private readonly kind: 'names' | 'text' | 'code',
     identity: string,
     /** For the whole folder. */
     private readonly maxBytes: number,
   ) {
     const name = createHash('sha256').update(`${endianness()} ${identity}`).digest('hex').slice(0, 32);
-    this.path = join(userFolders().cache, 'indexes', `${name}.${kind}`);
+    this.path = join(userFolders().cache, kind === 'code' ? kind : 'indexes', `${name}.${kind}`);
   }
 
   /** 0 if there is none. */
@@ -106,7 +106,8 @@ export class CacheFile {
       }
       await rename(temporary, this.path);
     } catch (error) {
-      log.warn(`Could not save ${this.path}: ${messageOf(error)}`);
+      // Where the cache cannot be written, every command would complain.
+      log[this.kind === 'code' ? 'debug' : 'warn'](`Could not save ${this.path}: ${messageOf(error)}`);
       await rm(temporary, { force: true }).catch(() => {});
     }
   }

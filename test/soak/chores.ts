@@ -93,6 +93,12 @@ export function choresOf({ root, name, random, call, tally }) {
       await call('replace_text', { path: 'counter.txt', pattern: '|', replacement: 'x\n|' });
       tally.increments++;
     },
+    async () => {
+      const controller = new AbortController();
+      const options = { signal: controller.signal };
+      setTimeout(() => controller.abort(), random.below(200));
+      await assert.rejects(call('wait', {}, options), () => controller.signal.aborted);
+    },
     tried('rename_symbol', { symbol: 'Box.size', path, new_name: `size_${name}` }, has('main.ts', /size_c/)),
     tried('replace_symbol', { ...add, part: 'body', code: 'return 2;' }, has('main.ts', /return 2/)),
     tried('add_member', { target: 'Box', path, code: 'more = 2;' }, has('main.ts', /\n {2}more = 2;\n\}/)),

@@ -7,7 +7,10 @@ import { promisify } from 'node:util';
 import { commandOf, descendantsOf } from '../../bench/lib/proc.ts';
 
 export function configWith(word) {
-  const tools = [{ id: 'say', description: word, commands: [{ cmd: 'echo', args: [word] }] }];
+  const tools = [
+    { id: 'say', description: word, commands: [{ cmd: 'echo', args: [word] }] },
+    { id: 'wait', description: 'To be cancelled', commands: [{ cmd: 'sleep', args: [25] }] },
+  ];
   const documents = [
     { description: 'Notes', outputPath: 'notes.md', sources: [{ type: 'file', sourcePaths: ['counter.txt'] }] },
   ];

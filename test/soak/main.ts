@@ -15,8 +15,9 @@ import { configWith, disturbancesOf } from './disturbances.ts';
 const seconds = Number(process.argv[2] ?? 1800);
 const seed = Number(process.env.SEED ?? 1);
 const NAMES = Array.from({ length: 20 }, (_, at) => `c${at}`);
+const isLong = seconds >= 600;
 /** A heap takes minutes to reach its working size. */
-const GROWTH = { memory: seconds < 600 ? 2 : 1.15, watches: 1.15, descriptors: 1.5 };
+const GROWTH = { memory: isLong ? 1.15 : 2, watches: 1.15, descriptors: 1.5 };
 
 const outer = realpathSync(mkdtempSync(join(tmpdir(), 'freshet-soak-')));
 const root = join(outer, 'project');
@@ -57,15 +58,20 @@ const server = await httpServer(['--root', root, '--json'], { FRESHET_HOME: join
 const { pid } = server;
 const tally = { calls: 0, incomplete: 0, increments: 0, kills: 0, killedAt: 0 };
 const faults = [];
-const deadline = Date.now() + seconds * 1000;
 
 async function keepDoing(name, at, tasksOf, pauseMs) {
-  const connect = () => httpClient(['v1', '2025', '2026'][at % 3], server.url);
+  const kind = ['v1', '2025', '2026'][at % 3];
+  const connect = async () => {
+    const connected = await httpClient(kind, server.url);
+    if (kind !== '2026') await connected.subscribeResource({ uri: 'ctx://document/notes.md' });
+    return connected;
+  };
   let client = await connect();
   const random = new Random(seed * 100 + at);
   let last = 'no call';
-  const call = async (tool, args = {}) => {
-    const { structuredContent: data, isError } = await client.callTool({ name: tool, arguments: args });
+  const call = async (tool, args = {}, options = {}) => {
+    const rest = kind === 'v1' ? [undefined, options] : [options];
+    const { structuredContent: data, isError } = await client.callTool({ name: tool, arguments: args }, ...rest);
     tally.calls++;
     last = `${tool} ${JSON.stringify(args)} ${data.notes ?? ''}`;
     assert.ok(!isError, data.error);
@@ -83,6 +89,17 @@ async function keepDoing(name, at, tasksOf, pauseMs) {
   await client.close();
 }
 
+/** The log of changes is bounded, but would take half an hour to reach its full size. */
+async function fillChangeLog() {
+  const client = await httpClient('2026', server.url);
+  const logged = async () => (await client.callTool({ name: 'status' })).structuredContent.changes;
+  while ((await logged()) < 100_000)
+    for (let file = 0; file < 1000; file++) writeFileSync(join(root, `burst/${file}`), 'x');
+  await client.close();
+}
+
+if (isLong) await fillChangeLog();
+const deadline = Date.now() + seconds * 1000;
 const samples = [];
 const children = new Map();
 const sampler = setInterval(() => {
