@@ -1,5 +1,7 @@
 /** Paging, the size limit and the notes, once for every tool that returns a list. */
+
 import * as z from 'zod';
+import { plural } from '../base/text.ts';
 import { type Arguments, type Call, defineTool, type Reply, type Tool, type ToolDeclaration } from './tool.ts';
 
 export interface Page {
@@ -40,7 +42,8 @@ interface ListDeclaration<Shape extends z.ZodRawShape, Row> extends ToolDeclarat
   line(row: Row, previous: Row | undefined): string;
 }
 
-const MAX_NOTE_LENGTH = 2000;
+const MAX_NOTES = 12;
+const MAX_NOTE_LENGTH = 1500;
 const LAST_LINE_ROOM = 200;
 
 export function shortened(text: string, length: number): string {
@@ -54,6 +57,13 @@ export function onOneLine(path: string): string {
   return JSON.stringify(path).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
 }
 
+/** The lines that end a reply, gaps first. */
+export function notesOf(gaps: Iterable<string>, remarks: Iterable<string>): string[] {
+  const all = [...[...gaps].map((gap) => `Incomplete. ${gap}`), ...new Set(remarks)];
+  const shown = all.slice(0, MAX_NOTES).map((note) => shortened(onOneLine(note), MAX_NOTE_LENGTH));
+  return all.length > MAX_NOTES ? [...shown, `${plural(all.length - MAX_NOTES, 'more note')} did not fit.`] : shown;
+}
+
 function reply<Row>(
   { rows, total, notes: remarks = [], gaps = [], fields, summary }: Listing<Row>,
   { line, nothing = 'No matches' }: Pick<ListDeclaration<z.ZodRawShape, Row>, 'line' | 'nothing'>,
@@ -61,9 +71,7 @@ function reply<Row>(
   replyLimit: number,
 ): Reply {
   const missed = [...gaps];
-  const notes = [...missed.map((gap) => `Incomplete. ${gap}`), ...new Set(remarks)]
-    .slice(0, 12)
-    .map((note) => shortened(onOneLine(note), MAX_NOTE_LENGTH));
+  const notes = notesOf(missed, remarks);
   const lines: string[] = [];
   let room = notes.reduce((left, note) => left - note.length - 3, replyLimit - LAST_LINE_ROOM);
   for (const row of rows) {

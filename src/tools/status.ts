@@ -9,6 +9,8 @@ import { NO_ROOTS } from '../workspace/workspace.ts';
 import { shortened } from './list-tool.ts';
 import { defineTool } from './tool.ts';
 
+const MAX_PROBLEMS = 30;
+
 interface IndexStatus {
   path: string;
   entries: number;
@@ -43,7 +45,7 @@ function describeServer({ name, root, state, reload_pending, reloads, restarts, 
   const counts = `${plural(reloads, 'reload')}${reload_pending ? ', and one pending' : ''}, ${plural(restarts, 'restart')}`;
   return [
     `${name} server for ${root}: ${state}; ${counts}`,
-    ...problems.slice(0, 10).map((problem) => `  ${shortened(problem, 600)}`),
+    ...problems.slice(0, MAX_PROBLEMS).map((problem) => `  ${shortened(problem, 600)}`),
   ];
 }
 
@@ -58,8 +60,6 @@ interface ConfigStatus {
   reloads: number;
   problems: ConfigProblem[];
 }
-
-const MAX_PROBLEMS = 30;
 
 function configStatus(
   { files, tools, prompts, documents, withheld, problems }: Config,

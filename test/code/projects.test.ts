@@ -108,6 +108,16 @@ describe('without a working server', () => {
 
 describe('csharp', () => {
   const { programs, uses, files } = PROGRAMS.csharp;
+
+  testWith(programs)('an analyzer that is not built does no harm, and a generator that is not is named', async () => {
+    const reference = '<ProjectReference Include="../G/G.csproj" OutputItemType="Analyzer" />';
+    const box = open('csharp', { 'A/A.csproj': csproj(reference), 'G/G.csproj': csproj(), 'G/G.cs': 'class G {}' });
+    expect(await box.related('Lib.add')).toEqual(['A/Lib.cs:7', 'A/Lib.cs:11', 'B/User0.cs:5']);
+    box.write('G/G.cs', '[Generator] class G {}');
+    box.write('G/G.csproj', `${csproj()}\n`);
+    await expect(box.related('Lib.add')).rejects.toThrow(/G.csproj is not built.*dotnet build/);
+  });
+
   const needing = testWith(programs);
 
   needing('projects are followed: several solutions, frameworks, restores, removals and references', async () => {

@@ -17,6 +17,9 @@ import { Session, type SessionHost, type SessionStatus } from './session.ts';
 
 export const BUILT_IN_SERVERS = [typescript, csharp, python, go, clangd];
 
+/** Every answer of the server repeats these. */
+const NAMED_PROBLEMS = 2;
+
 export interface ServersHost extends SessionHost {
   settings(): Settings;
   treeHolding(path: string): Promise<LiveTree | undefined>;
@@ -89,7 +92,10 @@ export class LanguageServers {
     code.report(`Waiting for the ${session.definition.name} server to load ${session.tree.path}`);
     return session.use(code.signal, async (server) => {
       code.report(`Asking the ${session.definition.name} server`);
-      for (const problem of session.problems) code.gaps.add(problem);
+      const { problems } = session;
+      for (const problem of problems.slice(0, NAMED_PROBLEMS)) code.gaps.add(problem);
+      if (problems.length > NAMED_PROBLEMS)
+        code.gaps.add(`status lists ${problems.length - NAMED_PROBLEMS} more such problems.`);
       const drafted = (code.drafted?.() ?? []).filter(
         (file) => this.definitionFor(file.path)?.name === session.definition.name,
       );

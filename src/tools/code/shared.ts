@@ -3,6 +3,7 @@ import type { CodeCall } from '../../code/call.ts';
 import type { Part } from '../../code/symbols.ts';
 import { qualifiedName } from '../../code/syntax/model.ts';
 import { codeCall } from '../../workspace/code-model.ts';
+import { notesOf } from '../list-tool.ts';
 import type { Call } from '../tool.ts';
 
 export const symbolParameter = z.string().describe('Cart.add, Shop.Cart.Add(int) or path:line');
@@ -20,7 +21,7 @@ export function semanticCall({ reading }: Call, root: string | undefined): CodeC
 
 /** The lines that end a reply which is no list. */
 export function remarks({ gaps, notes }: CodeCall): string[] {
-  return [...[...gaps].map((gap) => `Incomplete. ${gap}`), ...notes].slice(0, 12).map((note) => note.slice(0, 1500));
+  return notesOf(gaps, notes);
 }
 
 export function bracketed(notes: string[]): string[] {

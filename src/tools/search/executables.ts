@@ -45,8 +45,8 @@ async function matchesOnPath(name: string, pattern: TextPattern, gaps: Set<strin
   const commands = runnableExtensions().map((extension) => name.toLowerCase() + extension);
   const exact: string[] = [];
   const others: string[] = [];
-  for (const folder of folders) {
-    const { children, error } = await listFolder(realOrSame(folder));
+  const listings = [...folders].map(async (folder) => ({ folder, ...(await listFolder(realOrSame(folder))) }));
+  for (const { folder, children, error } of await Promise.all(listings)) {
     if (error && error !== 'ENOTDIR') gaps.add(`${folder}, a folder of PATH, could not be listed (${error}).`);
     for (const child of children) {
       if (child.name === name || commands.includes(child.name.toLowerCase())) exact.push(childPath(folder, child.name));

@@ -6,6 +6,7 @@ import { dirname, join, relative, sep } from 'node:path';
 import { whileThereAre } from '../../../base/async.ts';
 import { isWithin } from '../../../base/paths.ts';
 import { userFolders } from '../../../policy/user-folders.ts';
+import { readSmallText } from '../../../tree/disk.ts';
 import type { Change } from '../../../watch/change-log.ts';
 import { versionOf } from '../../source-file.ts';
 import type { Connection } from '../connection.ts';
@@ -21,6 +22,18 @@ const ONE_FRAMEWORK = `<Project>
     <FreshetFramework Condition="'$(FreshetFramework)' == ''">$([System.Text.RegularExpressions.Regex]::Match('$(TargetFrameworks)', '[\\w.-]+'))</FreshetFramework>
     <TargetFrameworks>$(FreshetFramework)</TargetFrameworks>
   </PropertyGroup>
+</Project>
+`;
+
+/** Roslyn refuses to find references while an analyzer's file is missing, as that of a project is until it is built. */
+const WITHOUT_UNBUILT_ANALYZERS = `<Project>
+  <Target Name="FreshetAnalyzers" BeforeTargets="CoreCompile">
+    <ItemGroup>
+      <FreshetUnbuilt Include="@(Analyzer)" Condition="!Exists('%(Analyzer.FullPath)')" />
+      <Analyzer Remove="@(FreshetUnbuilt)" />
+    </ItemGroup>
+    <Warning Condition="'@(FreshetUnbuilt)' != ''" Text="Unbuilt|%(FreshetUnbuilt.FullPath)|%(FreshetUnbuilt.MSBuildSourceProjectFile)|" />
+  </Target>
 </Project>
 `;
 
@@ -73,6 +86,12 @@ class KnownFiles {
     );
   }
 
+  async hasGenerator(project: string): Promise<boolean> {
+    for (const path of this.evaluations.get(project)?.sources ?? [])
+      if (/\[[\w.]*\bGenerator\b/.test(await readSmallText(path))) return true;
+    return false;
+  }
+
   ownersOf(path: string): string[] {
     return [...this.evaluations].filter(([, { sources }]) => sources.has(path)).map(([project]) => project);
   }
@@ -118,8 +137,7 @@ async function loaded(connection: Connection, problems: Set<string>): Promise<vo
     if (text.includes('could not be loaded')) failure = text.split('\n')[0].replace(/^csharp-ls: /, '');
     const trouble = /msbuildWorkspace\.Diagnostics: \[Failure\] (.*)/.exec(text)?.[1];
     // NuGet's warnings, as of a vulnerable package, are reported as failures too.
-    if (trouble && !/vulnerab|was not found\. .* was resolved|was restored using|will not be pruned/.test(trouble))
-      problems.add(trouble);
+    if (trouble && !/vulnerab|was resolved|was restored using|will not be pruned/.test(trouble)) problems.add(trouble);
   });
   await connection.request('workspace/symbol', { query: '\0' }, undefined, LOAD_LIMIT_MS);
   if (failure) throw new Error(failure);
@@ -144,9 +162,12 @@ export const csharp: ServerDefinition = {
       ...DOTNET_ENV,
       ...(project.configuration && { Configuration: project.configuration }),
       CustomBeforeMicrosoftCommonCrossTargetingTargets: await cached('targets', ONE_FRAMEWORK),
+      CustomAfterMicrosoftCSharpTargets: await cached('targets', WITHOUT_UNBUILT_ANALYZERS),
     };
     const known = new KnownFiles(env);
     const problems = new Set<string>();
+    /** The projects of missing analyzers, by the file that each would make. */
+    const unbuilt = new Map<string, string>();
     return {
       args: ['--solution', solution, '--features', 'metadata-uris'],
       env,
@@ -159,7 +180,18 @@ export const csharp: ServerDefinition = {
         if (faults.length === known.evaluations.size && faults.every(([, { sources }]) => sources.size === 0))
           throw new Error(faults[0][1].problem);
         for (const [, { problem }] of faults) problems.add(problem as string);
-        for (const text of reported) if (!faults.some(([path]) => text.includes(path))) problems.add(text);
+        for (const text of reported) {
+          const [, file, maker] = /Unbuilt\|(.*)\|(.*)\|/.exec(text) ?? [];
+          if (file) unbuilt.set(file, maker);
+          else if (!faults.some(([path]) => text.includes(path))) problems.add(text);
+        }
+        for (const [file, maker] of unbuilt) {
+          if (await known.hasGenerator(maker))
+            problems.add(
+              `${maker} is not built, so the code that it generates is unknown. Run: dotnet build "${maker}"`,
+            );
+          else unbuilt.delete(file);
+        }
       },
       async laterInputs() {
         const all = [...known.evaluations.values()];
@@ -168,7 +200,7 @@ export const csharp: ServerDefinition = {
           .map((path) => dirname(path))
           .filter((folder) => !isWithin(project.root, folder) && !isWithin(folder, project.root));
         return {
-          projects: [...all.flatMap(({ inputs }) => inputs), ...outside],
+          projects: [...all.flatMap(({ inputs }) => inputs), ...outside, ...unbuilt.keys()],
           sources: sources.filter((path) => isUnwatched(project.root, path)),
         };
       },
