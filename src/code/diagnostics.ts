@@ -21,7 +21,7 @@ export interface Finding {
 /** A server may take a second for each file, and clients give up on a call after a minute. */
 export interface TimeLimit {
   /** For each pass over a server's files, from its first answer. */
-  ms: number;
+  ms: number | undefined;
   /** The files that it left no time for. Later passes leave them out too, so that all compare the same. */
   skipped: Set<string>;
 }
@@ -73,23 +73,27 @@ async function findingsOn(
   const found: Finding[][] = [];
   const unchecked: string[] = [];
   let reason = '';
-  let deadline = Number.POSITIVE_INFINITY;
+  const timeUp = new AbortController();
+  const signal = AbortSignal.any([code.signal, timeUp.signal]);
+  let timer: NodeJS.Timeout | undefined;
   await inParallel(paths.entries(), server.connection.capabilities.diagnosticProvider ? 4 : 2, async ([at, path]) => {
-    if (performance.now() > deadline) skipped.add(path);
+    if (timeUp.signal.aborted) skipped.add(path);
     if (skipped.has(path)) return;
     code.report(`Checking file ${at + 1} of ${paths.length}`);
     const file = shown.get(path) ?? (await code.sources.read(path));
     if (!file) return;
     try {
-      found[at] = (await server.diagnostics(file, code.signal)).map((one) => findingOf(path, one));
-      deadline = Math.min(deadline, performance.now() + ms);
+      // The first file is the likeliest to matter, and another may be answered before it.
+      found[at] = (await server.diagnostics(file, at === 0 ? code.signal : signal)).map((one) => findingOf(path, one));
+      if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
     } catch (error) {
+      if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
       reason ||= error.message;
       unchecked.push(code.display(path));
       found[at] = await syntaxErrors(file).catch(() => []);
     }
-  });
+  }).finally(() => clearTimeout(timer));
   if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
   return found.flat();
 }

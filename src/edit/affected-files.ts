@@ -41,7 +41,9 @@ function moduleName({ path, language }: SourceFile): string {
   const stem = basename(path).replace(/\.\w+$/, '');
   if (language?.family === 'c') return word(basename(path));
   if (language?.family === 'typescript' && stem !== 'index') return `["'/]${escapeRegExp(stem)}(?:\\.\\w+)*["']`;
-  return word(/^(index|__init__)$/.test(stem) ? basename(dirname(path)) : stem);
+  const name = word(/^(index|__init__)$/.test(stem) ? basename(dirname(path)) : stem);
+  // In an import, in a list of imported names, or before a member.
+  return language?.id === 'python' ? `^\\s*(?:(?:from|import)\\s.*|[\\w\\s,]*,\\s*)?${name}|\\.${name}\\.` : name;
 }
 
 async function exposureOf({ before, after }: Drafted): Promise<Exposure> {

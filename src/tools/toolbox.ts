@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { abortable } from '../base/async.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
@@ -54,6 +55,8 @@ export class Toolbox {
   /** Never rejects: a failure is a reply too. */
   call(name: string, args: unknown, options: CallOptions = {}): Promise<Reply> {
     const controller = new AbortController();
+    // Each piece of work that is under way listens.
+    setMaxListeners(0, controller.signal);
     const cancel = (): void => controller.abort(new UserError('The call was cancelled.'));
     if (options.signal?.aborted) cancel();
     options.signal?.addEventListener('abort', cancel);

@@ -171,3 +171,19 @@ test('with a slow server, an edit checks the likeliest files and says that it le
   expect(reply.errors_introduced.map(({ path }) => path)).toEqual(reply.errors_fixed.map(({ path }) => path));
   expect(reply.errors_introduced.slice(0, 2)).toMatchObject([{ path: 'a.rs' }, { path: 'z.rs' }]);
 });
+
+testWith(PROGRAMS.python.programs)("a rename reaches a file that pyright's config leaves out", async () => {
+  const old = PROGRAMS.python.uses(1, 2);
+  const box = open('python', { 'pyrightconfig.json': '{"exclude": ["old.py"]}', 'old.py': old });
+  await box.data('rename_symbol', { symbol: 'add', new_name: 'plus' });
+  expect(read(box, 'old.py')).toBe(old.replaceAll('add', 'plus'));
+});
+
+testWith(PROGRAMS.csharp.programs)('a C# type that moves to another namespace can still see its old one', async () => {
+  const box = open('csharp', {
+    'A/Old.cs': 'namespace Shop.Old;\n\nclass Stays {}\n\nclass Moves : Stays {}\n',
+    'A/New.cs': 'namespace Shop.New;\n',
+  });
+  const reply = await box.data('move_symbol', { symbol: 'Moves', destination: 'A/New.cs' });
+  expect([reply.errors_introduced, read(box, 'A/New.cs')]).toEqual([[], expect.stringContaining('using Shop.Old;')]);
+});

@@ -239,18 +239,18 @@ test('edits from two processes at once all count', async () => {
 });
 
 test('git is left alone, also by --git-commits, and a worktree is edited alone', async () => {
-  const box = sandbox({ a: 'old', staged: '', '.gitignore': 'secret\nwork' }, { gitCommits: true });
+  const box = sandbox({ a: 'old', staged: '', '.gitignore': 'secret\nwork', '.gitattributes': 'vault filter=crypt' }, { gitCommits: true });
   for (const command of ['init', 'add .', 'commit -m first', 'worktree add work']) box.git(...command.split(' '));
   box.write('staged', 'staged');
   box.git('add', 'staged');
   const state = () => [box.git('rev-parse', 'HEAD'), box.git('ls-files', '--stage')];
   const before = state();
   await box.data('replace_text', replace());
-  await box.data('write_file', { path: 'secret', content: 'hunter2' });
+  for (const path of ['secret', 'vault']) await box.data('write_file', { path, content: 'hunter2' });
   const branch = box.git('branch', '--list', 'freshet/*').trim();
   expect(box.git('diff', '--name-only', 'HEAD', branch)).toBe('a\n');
   await box.data('write_file', { path: 'work/a', content: 'inner' });
   expect([readFileSync(box.at('a'), 'utf8'), readFileSync(box.at('work/a'), 'utf8')]).toEqual(['new', 'inner']);
-  for (let left = 3; left > 0; left--) await box.data('undo');
+  for (let left = 4; left > 0; left--) await box.data('undo');
   expect([state(), box.git('status', '--short')]).toEqual([before, 'M  staged\n']);
 });

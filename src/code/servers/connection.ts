@@ -1,6 +1,6 @@
 /** One language server's process, and the protocol with it. */
 import type { ChildProcess } from 'node:child_process';
-import { EventEmitter } from 'node:events';
+import { EventEmitter, setMaxListeners } from 'node:events';
 import { basename } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
@@ -50,6 +50,7 @@ export class Connection {
     private readonly plan: Plan,
   ) {
     this.child = spawnTree(program, args, { cwd: root, env: { ...process.env, ...plan.env }, stdio: 'pipe' });
+    setMaxListeners(0, this.ended.signal);
     let lastWords = '';
     this.child.stderr?.on('data', (chunk) => {
       lastWords = (lastWords + chunk).slice(-400);

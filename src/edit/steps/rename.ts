@@ -68,6 +68,8 @@ async function collectEdits(
   const edits: Edits = new Map();
   const overlaps = (path: string, start: number, end: number): boolean =>
     Boolean(edits.get(path)?.splices.some((one) => one.start < end && start < Math.max(one.end, one.start + 1)));
+  const add = (file: SourceFile, splices: Splice[]): unknown =>
+    edits.set(file.path, { file, splices: [...(edits.get(file.path)?.splices ?? []), ...splices] });
   for (const site of [first, ...references]) {
     if (!site.file.text.startsWith(name, site.at) || overlaps(site.file.path, site.at, site.at + name.length + 1))
       continue;
@@ -87,14 +89,15 @@ async function collectEdits(
           return { start: start + shift, end: end + shift, text: isAlias ? newName : text };
         })
         .filter(({ start, end }) => !overlaps(file.path, start, end));
-      edits.set(file.path, { file, splices: [...(edits.get(file.path)?.splices ?? []), ...fresh] });
+      add(file, fresh);
     }
-    // A reference that the server will not rename from is still one.
-    if (site !== first && !overlaps(site.file.path, site.at, site.at + name.length + 1)) {
+    if (site === first || overlaps(site.file.path, site.at, site.at + name.length + 1)) continue;
+    // pyright renames nothing in a file that its config leaves out. Python has no shorthand, so the name itself will do.
+    if (site.file.language?.id !== 'python')
       throw new UserError(
         `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
       );
-    }
+    add(site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
   }
   if (!edits.has(first.file.path)) throw new UserError(`The server cannot rename ${name}.`);
   return edits;

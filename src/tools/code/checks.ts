@@ -73,7 +73,7 @@ export const diagnostics = defineListTool({
     if (paths.length > MAX_CHECKED_FILES)
       code.gaps.add(`Only the first ${MAX_CHECKED_FILES} of ${paths.length} files were checked. Pass path.`);
     const earlier = since?.trim() ? await versionsAt(since, code, call, extensions) : undefined;
-    const ms = call.workspace.isStarted ? LIMIT_MS / (earlier ? 2 : 1) : Number.POSITIVE_INFINITY;
+    const ms = call.workspace.isStarted ? LIMIT_MS / (earlier ? 2 : 1) : undefined;
     const limit = { ms, skipped: new Set<string>() };
     const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), {
       earlier,
