@@ -1,6 +1,8 @@
 /** The errors that an edit introduces and fixes: those of the same files, before and after. */
+
 import type { CodeCall } from '../code/call.ts';
 import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
+import { SourceFile } from '../code/source-file.ts';
 import { affectedFiles } from './affected-files.ts';
 import type { Draft } from './draft.ts';
 
@@ -10,6 +12,17 @@ const PASS_LIMIT_MS = 5000;
 export interface ErrorChanges {
   introduced: Finding[];
   fixed: Finding[];
+}
+
+/**
+ * In untyped code, pyright's errors depend on the order in which it has met the files. A change makes it start afresh,
+ * so the look before the edit gets one too: a last line that is blank.
+ */
+function beforeTheEdit({ onDisk, changed }: Draft): CodeCall {
+  const nudged = changed.flatMap(([path, { before }]) =>
+    before?.language?.id === 'python' ? new SourceFile(path, Buffer.from(`${before.text}\n`)) : [],
+  );
+  return { ...onDisk, drafted: () => nudged };
 }
 
 /** Looks at the files as they are. The function that it gives looks again, through a call that sees the edit. */
@@ -23,7 +36,10 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     return findings.filter(({ severity }) => severity === 'error');
   };
   const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
-  const found = (await errorsIn(draft.onDisk)).map((one) => ({ ...one, path: moved.get(one.path) ?? one.path }));
+  const found = (await errorsIn(beforeTheEdit(draft))).map((one) => ({
+    ...one,
+    path: moved.get(one.path) ?? one.path,
+  }));
   for (const path of skipped) skipped.add(moved.get(path) ?? path);
 
   return async (now) => {

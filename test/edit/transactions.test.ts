@@ -239,7 +239,10 @@ test('edits from two processes at once all count', async () => {
 });
 
 test('git is left alone, also by --git-commits, and a worktree is edited alone', async () => {
-  const box = sandbox({ a: 'old', staged: '', '.gitignore': 'secret\nwork', '.gitattributes': 'vault filter=crypt' }, { gitCommits: true });
+  const box = sandbox(
+    { a: 'old', staged: '', '.gitignore': 'secret\nwork', '.gitattributes': 'vault filter=crypt' },
+    { gitCommits: true },
+  );
   for (const command of ['init', 'add .', 'commit -m first', 'worktree add work']) box.git(...command.split(' '));
   box.write('staged', 'staged');
   box.git('add', 'staged');
