@@ -11,12 +11,13 @@ import { freshness } from './parts/freshness.ts';
 import { generate } from './parts/generate.ts';
 import { growth } from './parts/growth.ts';
 import { idle } from './parts/idle.ts';
+import { interfaces } from './parts/interfaces.ts';
 import { kernelQueries } from './parts/kernel.ts';
 import { largeQueries } from './parts/large.ts';
 import { machine } from './parts/machine.ts';
 import { memory } from './parts/memory.ts';
 import { reload } from './parts/reload.ts';
-import { interfaces, serving } from './parts/serving.ts';
+import { serving } from './parts/serving.ts';
 import { startup } from './parts/startup.ts';
 import { textQueries } from './parts/text.ts';
 import { textFreshness } from './parts/text-freshness.ts';
@@ -40,7 +41,8 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['code-freshness', codeFreshness],
   ['machine', machine],
   ['serving', serving],
-  ['interfaces', interfaces],
+  ['interfaces', () => interfaces('small')],
+  ['interfaces-large', () => interfaces('large')],
   ['growth', growth],
   ['reload', reload],
   ['generate', generate],

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { smallTree } from '../trees/small.ts';
 import { withScratch } from './work.ts';
 
-const TSCONFIG = {
+export const TSCONFIG = {
   compilerOptions: {
     strict: true,
     target: 'es2020',

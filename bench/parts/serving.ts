@@ -1,13 +1,12 @@
-// The cost of the interfaces: starting, sharing over HTTP, and each tool through each of them.
+// The cost of starting, and of sharing a server over HTTP.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { httpClient, httpServer } from '../../test/support/http-server.ts';
-import { run, timeRun } from '../lib/command.ts';
-import { ENTRY, withServer } from '../lib/freshet.ts';
-import { METHOD, measure, measureCall } from '../lib/measure.ts';
+import { ENTRY } from '../lib/freshet.ts';
+import { METHOD, measure } from '../lib/measure.ts';
 import { residentBytes } from '../lib/proc.ts';
-import { formatCount, formatMiB, formatMs, formatRatio, type Row, type Section } from '../lib/report.ts';
+import { formatCount, formatMiB, formatMs, formatRatio, type Section } from '../lib/report.ts';
 import { RpcClient } from '../lib/rpc.ts';
 import { npmPackage, PROJECT_DIR, withScratch } from '../lib/work.ts';
 import { kernelTree } from '../trees/kernel.ts';
@@ -88,72 +87,6 @@ export function serving(): Promise<Section> {
           met: twenty <= 1.25 * one,
         },
       ],
-    };
-  });
-}
-
-const path = 'core/proxy.ts';
-const edit = { dry_run: true };
-const CALLS: [string, object][] = [
-  ['search_files', { query: 'list ext:ts' }],
-  ['search_in_project', { project_path: '.', pattern: 'map*' }],
-  ['find_executable', { name: 'git', exact_match: true }],
-  ['find_source_files', { filename: 'map' }],
-  ['search_recent_files', {}],
-  ['find_config_files', {}],
-  ['search_text', { pattern: 'createDraft' }],
-  ['outline', {}],
-  ['find_symbol', { query: 'createProxy' }],
-  ['read_symbol', { symbol: 'Immer.createDraft' }],
-  ['find_references', { symbol: 'isDraftable' }],
-  ['diagnostics', { path }],
-  ['analyze', {}],
-  ['read_file', { path }],
-  ['add_member', { target: 'Immer', code: 'more = 1', ...edit }],
-  ['replace_symbol', { symbol: 'isDraftable', part: 'body', code: 'return true', ...edit }],
-  ['delete_symbol', { symbol: 'isDraftable', force: true, ...edit }],
-  ['rename_symbol', { symbol: 'isDraftable', new_name: 'canDraft', ...edit }],
-  ['move_symbol', { symbol: 'isDraftable', destination: 'utils/draftable.ts', ...edit }],
-  ['manage_imports', { path, add: ['./scope'], ...edit }],
-  ['replace_text', { files: 'ext:ts', pattern: 'isDraftable', replacement: 'canDraft', ...edit }],
-  ['write_file', { path: 'new.ts', content: 'export {}', ...edit }],
-  ['move_file', { from: path, to: 'core/moved.ts', ...edit }],
-  ['status', {}],
-  ['changes', {}],
-];
-
-export function interfaces(): Promise<Section> {
-  return withScratch(async (home) => {
-    const root = join(home, 'immer');
-    run('cp', ['--archive', join(npmPackage('immer', '10.1.1'), 'node_modules/immer/src'), root]);
-    run('sh', ['-c', 'echo {} > "$0"', join(root, 'tsconfig.json')]);
-    const env = { FRESHET_HOME: join(home, 'home') };
-    const http = await httpServer(['--root', root], env);
-    const client = await httpClient('2025', http.url);
-    const rows: Row[] = [];
-    await withServer(root, async (stdio) => {
-      for (const [name, args] of CALLS) {
-        const time = async (call: () => Promise<unknown>): Promise<string> =>
-          formatMs((await measureCall(() => call().then(() => 0))).ms);
-        rows.push({
-          Tool: `\`${name}\``,
-          'stdio ms': await time(() => stdio.call(name, args)),
-          'HTTP ms': await time(() => client.callTool({ name, arguments: { ...args } })),
-          'CLI ms': formatMs(
-            timeRun(process.execPath, [ENTRY, 'call', name, JSON.stringify(args), '--root', root], { env }),
-          ),
-        });
-      }
-    }).finally(() => client.close().finally(http.stop));
-    return {
-      title: 'Each tool through each interface',
-      about: [
-        "The tree is the source of immer 10.1.1. Edits are dry runs, with their check for errors. HTTP includes the SDK's client.",
-        METHOD,
-        'The CLI is one run of a new process.',
-      ],
-      rows,
-      targets: [],
     };
   });
 }

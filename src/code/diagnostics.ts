@@ -110,8 +110,12 @@ async function projectFindings(server: LoadedServer): Promise<Finding[]> {
 }
 
 /** Those of `findings` that `others` lacks. Lines move, so only the file and the words count. */
-export function notAmong(findings: Finding[], others: Finding[]): Finding[] {
-  const keyOf = ({ path, code, message }: Finding): string => `${path} ${code} ${message}`;
+export function notAmong(
+  findings: Finding[],
+  others: Finding[],
+  plain = (message: string): string => message,
+): Finding[] {
+  const keyOf = ({ path, code, message }: Finding): string => `${path} ${code} ${plain(message)}`;
   let [left, unmatched] = [findings, others];
   // Of several with the same words, those in the same place are paired first.
   for (const place of ['line', 'column', 'path'] as const) {

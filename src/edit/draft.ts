@@ -42,6 +42,8 @@ export class Draft {
   readonly files = new Map<string, Drafted>();
   /** Where new code stands, by name: it is checked for complexity and look-alikes. */
   readonly written: { path: string; name: string }[] = [];
+  /** Names and paths that it replaces. An error that differs only in these is the same one. */
+  readonly respelt: [before: string, after: string][] = [];
   /** Folders to remove if they end up empty. */
   readonly vacated: string[] = [];
   /** Folders to create, empty or not, with their modes. */

@@ -1,5 +1,6 @@
 /** The errors that an edit introduces and fixes: those of the same files, before and after. */
 
+import { escapeRegExp } from '../base/glob.ts';
 import type { CodeCall } from '../code/call.ts';
 import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
 import { SourceFile } from '../code/source-file.ts';
@@ -50,6 +51,11 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
         `Errors were looked for in the likeliest ${affected.length - skipped.size} of ${affected.length} files that may be affected; diagnostics checks all.`,
       );
     }
-    return { introduced: notAmong(after, before), fixed: notAmong(before, after) };
+    const plain = (message: string): string =>
+      draft.respelt.reduce(
+        (text, [old, fresh]) => text.replace(new RegExp(`(?<!\\w)${escapeRegExp(old)}(?!\\w)`, 'g'), () => fresh),
+        message,
+      );
+    return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain) };
   };
 }

@@ -187,3 +187,10 @@ testWith(PROGRAMS.csharp.programs)('a C# type that moves to another namespace ca
   const reply = await box.data('move_symbol', { symbol: 'Moves', destination: 'A/New.cs' });
   expect([reply.errors_introduced, read(box, 'A/New.cs')]).toEqual([[], expect.stringContaining('using Shop.Old;')]);
 });
+
+test('an old error is not taken for a new one when a rename changes its words', async () => {
+  const box = sandbox({ 'tsconfig.json': '{}', 'a.ts': 'export class Cart {}\nnew Cart().missing;\n' });
+  const reply = await box.data('rename_symbol', { symbol: 'Cart', new_name: 'Basket' });
+  expect(reply).toMatchObject({ errors_introduced: [], errors_fixed: [] });
+  expect(await box.text('diagnostics')).toContain("on type 'Basket'");
+});

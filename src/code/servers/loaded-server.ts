@@ -82,7 +82,12 @@ export class LoadedServer {
     const known = files.filter(({ path }) => !this.plan.obstacle?.(path));
     const added = known.filter(({ path }) => !this.anchors.has(path));
     for (const { path } of added) this.anchors.add(path);
-    for (const file of known) {
+    // TypeScript builds its program anew for each file that is opened with other imports, and once for all changes.
+    for (const { path } of this.definition.opening === 'possible' ? added : []) {
+      const onDisk = await this.sources.read(path).catch(() => undefined);
+      if (onDisk) this.show(onDisk);
+    }
+    for (const file of known.toSorted((a, b) => Number(this.open.has(a.path)) - Number(this.open.has(b.path)))) {
       this.pretended.set(file.path, file);
       this.show(file);
     }

@@ -1,7 +1,7 @@
 /** Edits of whole files. */
 
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, extname, join, relative } from 'node:path';
 import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
@@ -134,6 +134,10 @@ async function followInPython(draft: Draft, from: string, moves: Map<string, str
   }
 }
 
+function withoutExtension(path: string): string {
+  return path.slice(0, path.length - extname(path).length);
+}
+
 function filesBelow(folder: string, vacated: string[]): string[] {
   vacated.push(folder);
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
@@ -168,6 +172,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   for (const folder of folders) draft.madeFolders.set(movedTo(folder), statSync(folder).mode);
   if (moves.size > MAX_MOVED_FILES) throw new UserError(`At most ${MAX_MOVED_FILES} files can be moved as one edit.`);
 
+  draft.respelt.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
   const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');
   if (script) await followInTypeScript(draft, from, to, script);
@@ -182,7 +187,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   }
 
   // Any other reference to it is text that holds its name in a path or an import.
-  const stem = basename(from).replace(/(?<=.)\.\w+$/, '');
+  const stem = basename(withoutExtension(from));
   const isReference = (line: string): boolean =>
     new RegExp(`[\\\\/]${escapeRegExp(stem)}\\b|${escapeRegExp(basename(from))}|^\\s*(import|from|use|mod)\\b`).test(
       line,
