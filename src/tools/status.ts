@@ -110,7 +110,7 @@ export const status = defineTool(
   async (_args, { workspace, config, reading, askMachine }) => {
     const statusOf = async (tree: LiveTree, isRoot: boolean): Promise<IndexStatus> => {
       // The others are reported as they stand: checking a whole disk takes long.
-      if (isRoot) await reading.snapshot(tree);
+      if (isRoot) await reading.barrier(tree);
       const { table, path, ready, problems, watchStatus: watch } = tree;
       const text = workspace.textIndexes.get(tree)?.status;
       return {

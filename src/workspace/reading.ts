@@ -41,11 +41,16 @@ export class Reading {
     readonly exclusions: Exclusions,
   ) {}
 
-  async snapshot(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
+  /** For a caller that shows no entries: nothing is hidden. */
+  barrier(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
     const snapshot = tree.snapshot(freshness);
     this.held.push(snapshot);
     this.activity = () => `${tree.ready ? 'Searching' : 'Indexing'} ${tree.path}: ${tree.table.liveCount} entries`;
-    const whole = await abortable(snapshot, this.signal);
+    return abortable(snapshot, this.signal);
+  }
+
+  async snapshot(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
+    const whole = await this.barrier(tree, freshness);
     const { exclusions } = this;
     if (exclusions.isEmpty) return whole;
     const hidden = await hiddenRows(tree.table, exclusions, tree.isRoot, new Pacer(this.signal));

@@ -68,7 +68,7 @@ export function readPieces(descriptor: number, options: PieceOptions, visit: (by
     }
     const size = Math.max(buffer.length * 2, whole ? fstatSync(descriptor).size + 1 : 0);
     if (filled >= MAX_PIECE_BYTES || (whole && fstatSync(descriptor).size > MAX_PIECE_BYTES)) throw new TooLarge();
-    buffer = Buffer.allocUnsafeSlow(size);
+    buffer = Buffer.allocUnsafeSlow(Math.min(size, MAX_PIECE_BYTES + 1));
     bytes.copy(buffer);
   }
 }
