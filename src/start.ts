@@ -17,7 +17,7 @@ const SAVE_AFTER_MS = 2000;
 async function start(path: string): Promise<void> {
   const source = readFileSync(path);
   // V8 saves only the functions that have run, so each command has its own.
-  const command = /^[a-z]+$/.exec(process.argv[2] ?? '')?.[0];
+  const command = process.argv.slice(2).find((word) => /^[a-z]+$/.test(word));
   const { version, arch, execArgv, env } = process;
   const identity = [crc32(source), source.length, version, arch, execArgv, env.NODE_OPTIONS, command].join(' ');
   const cache = new CacheFile('code', identity, MAX_CACHE_BYTES);

@@ -86,7 +86,7 @@ test('clients share one workspace, but not what they have read, and no command s
 });
 
 test("clients with no session cannot overwrite each other's edits", async () => {
-  const disk = folder({ 'a.py': 'def f():\n    return 1\n' });
+  const disk = folder({ 'a.py': 'def f():\n    return 1\ndef g():\n    return 0\n' });
   const { url } = await serveHttp(['--root', disk.root]);
   const [slow, quick] = await Promise.all([0, 1].map(() => connect('2026', [], { url })));
   const replace = ({ text }, value, version) =>
@@ -95,6 +95,8 @@ test("clients with no session cannot overwrite each other's edits", async () => 
   await slow.text('read_symbol', { symbol: 'f' });
   await replace(quick, 3, versionIn(await replace(quick, 2)));
   await quick.text('read_file', { path: 'a.py' });
+  const other = await slow.text('replace_symbol', { symbol: 'g', part: 'body', code: 'return 9', check: false });
+  expect(await replace(slow, 4, versionIn(other))).toContain('has changed');
   const refusal = await replace(slow, 4);
   expect(refusal).toMatch(/pass its version.*return 3/s);
   expect(await slow.text('write_file', { path: 'a.py', content: '' })).toContain('pass its version');

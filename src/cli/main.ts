@@ -11,12 +11,13 @@ function flushed(stream: NodeJS.WriteStream): Promise<unknown> {
   return new Promise((resolve) => stream.write('', resolve));
 }
 
-/** Runs the command, and ends the process. */
-export async function main(beforeExit: () => Promise<void>): Promise<never> {
+/** Runs the command, and ends the process. `hasRun` is not called after a mere help text or a refusal. */
+export async function main(hasRun: () => Promise<void>): Promise<never> {
   // A reader that has seen enough, such as `head`, is no error.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
     await program().parseAsync();
+    await hasRun();
   } catch (error) {
     if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : TROUBLE;
     else {
@@ -26,6 +27,5 @@ export async function main(beforeExit: () => Promise<void>): Promise<never> {
   }
   await Promise.all([closeLog(), flushed(process.stdout), flushed(process.stderr)]);
   if (!(await callsReturn())) process.kill(process.pid, 'SIGKILL');
-  await beforeExit();
   process.exit();
 }

@@ -8,7 +8,7 @@ import type { Filter } from '../search/filters/filter.ts';
 import { extensionFilter } from '../search/filters/name.ts';
 import { inPathOrder } from '../search/path-order.ts';
 import { ANY_LINE } from '../search/text/lines.ts';
-import { type ContentPattern, contentPattern } from '../search/text/pattern.ts';
+import { asWord, type ContentPattern, contentPattern } from '../search/text/pattern.ts';
 import { scanText } from '../search/text/scan.ts';
 import type { Search } from '../search/view.ts';
 import { statAll } from '../tree/disk.ts';
@@ -54,7 +54,7 @@ export function wordPattern(name: string): ContentPattern {
 
 /** Where a name stands as a whole word. */
 export function offsetsOfWord({ text }: SourceFile, name: string): number[] {
-  const word = new RegExp(`(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_$])`, 'gu');
+  const word = new RegExp(`${asWord(escapeRegExp(name))}(?!\\$)`, 'gu');
   return [...text.matchAll(word)].map(({ index }) => index);
 }
 

@@ -9,7 +9,10 @@ const NAME = '[^\\s!-#%-/:-@[-^`{-~]';
 type Use = [before: RegExp, after: RegExp];
 
 const ANY = /(?:)/;
-const EVERYWHERE: Use = [/->|!|&& |\|\| |\b(?:return|await|throw) |\b(?:if|while) ?\(|^import [\w{}, ]*/, ANY];
+const EVERYWHERE: Use = [
+  /->|(?<!macro_rules)!|&& |\|\| |\b(?:return|await|throw) |\b(?:if|while) ?\(|^import [\w{}, ]*/,
+  ANY,
+];
 const CALLED_ON_SOMETHING: Use = [/\./, /\(/];
 const IN_EXPRESSION_OR_TYPE: Use[] = [
   [/[<(]|[=:] |\b(?:new|extends|implements|instanceof|typeof) /, ANY],
@@ -20,13 +23,15 @@ const IN_EXPRESSION_OR_TYPE: Use[] = [
 const SELECTED: Use = [/(?<!\b(?:namespace|package) [\w.]*)\./, /[),;]/];
 const TYPE_OF_A_NAME: Use = [
   /(?<!\b(?:class|interface|struct|record|enum|implicit|explicit)\s+)/,
-  / (?!checked)[A-Za-z_]/,
+  / (?!checked|extends|implements|permits|where)[A-Za-z_]/,
 ];
 
 const IN_C: Use[] = [
-  [/^\t\s*|= /, /\(/],
+  [/= /, /\(/],
+  // A definition whose type is on the line above goes on to its body.
+  [/^\t\s*/, /\((?!.*\)[\s\w]*(?:\{.*)?$)/],
   [/^ +/, /\(.*;$/],
-  [/\bstruct /, /[ \t]+[*\w][^{\n]*$/],
+  [/\bstruct /, /[ \t]+(?!final\b)[*\w][^{\n]*$/],
 ];
 
 const USES: Record<string, Use[]> = {

@@ -20,7 +20,7 @@ export interface Finding {
 
 /** A server may take a second for each file, and clients give up on a call after a minute. */
 export interface TimeLimit {
-  /** For each pass over a server's files, from its first answer. */
+  /** For each pass. The servers share it, and each one's part is counted from its first answer. */
   ms: number | undefined;
   /** The files that it left no time for. Later passes leave them out too, so that all compare the same. */
   skipped: Set<string>;
@@ -85,7 +85,6 @@ async function findingsOn(
     try {
       // The first file is the likeliest to matter, and another may be answered before it.
       found[at] = (await server.diagnostics(file, at === 0 ? code.signal : signal)).map((one) => findingOf(path, one));
-      if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
     } catch (error) {
       if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
@@ -93,6 +92,7 @@ async function findingsOn(
       unchecked.push(code.display(path));
       found[at] = await syntaxErrors(file).catch(() => []);
     }
+    if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
   }).finally(() => clearTimeout(timer));
   if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
   return found.flat();
@@ -141,7 +141,10 @@ export async function findingsFor(
   options: { earlier?: SourceFile[]; withProjects: boolean; limit: TimeLimit },
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
-  for (const group of await byServer(code, paths)) {
+  const groups = await byServer(code, paths);
+  const served = groups.filter(([path]) => code.servers.definitionFor(path)).length || 1;
+  const limit = { ...options.limit, ms: options.limit.ms && options.limit.ms / served };
+  for (const group of groups) {
     const key = await code.servers.keyOf(group[0]);
     const earlier = new Map<string, SourceFile>();
     for (const file of options.earlier ?? [])
@@ -152,11 +155,9 @@ export async function findingsFor(
         await code.servers.ask(code, group[0], async (server) => {
           const before =
             earlier.size > 0
-              ? await server.pretending([...earlier.values()], () =>
-                  findingsOn(code, server, group, options.limit, earlier),
-                )
+              ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
               : [];
-          const now = notAmong(await findingsOn(code, server, group, options.limit), before);
+          const now = notAmong(await findingsOn(code, server, group, limit), before);
           return options.withProjects && !options.earlier ? [...(await projectFindings(server)), ...now] : now;
         }),
       );

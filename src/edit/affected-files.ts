@@ -1,31 +1,35 @@
 /** Which files an edit may have broken or mended, judged by the names in them. */
-import { basename, dirname } from 'node:path';
+import { basename } from 'node:path';
 import { escapeRegExp } from '../base/glob.ts';
-import { sourceFiles } from '../code/candidates.ts';
+import type { CodeCall } from '../code/call.ts';
+import { mapFiles, sourceFiles } from '../code/candidates.ts';
 import { changedSymbols } from '../code/history.ts';
 import { kinOf } from '../code/mentions.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { type Declaration, isFunction, qualifiedName } from '../code/syntax/model.ts';
-import { contentPattern } from '../search/text/pattern.ts';
+import { asWord, contentPattern } from '../search/text/pattern.ts';
 import type { Draft, Drafted } from './draft.ts';
+import { moduleNameOf } from './steps/modules.ts';
 
+export const MAX_CHECKED_FILES = 300;
 /** With more, it is a rename or a replacement, whose users are among the changed files. */
 const MAX_COMPARED_FILES = 12;
-const MAX_NAMES = 60;
+const MAX_NAMES = 200;
 
-/** Patterns for the text of a file that may depend on a change. */
+/** How a file may depend on a change. */
 interface Exposure {
-  /** It names what has changed. */
-  direct: string[];
-  /** It names the type or the module that holds that. */
-  indirect: string[];
+  /** Of what has changed. */
+  names: string[];
+  /** Of the types that hold that, where their users need not name it. */
+  holders: string[];
+  /** Whether merely importing the file may be enough. */
+  byImport: boolean;
 }
-
-const word = (name: string): string => `(?<![\\p{L}\\p{N}_])${escapeRegExp(name)}(?![\\p{L}\\p{N}_])`;
 
 /** Whether its callers can only see its signature. */
 function statesItsType({ signature }: Declaration, { language }: SourceFile): boolean {
-  if (language?.family === 'typescript') return /\)\s*:/.test(signature);
+  const flat = (text: string): string => (/\([^()]*\)/.test(text) ? flat(text.replace(/\([^()]*\)/g, '\0')) : text);
+  if (language?.family === 'typescript') return /^[^(]*\0\s*:/.test(flat(signature));
   return language?.id === 'python' ? signature.includes('->') : !/\b(auto|constexpr|template)\b/.test(signature);
 }
 
@@ -36,55 +40,108 @@ function shapesItsType({ kind, name, body, signature }: Declaration, { language 
   return !isPlainMethod || (/^(typescript|go)$/.test(language?.family ?? '') && !/\bstatic\b/.test(signature));
 }
 
-/** How other files name this one. */
-function moduleName({ path, language }: SourceFile): string {
-  const stem = basename(path).replace(/\.\w+$/, '');
-  if (language?.family === 'c') return word(basename(path));
-  if (language?.family === 'typescript' && stem !== 'index') return `["'/]${escapeRegExp(stem)}(?:\\.\\w+)*["']`;
-  const name = word(/^(index|__init__)$/.test(stem) ? basename(dirname(path)) : stem);
-  // In an import, in a list of imported names, or before a member.
-  return language?.id === 'python' ? `^\\s*(?:(?:from|import)\\s.*|[\\w\\s,]*,\\s*)?${name}|\\.${name}\\.` : name;
+/** Its imports, exports and statements. */
+async function textOutsideSymbols(file: SourceFile): Promise<string> {
+  let [text, done] = ['', 0];
+  for (const { whole, kind } of (await file.syntax()).declarations) {
+    if (kind === 'namespace') continue;
+    text += file.text.slice(done, whole[0]);
+    done = Math.max(done, whole[1]);
+  }
+  return (text + file.text.slice(done)).replace(/\s+/g, '');
 }
 
-async function exposureOf({ before, after }: Drafted): Promise<Exposure> {
+async function exposureOf(draft: Draft, { before, after }: Drafted): Promise<Exposure> {
   const file = (after ?? before) as SourceFile;
   // Only a file that includes it can see into a source file of C.
-  if (!file.language || /\.(c|cc|cpp|cxx)$/i.test(file.path)) return { direct: [moduleName(file)], indirect: [] };
+  if (!file.language || /\.(c|cc|cpp|cxx)$/i.test(file.path)) return { names: [], holders: [], byImport: true };
+  if (before && draft.withNewSpelling(before.text) === after?.text)
+    return { names: draft.respelt.flat(), holders: [], byImport: false };
   const old = new Map((before ? (await before.syntax()).declarations : []).map((one) => [qualifiedName(one), one]));
-  const changes = await changedSymbols(before, after);
-  const visible = changes.flatMap(({ name, change, declaration }) => {
+  const visible = (await changedSymbols(before, after)).filter(({ name, change, declaration }) => {
     const { head, body } = old.get(name) ?? {};
     const isSameHead =
       body &&
       declaration.body &&
       before?.text.slice(head, body[0]) === after?.text.slice(declaration.head, declaration.body[0]);
-    const isInside = change === 'modified' && isFunction(declaration) && isSameHead && statesItsType(declaration, file);
-    return isInside ? [] : declaration;
+    return !(change === 'modified' && isFunction(declaration) && isSameHead && statesItsType(declaration, file));
   });
-  const holders = visible.filter((one) => shapesItsType(one, file)).flatMap(({ containers }) => containers.slice(-1));
-  // With no symbol changed, it is the file's imports or exports that have.
-  const modules = changes.length === 0 || !before || !after ? [moduleName(file)] : [];
-  return { direct: visible.map(({ name }) => word(name)), indirect: [...modules, ...holders.map(word)] };
+  // There a symbol has any name that its importer gives it, and its type flows into others that do not state theirs.
+  const mayFlow =
+    /^(typescript|python)$/.test(file.language.family) && visible.some(({ change }) => change !== 'created');
+  const declarations = visible.map(({ declaration }) => declaration);
+  return {
+    names: declarations.map(({ name }) => name),
+    holders: declarations.filter((one) => shapesItsType(one, file)).flatMap(({ containers }) => containers.slice(-1)),
+    byImport: mayFlow || !before || !after || (await textOutsideSymbols(before)) !== (await textOutsideSymbols(after)),
+  };
 }
 
-/** The changed files that can be checked, then those that name what has changed, then those that name its holder. */
-export async function affectedFiles({ onDisk: code, changed }: Draft): Promise<string[]> {
-  const sources = changed.filter(([path]) => kinOf(code, path).own.length > 0);
+/** A pattern for the lines with which other files import this one. */
+function importOf({ path, language }: SourceFile): string {
+  const name = escapeRegExp(moduleNameOf(path));
+  if (language?.family === 'c') return asWord(escapeRegExp(basename(path)));
+  if (language?.family === 'typescript')
+    return `["'/](?:${name}${basename(path).startsWith('index.') ? '|index|\\.\\.?' : ''})(?:\\.\\w+)*/?["']`;
+  if (language?.id !== 'python') return asWord(name.replace(/\\\.\w+$/, ''));
+  // In an import, in a list of imported names, or before a member.
+  const fromOwnPackage = basename(path).startsWith('__init__') ? '|^\\s*from \\.+ ' : '';
+  return `^\\s*(?:(?:from|import)\\s.*|[\\w\\s,]*,\\s*)?${asWord(name)}|\\.${name}\\.${fromOwnPackage}`;
+}
+
+/** The files with these names; then those with the aliases and the heirs that those give them, and so on. */
+async function usersOf(code: CodeCall, extensions: string[], start: string[]): Promise<string[]> {
+  const known = new Set<string>();
+  const users: string[] = [];
+  for (let names = [...new Set(start)]; names.length > 0 && users.length < MAX_CHECKED_FILES; ) {
+    if (names.length > MAX_NAMES)
+      code.gaps.add(`Only the users of ${MAX_NAMES} of ${names.length} changed symbols were checked.`);
+    for (const name of names) known.add(name);
+    const any = asWord(names.slice(0, MAX_NAMES).map(escapeRegExp).join('|'));
+    const found = await sourceFiles(
+      await code.search(),
+      extensions,
+      contentPattern(any, { regex: true, case: 'sensitive' }),
+    );
+    for (const path of found) users.push(path);
+    const derived = new RegExp(
+      `${any} as (\\w+)(?=\\s*[,}\\n])|\\b(?:class|interface|record|struct) (\\w+)\\b[^{;\\n]{0,200}?${any}`,
+      'gu',
+    );
+    const further = await mapFiles(code, found.slice(0, MAX_CHECKED_FILES), ({ text }) =>
+      [...text.matchAll(derived)].map(([, alias, heir]) => alias ?? heir),
+    );
+    names = [...new Set(further)].filter((name) => !known.has(name) && name !== 'const');
+  }
+  return users;
+}
+
+/** The changed files that can be checked, then the others, the likeliest to be affected first. */
+export async function affectedFiles(draft: Draft, code: CodeCall): Promise<string[]> {
+  const sources = draft.changed.filter(([path]) => kinOf(code, path).own.length > 0);
   const compared =
     sources.length <= MAX_COMPARED_FILES
       ? sources
       : sources.filter(([, { before, after }]) => !before || !after).slice(0, MAX_COMPARED_FILES);
   if (sources.length > MAX_COMPARED_FILES)
     code.notes.add('Errors were looked for in the changed files, and not in their users.');
-  const users = { direct: [] as string[][], indirect: [] as string[][] };
+  const [byName, byHolder, importers]: string[][][] = [[], [], []];
   for (const [path, drafted] of compared.filter(([one]) => code.servers.definitionFor(one))) {
-    const exposure = await exposureOf(drafted).catch(() => undefined);
-    for (const kind of ['direct', 'indirect'] as const) {
-      const source = [...new Set(exposure?.[kind])].slice(0, MAX_NAMES).join('|');
-      if (source === '') continue;
-      const pattern = contentPattern(source, { regex: true, case: 'sensitive' });
-      users[kind].push(await sourceFiles(await code.search(), kinOf(code, path).own, pattern));
-    }
+    const { own } = kinOf(code, path);
+    // A file that cannot be parsed may have changed in any way.
+    const { names, holders, byImport } = await exposureOf(draft, drafted).catch(() => ({
+      names: [],
+      holders: [],
+      byImport: true,
+    }));
+    byName.push(await usersOf(code, own, names));
+    byHolder.push(await usersOf(code, own, holders));
+    if (!byImport) continue;
+    const pattern = contentPattern(importOf((drafted.after ?? drafted.before) as SourceFile), {
+      regex: true,
+      case: 'sensitive',
+    });
+    importers.push(await sourceFiles(await code.search(), own, pattern));
   }
-  return [...new Set([...sources.map(([path]) => path), ...users.direct.flat(), ...users.indirect.flat()])];
+  return [...new Set([sources.map(([path]) => path), byName, byHolder, importers].flat(2))];
 }

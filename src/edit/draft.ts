@@ -1,9 +1,13 @@
 /** An edit in memory. Later steps of the same transaction see it as if it were on disk. */
+
 import { UserError } from '../base/errors.ts';
+import { escapeRegExp } from '../base/glob.ts';
 import { isBinary } from '../base/text.ts';
 import type { CodeCall } from '../code/call.ts';
 import type { Shown } from '../code/shown.ts';
 import { SourceFile } from '../code/source-file.ts';
+import type { Part } from '../code/symbols.ts';
+import { asWord } from '../search/text/pattern.ts';
 
 export interface Splice {
   start: number;
@@ -42,13 +46,15 @@ export class Draft {
   readonly files = new Map<string, Drafted>();
   /** Where new code stands, by name: it is checked for complexity and look-alikes. */
   readonly written: { path: string; name: string }[] = [];
-  /** Names and paths that it replaces. An error that differs only in these is the same one. */
+  /** Names and paths that it replaces. */
   readonly respelt: [before: string, after: string][] = [];
   /** Folders to remove if they end up empty. */
   readonly vacated: string[] = [];
   /** Folders to create, empty or not, with their modes. */
   readonly madeFolders = new Map<string, number>();
   undoes: string | undefined;
+  /** The symbol that its last step was aimed at. */
+  target: Part | undefined;
   /** Questions through this see the draft. */
   readonly code: CodeCall;
 
@@ -73,6 +79,14 @@ export class Draft {
     return [...this.files]
       .sort(([a], [b]) => (a < b ? -1 : 1))
       .filter(([, { before, after }]) => (before && after ? !before.bytes.equals(after.bytes) : before !== after));
+  }
+
+  /** With the new names and paths in place of the old. */
+  withNewSpelling(text: string): string {
+    return this.respelt.reduce(
+      (done, [old, fresh]) => done.replace(new RegExp(asWord(escapeRegExp(old)), 'gu'), () => fresh),
+      text,
+    );
   }
 
   /** A text file that is there. */

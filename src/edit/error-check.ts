@@ -1,18 +1,18 @@
 /** The errors that an edit introduces and fixes: those of the same files, before and after. */
 
-import { escapeRegExp } from '../base/glob.ts';
 import type { CodeCall } from '../code/call.ts';
 import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
 import { SourceFile } from '../code/source-file.ts';
-import { affectedFiles } from './affected-files.ts';
+import { affectedFiles, MAX_CHECKED_FILES } from './affected-files.ts';
 import type { Draft } from './draft.ts';
 
-const MAX_CHECKED_FILES = 300;
 const PASS_LIMIT_MS = 5000;
 
 export interface ErrorChanges {
   introduced: Finding[];
   fixed: Finding[];
+  /** What the check left out. */
+  gaps: Set<string>;
 }
 
 /**
@@ -28,12 +28,16 @@ function beforeTheEdit({ onDisk, changed }: Draft): CodeCall {
 
 /** Looks at the files as they are. The function that it gives looks again, through a call that sees the edit. */
 export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) => Promise<ErrorChanges>) | undefined> {
-  const affected = await affectedFiles(draft);
+  const gaps = new Set<string>();
+  const affected = await affectedFiles(draft, { ...draft.onDisk, gaps });
   if (affected.length === 0) return undefined;
   const paths = affected.slice(0, MAX_CHECKED_FILES);
   const skipped = new Set(affected.slice(MAX_CHECKED_FILES));
   const errorsIn = async (code: CodeCall): Promise<Finding[]> => {
-    const findings = await findingsFor(code, paths, { withProjects: false, limit: { ms: PASS_LIMIT_MS, skipped } });
+    const findings = await findingsFor({ ...code, gaps }, paths, {
+      withProjects: false,
+      limit: { ms: PASS_LIMIT_MS, skipped },
+    });
     return findings.filter(({ severity }) => severity === 'error');
   };
   const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
@@ -47,15 +51,12 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     const after = await errorsIn(now);
     const before = found.filter(({ path }) => !skipped.has(path));
     if (skipped.size > 0) {
-      now.gaps.add(
+      gaps.add(
         `Errors were looked for in the likeliest ${affected.length - skipped.size} of ${affected.length} files that may be affected; diagnostics checks all.`,
       );
     }
-    const plain = (message: string): string =>
-      draft.respelt.reduce(
-        (text, [old, fresh]) => text.replace(new RegExp(`(?<!\\w)${escapeRegExp(old)}(?!\\w)`, 'g'), () => fresh),
-        message,
-      );
-    return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain) };
+    // An error that differs only in what was renamed is the same one.
+    const plain = (message: string): string => draft.withNewSpelling(message);
+    return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain), gaps };
   };
 }

@@ -71,7 +71,20 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
 export async function aimedAt(draft: Draft, { symbol: typed, path, version }: Aim): Promise<CodeSymbol> {
   const symbol = await resolveSymbol(draft.code, typed, path);
   await checkSymbol(draft, symbol, version);
+  draft.target = symbol.main;
   return symbol;
+}
+
+/**
+ * A version for the caller's next edit, after this one's of a single file. It vouches only for what the caller knows:
+ * the file if it gave the file's version or made the file, and else the symbol.
+ */
+export async function nextVersion({ changed, target }: Draft, given: string | undefined): Promise<string | undefined> {
+  const [[, { before, after }], ...others] = changed;
+  if (!after || others.length > 0) return undefined;
+  if (!before || before.version === given?.trim()) return `it is now version ${after.version}`;
+  const version = target && (await versionsIn(after)).get(keyOfSymbol(target));
+  return version && `${target.declaration.name} is now version ${version}`;
 }
 
 /** Refuses new code that does not parse. `span` is where it stands in `after`. */

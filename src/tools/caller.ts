@@ -5,8 +5,12 @@ export class Caller {
   readonly shown: Shown;
 
   /** A crowd is all the clients that have no session. */
-  constructor(readonly isCrowd = false) {
+  constructor(isCrowd = false) {
     this.shown = new Shown(isCrowd);
+  }
+
+  get isCrowd(): boolean {
+    return this.shown.isCrowd;
   }
 }
 

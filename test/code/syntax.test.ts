@@ -62,6 +62,9 @@ test.each([
   ['a.ts', '[Symbol.iterator]() {}', ['Symbol', 'iterator']],
   ['a.cs', 'Task IStore.Add(Item item) {', ['Add', 'item']],
   ['a.cs', '_store.Add(item);', []],
+  ['a.h', 'struct Cart final', ['struct', 'Cart', 'final']],
+  ['a.c', '\tf(void) { g(); }', ['f', 'void', 'g']],
+  ['a.c', '\tf(0);', ['0']],
   ['a.cs', 'namespace Shop.Core;', ['Core']],
 ])('in %s, %s may declare only %j', (path, line, names) => {
   expect(mayDeclare(path, line)).toEqual(names);

@@ -194,3 +194,30 @@ test('an old error is not taken for a new one when a rename changes its words', 
   expect(reply).toMatchObject({ errors_introduced: [], errors_fixed: [] });
   expect(await box.text('diagnostics')).toContain("on type 'Basket'");
 });
+
+test.each([
+  ['export default function make(a) {}', ['(a)', '(a, b)'], "import build from './lib';\nbuild(1);"],
+  [
+    'export function old(a) {}',
+    ['(a)', '(a, b)'],
+    "import { fresh } from './middle';\nfresh(1);",
+    "export { old as fresh } from './lib';",
+  ],
+  [
+    'function inner() { return 1; }\nexport const outer = () => inner();',
+    ['1', "''"],
+    "import { outer } from './lib';\nouter() * 2;",
+  ],
+  [
+    'export class Base { constructor(a) {} }',
+    ['(a)', '(a, b)'],
+    "import { Kid } from './middle';\nnew Kid(1);",
+    "import { Base } from './lib';\nexport class Kid extends Base {}",
+  ],
+  ['export function f(o?: { m(): void }) { return 1; }', ['1', "''"], "import { f } from './lib';\nf() * 2;"],
+])('an edit reports a user that it breaks from afar: %s', async (lib, [pattern, replacement], user, middle = '') => {
+  const tsconfig = '{"compilerOptions": {"strict": false}}';
+  const box = sandbox({ 'tsconfig.json': tsconfig, 'lib.ts': lib, 'middle.ts': middle, 'user.ts': user });
+  const reply = await box.data('replace_text', { path: 'lib.ts', pattern, replacement });
+  expect(reply.errors_introduced).toMatchObject([{ path: 'user.ts', line: 2 }]);
+});

@@ -152,7 +152,13 @@ test.each([
     'partial class P\n{\n    int a;\n    int b;\n}\n',
   ],
   ['P.cs', 'partial class P { }', { target: 'P', code: 'int made;' }, /A.g.cs:1 field P.made exists/],
-  ['a.c', '#ifdef T\nint a;\n#endif\n', { target: 'a.c', code: 'int b;' }, '#ifdef T\nint a;\n#endif\nint b;\n'],
+  ['a.c', 'int z;\n#ifdef T\nint a;\n#endif\n', { target: 'a.c', code: 'int b;' }, /#endif\nint b;\n$/],
+  [
+    'a.h',
+    '#pragma once\n#ifndef A\n// A.\n#define A\nint a;\n#else\n#error\n#endif\n// A.\n',
+    { target: 'a.h', code: 'int b;' },
+    /int a;\nint b;\n#else/,
+  ],
   [
     'a.h',
     '#ifndef A_H\n#define A_H\nint a;\n#endif\n',
@@ -211,6 +217,24 @@ test.each([
     '#include <a.h>\n#include <b.h>\n#ifdef TEST\n#include <b.h>\n#endif\n',
   ],
   ['a.py', 'import a\nclass A: pass\nimport z\n', { add: 'b' }, 'import a\nimport b\nclass A: pass\nimport z\n'],
+  [
+    'a.c',
+    '#ifndef G\n#define G\n#endif\nint a;\n',
+    { add: 'b.h' },
+    '#include <b.h>\n\n#ifndef G\n#define G\n#endif\nint a;\n',
+  ],
+  [
+    'a.h',
+    '#ifndef G\r\n#define G\r\n#endif\r\n',
+    { add: 'b.h' },
+    '#ifndef G\r\n#define G\r\n\r\n#include <b.h>\r\n#endif\r\n',
+  ],
+  [
+    'a.cs',
+    '#if NET\nusing A;\nclass C {}\n#endif\n',
+    { add: ['A', 'B'] },
+    '#if NET\nusing A;\nusing B;\nclass C {}\n#endif\n',
+  ],
 ])('manage_imports %# in %s', async (path, before, args, after) => {
   expect(await edited(path, before, 'manage_imports', { path, ...args })).toBe(after);
 });

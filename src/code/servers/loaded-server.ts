@@ -1,6 +1,8 @@
 /** A server that has loaded a root: the questions that it can be asked, in terms of files and offsets. */
+
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type * as lsp from 'vscode-languageserver-protocol';
+import { abortable } from '../../base/async.ts';
 import type { Change } from '../../watch/change-log.ts';
 import { extensionOf } from '../languages.ts';
 import { SourceFile } from '../source-file.ts';
@@ -137,7 +139,7 @@ export class LoadedServer {
     if (known) return known;
     const found = this.connection.capabilities.diagnosticProvider
       ? (await this.request<lsp.FullDocumentDiagnosticReport>('textDocument/diagnostic', file, {}, signal))?.items
-      : await this.pushedFor(file);
+      : await abortable(this.pushedFor(file), signal);
     if (!found) throw new ServerFailure(`The ${this.definition.name} server gave no diagnostics for ${file.path}.`);
     this.knownDiagnostics.set(file.path, found);
     return found;

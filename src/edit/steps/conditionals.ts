@@ -1,25 +1,49 @@
 /** `#if` blocks. New code must not land in one that only happens to be last. */
 import type { SourceFile } from '../../code/source-file.ts';
+import type { Span } from '../../code/syntax/model.ts';
 
-/** Where the `#endif` of an include guard begins, if the file has one around all of it. */
-export function endOfGuard({ text, language }: SourceFile): number | undefined {
-  const first = language?.family === 'c' ? /^[ \t]*#[ \t]*if.*\s*(?:#[ \t]*define[ \t]+(\w+))?/m.exec(text) : null;
-  const isGuard = first?.[1] && new RegExp(`(?:ifndef|!\\s*defined)[\\s(]+${first[1]}\\b`).test(first[0]);
-  const last = isGuard ? /^#[ \t]*endif\b.*\s*$(?![\s\S])/m.exec(text)?.index : undefined;
-  return last !== undefined && blocksOpenAt(text, last).join() === `${first?.index}` ? last : undefined;
+interface Block {
+  /** From its `#if` to the start of its first `#else`, `#elif` or `#endif`. */
+  first: Span;
+  end: number;
 }
 
-/** Where each begins. */
-function blocksOpenAt(text: string, offset: number): number[] {
-  const open: number[] = [];
-  for (const { 1: word, index } of text.slice(0, offset).matchAll(/^[ \t]*#[ \t]*(if|endif)/gm)) {
-    if (word === 'if') open.push(index);
-    else open.pop();
+/** The blocks in order of their starts, and the text with its comments blanked out. */
+function blocksOf({ text, language }: SourceFile): { blocks: Block[]; code: string } {
+  const hasDirectives = /^(c|csharp)$/.test(language?.family ?? '');
+  const blank = (found: string): string => (found[0] === '/' ? found.replace(/[^\n]/g, ' ') : found);
+  const code = hasDirectives ? text.replace(/"(?:\\.|[^"\\\n])*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, blank) : '';
+  const [blocks, open]: Block[][] = [[], []];
+  for (const { 0: line, 1: word, index } of code.matchAll(/^[ \t]*#[ \t]*(if|el|endif).*/gm)) {
+    if (word === 'if') open.push(blocks[blocks.push({ first: [index, code.length], end: code.length }) - 1]);
+    const block = word === 'endif' ? open.pop() : open.at(-1);
+    if (block && word !== 'if') block.first[1] = Math.min(block.first[1], index);
+    if (block && word === 'endif') block.end = index + line.length;
   }
-  return open;
+  return { blocks, code };
 }
 
-export function isConditional(file: SourceFile, offset: number): boolean {
-  if (!/^(c|csharp)$/.test(file.language?.family ?? '')) return false;
-  return blocksOpenAt(file.text, offset).length > Number(endOfGuard(file) !== undefined);
+/** The block that the file's code belongs in: an include guard, or one that is around all of it. */
+function guardAmong({ blocks: [block], code }: ReturnType<typeof blocksOf>): Block | undefined {
+  if (!block || code.slice(block.end).trim() !== '') return undefined;
+  const definesItself = /^\s*#\s*if(?:ndef|\s*!\s*defined)[\s(]+(\w+)\b.*\s*#\s*define\s+\1\b/.test(
+    code.slice(...block.first),
+  );
+  return definesItself || code.slice(0, block.first[0]).trim() === '' ? block : undefined;
+}
+
+/** Where the inside of the file's guard begins and ends, if it has one. */
+export function insideGuard(file: SourceFile): Span | undefined {
+  const found = blocksOf(file);
+  const [start, end] = guardAmong(found)?.first ?? [];
+  if (start === undefined || end === undefined) return undefined;
+  const opening = /.*(?:\s*#\s*define[ \t]+\w+[ \t\d]*$)?/m.exec(found.code.slice(start)) as RegExpExecArray;
+  return [start + opening[0].length, end];
+}
+
+/** Gives the test of whether an offset is in a block other than the guard. */
+export function conditionalIn(file: SourceFile): (offset: number) => boolean {
+  const found = blocksOf(file);
+  const guard = guardAmong(found);
+  return (offset) => found.blocks.some((block) => block.first[block === guard ? 1 : 0] <= offset && offset < block.end);
 }

@@ -19,7 +19,7 @@ import { indentAt, styleOf, withLineEndsOf } from '../layout.ts';
 import { splicesOf } from '../server-edits.ts';
 import { checkFile } from '../targets.ts';
 import { importsOf } from './imports.ts';
-import { leadsTo, resolvedFrom, specifierOf } from './modules.ts';
+import { leadsTo, moduleNameOf, resolvedFrom, specifierOf } from './modules.ts';
 
 const MARKS: Record<string, number[]> = {
   'utf-8-bom': [0xef, 0xbb, 0xbf],
@@ -105,7 +105,7 @@ async function followInTypeScript(draft: Draft, from: string, to: string, sample
 
 /** Rewrites `from module import …` for one moved file, and that file's own relative imports. */
 async function followInPython(draft: Draft, from: string, moves: Map<string, string>): Promise<void> {
-  const stem = basename(from).startsWith('__init__') ? basename(dirname(from)) : basename(from).replace(/\.\w+$/, '');
+  const stem = moduleNameOf(from);
   const users = new Set([from, ...(await mentionsOf(draft.code, stem, ['py', 'pyi'])).map(({ file }) => file.path)]);
   for (const path of users) {
     const file = (await draft.code.sources.read(path)) as SourceFile;

@@ -11,7 +11,7 @@ import type { Draft, Splice } from '../draft.ts';
 import { indentAt, styleOf } from '../layout.ts';
 import { splicesOf } from '../server-edits.ts';
 import { checkSyntax } from '../targets.ts';
-import { isConditional } from './conditionals.ts';
+import { conditionalIn, insideGuard } from './conditionals.ts';
 import { withComma } from './members.ts';
 
 /** How each family writes the import of a module. */
@@ -27,7 +27,7 @@ const STATEMENTS: Record<string, (module: string) => string> = {
 };
 /** What must stay above the imports. */
 const PREAMBLE =
-  /^(?:\s*(?:#!.*|\/\/(?!\/ *<summary).*\r?\n(?=(?:\/\/.*\r?\n)*(?:\r?\n|package))|\/\*[\s\S]*?\*\/(?=\s*\n\s*\n)|#(?= |\r?\n).*|"""[\s\S]*?"""|['"]use \w+['"];?|package .*|<\?php|declare\(.*|namespace [\w\\]+;(?<=<\?php[\s\S]*)|#pragma once|#ifndef (\w+)\s+#define \1))*/;
+  /^(?:\s*(?:#!.*|\/\/(?!\/ *<summary).*\r?\n(?=(?:\/\/.*\r?\n)*(?:\r?\n|package))|\/\*[\s\S]*?\*\/(?=\s*\n\s*\n)|#(?= |\r?\n).*|"""[\s\S]*?"""|['"]use \w+['"];?|package .*|<\?php|declare\(.*|namespace [\w\\]+;(?<=<\?php[\s\S]*)|#pragma once))*/;
 
 export interface Import {
   span: Span;
@@ -80,7 +80,8 @@ export async function addImport(draft: Draft, file: SourceFile, typed: string): 
   const family = file.language?.family ?? '';
   const isStatement = /^(import|from|using|global using|use|pub use|#\s*include)[\s{"'<]/.test(typed.trim());
   const statement = isStatement ? typed.trim() : STATEMENTS[family](typed.trim().replace(/;$/, ''));
-  const all = (await importsOf(file)).filter(({ span }) => !isConditional(file, span[0]));
+  const isConditional = conditionalIn(file);
+  const all = (await importsOf(file)).filter(({ span }) => !isConditional(span[0]));
   const topLevel = all.filter(({ span }) => indentAt(file, span[0]) === '');
   const imports = topLevel.length > 0 || family !== 'csharp' ? topLevel : all;
   const wanted = parsed(statement, [0, statement.length]);
@@ -121,7 +122,7 @@ export async function addImport(draft: Draft, file: SourceFile, typed: string): 
     const line = last ? file.lineOf(last.span[1]) : 0;
     const at = last
       ? file.startOf(line) + file.lineText(line).length
-      : (PREAMBLE.exec(file.text.slice(0, 8000)) as RegExpExecArray)[0].trimEnd().length;
+      : (insideGuard(file)?.[0] ?? (PREAMBLE.exec(file.text.slice(0, 8000)) as RegExpExecArray)[0].trimEnd().length);
     const text = statement.replace(/\r?\n/g, lineEnd);
     splice = {
       start: at,

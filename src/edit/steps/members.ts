@@ -25,7 +25,7 @@ import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { fitted, indentAt, styleOf } from '../layout.ts';
 import { type Aim, aimedAt, checkSyntax } from '../targets.ts';
-import { endOfGuard } from './conditionals.ts';
+import { insideGuard } from './conditionals.ts';
 import { declaredBy } from './replace-symbol.ts';
 
 /** A file, or one declaration in it. */
@@ -148,7 +148,9 @@ async function insertion(holder: Holder, code: string, after: string | undefined
     return at(rest.test(text) ? rest.lastIndex : previous.whole[1], gap + line);
   }
   if (!declaration) {
-    const end = endOfCode(endOfGuard(file) ?? /^if __name__ ==|^\?>\s*$(?![\s\S])/m.exec(text)?.index ?? text.length);
+    const end = endOfCode(
+      insideGuard(file)?.[1] ?? /^if __name__ ==|^\?>\s*$(?![\s\S])/m.exec(text)?.index ?? text.length,
+    );
     return end === 0 ? at(0, line.slice(lineEnd.length) + lineEnd) : at(end, gap + line);
   }
   const { body, whole } = declaration;

@@ -1,9 +1,14 @@
 /** How TypeScript and Python name one file from another. */
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { withSlashes } from '../../base/paths.ts';
 
 const bare = (path: string): string => path.replace(/\.([cm]?[jt]sx?|pyi?)$/, '').replace(/[\\/](index|__init__)$/, '');
+
+/** The last name of the module that a file is: its own, or its folder's. */
+export function moduleNameOf(path: string): string {
+  return basename(bare(path));
+}
 
 /** A Python file's dotted name: from the first folder above it that is no package. */
 function pythonModule(path: string): string {

@@ -10,7 +10,7 @@ import { isType } from '../../code/syntax/model.ts';
 import type { Draft } from '../draft.ts';
 import { indentAt } from '../layout.ts';
 import { type Aim, aimedAt } from '../targets.ts';
-import { isConditional } from './conditionals.ts';
+import { conditionalIn } from './conditionals.ts';
 import { writeFile } from './files.ts';
 import type { Import } from './imports.ts';
 import { addImport, importsOf } from './imports.ts';
@@ -37,7 +37,8 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
     !/^(func|type|var|const)\b/.test(file.text.slice(declaration.head, declaration.head + 6));
   if (declaration.share || isInGoGroup)
     throw new UserError(`${declaration.name} shares its statement with others. Split that first.`);
-  if (isConditional(file, declaration.at))
+  const isConditional = conditionalIn(file);
+  if (isConditional(declaration.at))
     code.notes.add(`Left to do: ${declaration.name} stood in an #if block, whose condition did not move with it.`);
   const text = stretchesOf(parts)
     .map(({ span }) => indentAt(file, span[0]) + file.text.slice(...span))
@@ -78,7 +79,7 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
     const [old, home] = [file, before.file].map(namespaceOf);
     const isInScope = (name: string): boolean => `${home}.`.startsWith(`${name}.`);
     if (old && !isInScope(old)) await addImport(draft, (await code.sources.read(path)) as SourceFile, old);
-    const isNeeded = ({ module, span }: Import): boolean => !isInScope(module) && !isConditional(file, span[0]);
+    const isNeeded = ({ module, span }: Import): boolean => !isInScope(module) && !isConditional(span[0]);
     for (const one of (await importsOf(file)).filter(isNeeded)) {
       const isGo = file.language?.id === 'go';
       for (const item of isGo && one.names.length > 0

@@ -11,6 +11,7 @@ import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, exactMatches, type Part, partsOf } from '../../code/symbols.ts';
 import { isProse, qualifiedName } from '../../code/syntax/model.ts';
+import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
 import { splicesOf } from '../server-edits.ts';
 import { type Aim, aimedAt } from '../targets.ts';
@@ -126,7 +127,7 @@ function checkOnlyRenamed(before: SourceFile, after: string, name: string, newNa
   const [old, fresh] = name.endsWith('Attribute')
     ? [name, newName].map((one) => one.replace(/Attribute$/, ''))
     : [name, newName];
-  const either = `(?<![\\p{L}\\p{N}_])(?:${escapeRegExp(old)}|${escapeRegExp(fresh)})(?:Attribute)?(?![\\p{L}\\p{N}_])`;
+  const either = asWord(`(?:${escapeRegExp(old)}|${escapeRegExp(fresh)})(?:Attribute)?`);
   const plain = (text: string): string => text.replace(new RegExp(either, 'gu'), '\0').replaceAll('\0: \0', '\0');
   if (plain(before.text) !== plain(after)) {
     throw new UserError(

@@ -9,6 +9,11 @@ const MAX_QUICK_LENGTH = 64;
 const MAX_FINDER_TEXTS = 64;
 const WORD = '[\\p{L}\\p{N}\\p{M}_]';
 
+/** For a pattern with the `u` flag. */
+export function asWord(source: string): string {
+  return `(?<!${WORD})(?:${source})(?!${WORD})`;
+}
+
 export const CASE_MODES = ['smart', 'sensitive', 'insensitive'] as const;
 
 export interface PatternOptions {

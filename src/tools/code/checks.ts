@@ -11,6 +11,7 @@ import { projectFileTest } from '../../code/servers/project-files.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { netChanges } from '../../watch/change-log.ts';
 import { codeCall } from '../../workspace/code-model.ts';
+import { PageMemory } from '../caller.ts';
 import { defineListTool, onOneLine } from '../list-tool.ts';
 import { type Call, rootParameter } from '../tool.ts';
 import { type SymbolRow, symbolRow } from './shared.ts';
@@ -19,6 +20,9 @@ import { filesUnder, targetOf } from './target.ts';
 const MAX_CHECKED_FILES = 5000;
 /** For a server's clients. A command has nobody who would give up on it. */
 const LIMIT_MS = 30_000;
+
+/** Later pages leave out what the first did, or rows would shift between them. */
+const skippedFiles = new PageMemory<Set<string>>(16);
 
 /** The changed sources as they were at the cursor. */
 async function versionsAt(
@@ -74,7 +78,9 @@ export const diagnostics = defineListTool({
       code.gaps.add(`Only the first ${MAX_CHECKED_FILES} of ${paths.length} files were checked. Pass path.`);
     const earlier = since?.trim() ? await versionsAt(since, code, call, extensions) : undefined;
     const ms = call.workspace.isStarted ? LIMIT_MS / (earlier ? 2 : 1) : undefined;
-    const limit = { ms, skipped: new Set<string>() };
+    const key = JSON.stringify([path, since, root]);
+    const limit = { ms, skipped: (page.offset > 0 && skippedFiles.get(call.caller, key)) || new Set<string>() };
+    skippedFiles.set(call.caller, key, limit.skipped);
     const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), {
       earlier,
       limit,

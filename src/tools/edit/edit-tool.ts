@@ -1,4 +1,5 @@
 /** What all edit tools share: one transaction, one diff, one report of errors. */
+
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
@@ -7,6 +8,7 @@ import { diffOf } from '../../edit/diff.ts';
 import { Draft } from '../../edit/draft.ts';
 import { beginErrorCheck, type ErrorChanges } from '../../edit/error-check.ts';
 import { remarksOnNewCode } from '../../edit/new-code.ts';
+import { nextVersion } from '../../edit/targets.ts';
 import { codeCall } from '../../workspace/code-model.ts';
 import { writablePath } from '../../workspace/writable.ts';
 import { parseArguments } from '../arguments.ts';
@@ -26,7 +28,7 @@ export interface EditTool extends Tool {
 
 async function transact(
   title: string,
-  options: Arguments<typeof shared>,
+  options: Arguments<typeof shared> & { version?: string },
   call: Call,
   plan: (draft: Draft) => Promise<void>,
 ): Promise<Reply> {
@@ -64,6 +66,7 @@ async function transact(
     let errors: ErrorChanges | undefined;
     try {
       errors = await finishCheck?.(now);
+      for (const gap of errors?.gaps ?? []) code.gaps.add(gap);
       for (const remark of options.check ? await remarksOnNewCode(draft, now) : []) code.notes.add(remark);
     } catch (error) {
       code.gaps.add(`The check for errors did not finish: ${messageOf(error)}`);
@@ -78,11 +81,14 @@ async function transact(
             ...findings.slice(0, most).map((one) => `${one.path}:${describeFinding(one)}`),
           ];
     const operation = options.dry_run ? null : entry.id;
-    const isChecked =
-      errors && introduced.length === 0 && ![...code.gaps].some((gap) => gap.startsWith('Only the syntax'));
-    // A client with no session needs it for its next edit.
-    const version = operation && call.caller.isCrowd && files.length === 1 && files[0].version;
-    const outcome = `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}${version ? `, to version ${version}` : ''}${isChecked ? '; no new errors' : ''}`;
+    const outcome = [
+      `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}`,
+      // A client with no session needs it for its next edit.
+      operation && call.caller.isCrowd && (await nextVersion(draft, options.version)),
+      errors?.introduced.length === 0 && `no new errors${errors.gaps.size > 0 ? ' in what was checked' : ''}`,
+    ]
+      .filter(Boolean)
+      .join('; ');
     const notes = remarks(code);
     return {
       text: [
