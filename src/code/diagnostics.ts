@@ -94,6 +94,14 @@ async function findingsOn(
     }
     if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
   }).finally(() => clearTimeout(timer));
+  const { name, givesUpWith } = server.definition;
+  const givenUp = found
+    .flat()
+    .flatMap((one) => (givesUpWith && one.code === givesUpWith ? code.display(one.path) : []));
+  if (givenUp.length > 0)
+    code.gaps.add(
+      `The ${name} server gave up part of the way through ${listSome(givenUp)}. Its first errors there say why.`,
+    );
   if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
   return found.flat();
 }

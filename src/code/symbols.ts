@@ -5,14 +5,22 @@ import { addTo } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
 import { isWithin } from '../base/paths.ts';
-import { nearest } from '../base/text.ts';
+import { listSome, nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import { MAX_PARSED_FILES, mapFiles, mapParsed, sourceFiles, withDrafted } from './candidates.ts';
+import { MAX_PARSED_FILES, mapFiles, mapParsed, offsetsOfWord, sourceFiles, withDrafted } from './candidates.ts';
 import { declaringInC, declaringPatterns } from './declaring.ts';
 import { extensionsOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
-import { type Declaration, enclosing, type FileSyntax, isType, qualifiedName, type Span } from './syntax/model.ts';
+import {
+  type Declaration,
+  enclosing,
+  type FileSyntax,
+  isProse,
+  isType,
+  qualifiedName,
+  type Span,
+} from './syntax/model.ts';
 
 /** One declaration of a symbol. */
 export interface Part {
@@ -50,7 +58,9 @@ export function symbolsOf(parts: Part[]): CodeSymbol[] {
     const isSpread =
       declaration.kind === 'namespace' || (file.language?.id === 'csharp' && /\bpartial\b/.test(declaration.signature));
     const defined = declaration.isPrototype && file.language?.family === 'c' ? definitions(name) : [];
-    const home = isSpread ? file.language?.family : (defined.length === 1 ? defined[0] : part).file.path;
+    // A file may define it once for each system.
+    const isInOneFile = new Set(defined.map((one) => one.file.path)).size === 1;
+    const home = isSpread ? file.language?.family : (isInOneFile ? defined[0] : part).file.path;
     // `A` and `A<T>` are two types in C#.
     const arity =
       isType(declaration) && file.language?.id === 'csharp'
@@ -169,6 +179,8 @@ export class NoSuchSymbol extends UserError {
     message: string,
     /** What was most likely meant. A read may take it, and an edit must not. */
     readonly guess: CodeSymbol | undefined,
+    /** Why it may exist all the same. */
+    readonly doubt?: string,
   ) {
     super(message);
   }
@@ -200,6 +212,28 @@ async function nearMatches(code: CodeCall, wanted: SymbolName, path: string | un
       near.map(({ declaration }) => declaration.name),
     ) ?? '';
   return near.filter(({ declaration }) => lower(declaration.name) === lower(best));
+}
+
+/** Where the name may be declared in code that does not parse. */
+async function unparsedPlaces(code: CodeCall, name: string, path: string | undefined): Promise<string[]> {
+  const search = await code.search(path);
+  const places: string[][] = [];
+  for (const { extensions, pattern } of declaringPatterns({
+    source: wordOf(name),
+    isWhole: true,
+    ignoresCase: false,
+  })) {
+    const paths = await sourceFiles(search, extensions, pattern);
+    const placesIn = (file: SourceFile, syntax: FileSyntax): string[] =>
+      offsetsOfWord(file, name)
+        .filter(
+          (at) =>
+            syntax.errors.length > 0 && !isProse(syntax, at) && pattern.regex.test(file.lineText(file.lineOf(at))),
+        )
+        .map((at) => `${code.display(file.path)}:${file.lineOf(at)}`);
+    places.push(await mapParsed({ ...code, gaps: new Set() }, paths, placesIn));
+  }
+  return places.flat();
 }
 
 function listed(code: CodeCall, symbols: CodeSymbol[]): string {
@@ -248,6 +282,10 @@ export async function resolveSymbol(code: CodeCall, typed: string, path?: string
   const absence = `There is no symbol "${typed}"${path ? ` in ${path}` : ''}.`;
   const hint =
     guesses.length > 0 ? ` The nearest:\n${listed(code, guesses)}` : ' find_symbol searches by part of a name.';
-  const guess = guesses.length === 1 && isHeld(guesses[0].main) ? guesses[0] : undefined;
-  throw new NoSuchSymbol([absence + hint, ...code.gaps].join('\n'), guess);
+  const isUnknown = named.length === 0 && !near.some(({ declaration }) => declaration.name === wanted.names.at(-1));
+  const places = isUnknown ? await unparsedPlaces(code, wanted.names.at(-1) as string, wanted.place?.path ?? path) : [];
+  const doubt =
+    places.length > 0 ? `It may be declared in a file that does not parse: ${listSome(places, 5)}.` : undefined;
+  const guess = !doubt && guesses.length === 1 && isHeld(guesses[0].main) ? guesses[0] : undefined;
+  throw new NoSuchSymbol([absence + hint, doubt ?? [], ...code.gaps].flat().join('\n'), guess, doubt);
 }

@@ -1,8 +1,10 @@
 /** Which files an edit may have broken or mended, judged by the names in them. */
+
 import { basename } from 'node:path';
 import { escapeRegExp } from '../base/glob.ts';
 import type { CodeCall } from '../code/call.ts';
-import { mapFiles, sourceFiles } from '../code/candidates.ts';
+import { mapFiles, mapParsed, sourceFiles } from '../code/candidates.ts';
+import { declaringPatterns } from '../code/declaring.ts';
 import { changedSymbols } from '../code/history.ts';
 import { kinOf } from '../code/mentions.ts';
 import type { SourceFile } from '../code/source-file.ts';
@@ -15,6 +17,8 @@ export const MAX_CHECKED_FILES = 300;
 /** With more, it is a rename or a replacement, whose users are among the changed files. */
 const MAX_COMPARED_FILES = 12;
 const MAX_NAMES = 200;
+const MAX_FIELDS = 20;
+const FEW_FILES = 4;
 
 /** How a file may depend on a change. */
 interface Exposure {
@@ -22,6 +26,8 @@ interface Exposure {
   names: string[];
   /** Of the types that hold that, where their users need not name it. */
   holders: string[];
+  /** Of changed type aliases, whose values are used through fields that have that type. */
+  valueTypes?: string[];
   /** Whether merely importing the file may be enough. */
   byImport: boolean;
 }
@@ -73,6 +79,9 @@ async function exposureOf(draft: Draft, { before, after }: Drafted): Promise<Exp
   return {
     names: declarations.map(({ name }) => name),
     holders: declarations.filter((one) => shapesItsType(one, file)).flatMap(({ containers }) => containers.slice(-1)),
+    valueTypes: visible.flatMap(({ change, declaration: { kind, name } }) =>
+      kind === 'type' && change !== 'created' ? name : [],
+    ),
     byImport: mayFlow || !before || !after || (await textOutsideSymbols(before)) !== (await textOutsideSymbols(after)),
   };
 }
@@ -116,8 +125,29 @@ async function usersOf(code: CodeCall, extensions: string[], start: string[]): P
   return users;
 }
 
+/** Those that may declare one of the names too, as an implementation does. */
+async function fellowDeclarers(code: CodeCall, own: string[], names: string[]): Promise<string[]> {
+  const source = names.slice(0, MAX_NAMES).map(escapeRegExp).join('|');
+  const found: string[][] = [];
+  for (const { extensions, pattern } of source ? declaringPatterns({ source, isWhole: true, ignoresCase: false }) : [])
+    if (own.includes(extensions[0])) found.push(await sourceFiles(await code.search(), extensions, pattern));
+  return found.flat();
+}
+
+/** The fields that these files declare with one of the types. */
+async function fieldsOfTypes(code: CodeCall, paths: string[], types: string[]): Promise<string[]> {
+  if (types.length === 0) return [];
+  const hasType = new RegExp(asWord(types.map(escapeRegExp).join('|')), 'u');
+  return mapParsed(code, paths.slice(0, MAX_CHECKED_FILES), (_file, { declarations }) =>
+    declarations.flatMap(({ kind, name, signature }) =>
+      /^(field|property)$/.test(kind) && hasType.test(signature) ? name : [],
+    ),
+  );
+}
+
 /** The changed files that can be checked, then the others, the likeliest to be affected first. */
-export async function affectedFiles(draft: Draft, code: CodeCall): Promise<string[]> {
+export async function affectedFiles(draft: Draft): Promise<string[]> {
+  const code = draft.onDisk;
   const sources = draft.changed.filter(([path]) => kinOf(code, path).own.length > 0);
   const compared =
     sources.length <= MAX_COMPARED_FILES
@@ -125,17 +155,29 @@ export async function affectedFiles(draft: Draft, code: CodeCall): Promise<strin
       : sources.filter(([, { before, after }]) => !before || !after).slice(0, MAX_COMPARED_FILES);
   if (sources.length > MAX_COMPARED_FILES)
     code.notes.add('Errors were looked for in the changed files, and not in their users.');
-  const [byName, byHolder, importers]: string[][][] = [[], [], []];
+  const [declarers, byName, byHolder, byField, importers]: string[][][] = [[], [], [], [], []];
   for (const [path, drafted] of compared.filter(([one]) => code.servers.definitionFor(one))) {
     const { own } = kinOf(code, path);
     // A file that cannot be parsed may have changed in any way.
-    const { names, holders, byImport } = await exposureOf(draft, drafted).catch(() => ({
-      names: [],
-      holders: [],
-      byImport: true,
-    }));
-    byName.push(await usersOf(code, own, names));
+    const {
+      names,
+      holders,
+      valueTypes = [],
+      byImport,
+    } = await exposureOf(draft, drafted).catch(
+      (): Exposure => ({
+        names: [],
+        holders: [],
+        byImport: true,
+      }),
+    );
+    const users = await usersOf(code, own, names);
+    // The order matters only if time may run out.
+    if (users.length > FEW_FILES) declarers.push(await fellowDeclarers(code, own, names));
+    byName.push(users);
     byHolder.push(await usersOf(code, own, holders));
+    for (const field of [...new Set(await fieldsOfTypes(code, users, valueTypes))].slice(0, MAX_FIELDS))
+      byField.push(await usersOf(code, own, [field]));
     if (!byImport) continue;
     const pattern = contentPattern(importOf((drafted.after ?? drafted.before) as SourceFile), {
       regex: true,
@@ -143,5 +185,7 @@ export async function affectedFiles(draft: Draft, code: CodeCall): Promise<strin
     });
     importers.push(await sourceFiles(await code.search(), own, pattern));
   }
-  return [...new Set([sources.map(([path]) => path), byName, byHolder, importers].flat(2))];
+  // A field with a common name, such as `type`, says little.
+  byField.sort((a, b) => a.length - b.length);
+  return [...new Set([sources.map(([path]) => path), declarers, byName, byHolder, importers, byField].flat(2))];
 }

@@ -11,8 +11,7 @@ const PASS_LIMIT_MS = 5000;
 export interface ErrorChanges {
   introduced: Finding[];
   fixed: Finding[];
-  /** What the check left out. */
-  gaps: Set<string>;
+  checkedFiles: number;
 }
 
 /**
@@ -28,13 +27,12 @@ function beforeTheEdit({ onDisk, changed }: Draft): CodeCall {
 
 /** Looks at the files as they are. The function that it gives looks again, through a call that sees the edit. */
 export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) => Promise<ErrorChanges>) | undefined> {
-  const gaps = new Set<string>();
-  const affected = await affectedFiles(draft, { ...draft.onDisk, gaps });
+  const affected = await affectedFiles(draft);
   if (affected.length === 0) return undefined;
   const paths = affected.slice(0, MAX_CHECKED_FILES);
   const skipped = new Set(affected.slice(MAX_CHECKED_FILES));
   const errorsIn = async (code: CodeCall): Promise<Finding[]> => {
-    const findings = await findingsFor({ ...code, gaps }, paths, {
+    const findings = await findingsFor(code, paths, {
       withProjects: false,
       limit: { ms: PASS_LIMIT_MS, skipped },
     });
@@ -50,13 +48,14 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
   return async (now) => {
     const after = await errorsIn(now);
     const before = found.filter(({ path }) => !skipped.has(path));
+    const checkedFiles = affected.length - skipped.size;
     if (skipped.size > 0) {
-      gaps.add(
-        `Errors were looked for in the likeliest ${affected.length - skipped.size} of ${affected.length} files that may be affected; diagnostics checks all.`,
+      now.gaps.add(
+        `Errors were looked for in the likeliest ${checkedFiles} of ${affected.length} files that may be affected; diagnostics checks all.`,
       );
     }
     // An error that differs only in what was renamed is the same one.
     const plain = (message: string): string => draft.withNewSpelling(message);
-    return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain), gaps };
+    return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain), checkedFiles };
   };
 }

@@ -1,8 +1,9 @@
 /** What an edit is aimed at, and whether that is still as its caller saw it. */
+
 import { UserError } from '../base/errors.ts';
 import { keyOfSymbol, versionsIn, WHOLE_FILE } from '../code/shown.ts';
 import type { SourceFile } from '../code/source-file.ts';
-import { type CodeSymbol, resolveSymbol, stretchesOf } from '../code/symbols.ts';
+import { type CodeSymbol, describePart, resolveSymbol, stretchesOf } from '../code/symbols.ts';
 import type { Span } from '../code/syntax/model.ts';
 import type { Draft } from './draft.ts';
 
@@ -26,11 +27,14 @@ function outdated(
   const isCut = text.length > SHOWN_LENGTH;
   if (!isCut) draft.host.shown.add(file, span, isFile);
   const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
-  const lead = draft.host.shown.isCrowd ? 'To go on, pass its version. It is now' : 'It is now';
+  const { isCrowd } = draft.host.shown;
+  const lead = isCrowd ? 'To go on, pass its version. It is now' : 'It is now';
   const now = isCut
     ? `Read it again, and pass version ${version}.`
     : `${lead}:\n[${place}, version ${version}]\n${text}`;
-  return new UserError(`${what} has changed since it was read, so nothing was changed. ${now}`);
+  return new UserError(
+    `${what} has changed since ${isCrowd ? 'some client of this server first read it' : 'it was read'}, so nothing was changed. ${now}`,
+  );
 }
 
 /** Earlier steps of this transaction are no change from outside, so the disk's version is the one compared. */
@@ -70,6 +74,12 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
 /** The one symbol that has exactly this name. */
 export async function aimedAt(draft: Draft, { symbol: typed, path, version }: Aim): Promise<CodeSymbol> {
   const symbol = await resolveSymbol(draft.code, typed, path);
+  const cut = symbol.parts.find(({ declaration }) => declaration.isCut);
+  if (cut) {
+    throw new UserError(
+      `${describePart(draft.code, cut)} does not parse to its end, so nothing was changed. replace_text with path edits it as text.`,
+    );
+  }
   await checkSymbol(draft, symbol, version);
   draft.target = symbol.main;
   return symbol;

@@ -215,6 +215,12 @@ test.each([
     "import { Base } from './lib';\nexport class Kid extends Base {}",
   ],
   ['export function f(o?: { m(): void }) { return 1; }', ['1', "''"], "import { f } from './lib';\nf() * 2;"],
+  [
+    "export type Mode = 'a' | 'b';",
+    ["'b'", "'c'"],
+    "import type { Job } from './middle';\n(job: Job) => job.mode === 'b';",
+    "import type { Mode } from './lib';\nexport interface Job { mode: Mode }",
+  ],
 ])('an edit reports a user that it breaks from afar: %s', async (lib, [pattern, replacement], user, middle = '') => {
   const tsconfig = '{"compilerOptions": {"strict": false}}';
   const box = sandbox({ 'tsconfig.json': tsconfig, 'lib.ts': lib, 'middle.ts': middle, 'user.ts': user });

@@ -165,6 +165,12 @@ test.each([
     { target: 'a.h', code: 'int b;' },
     '#ifndef A_H\n#define A_H\nint a;\nint b;\n#endif\n',
   ],
+  [
+    'a.h',
+    '#ifdef __cplusplus\nextern "C" {\n#endif\nint a;\n#ifdef __cplusplus\n}\n#endif\n',
+    { target: 'a.h', code: 'int b;' },
+    /int a;\nint b;\n#ifdef/,
+  ],
 ])('add_member %# in %s', async (path, before, args, after) => {
   const files = { '.editorconfig': '[*.ts]\nindent_style = tab', 'A.g.cs': 'partial class P { int made; }' };
   expect(await edited(path, before, 'add_member', args, files)).toEqual(
@@ -183,6 +189,10 @@ test.each([
   ['A.java', 'class A { void f() {}\n void g() { f(); } }', 'f', /A.java:2: void g/],
   ['A.java', 'class A { void f() {}\n String s = "f"; }', 'f', /A.java:2/],
   ['a.ts', 'export function f() {}\nexport const o = { f: 1 }.f;\n', 'a.ts:1', 'export const o = { f: 1 }.f;\n'],
+  ['a.c', 'static ATOMIC size_t n = 0;\nint b;\n', 'n', 'int b;\n'],
+  ['a.c', '#define M(x) do { \\\n  /* Why. */ \\\n  x; } while (0)\nint b;\n', 'M', 'int b;\n'],
+  ['a.c', 'int f() {\n  int a;\n', 'f', /does not parse to its end/],
+  ['a.c', 'static A size_t n = 0;\n', 'n', /may be declared in a file that does not parse: a.c:1/],
 ])('delete_symbol %# in %s', async (path, before, symbol, after) => {
   expect(await edited(path, before, 'delete_symbol', { symbol })).toEqual(
     typeof after === 'string' ? after : expect.stringMatching(after),
@@ -221,7 +231,7 @@ test.each([
     'a.c',
     '#ifndef G\n#define G\n#endif\nint a;\n',
     { add: 'b.h' },
-    '#include <b.h>\n\n#ifndef G\n#define G\n#endif\nint a;\n',
+    '#ifndef G\n#define G\n#endif\n\n#include <b.h>\nint a;\n',
   ],
   [
     'a.h',
@@ -235,6 +245,7 @@ test.each([
     { add: ['A', 'B'] },
     '#if NET\nusing A;\nusing B;\nclass C {}\n#endif\n',
   ],
+  ['a.cs', '#define A\nclass C {}', { add: 'B' }, '#define A\n\nusing B;\nclass C {}'],
 ])('manage_imports %# in %s', async (path, before, args, after) => {
   expect(await edited(path, before, 'manage_imports', { path, ...args })).toBe(after);
 });

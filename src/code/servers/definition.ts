@@ -73,5 +73,7 @@ export interface ServerDefinition {
   opening: 'needed' | 'possible' | 'harmful';
   /** It knows only open files, as they were when opened. So all are closed on a change, and asked one by one. */
   knowsOnlyOpenFiles?: boolean;
+  /** The code of the error with which it gives up on the rest of a file. */
+  givesUpWith?: string;
   plan(project: Project): Promise<Plan>;
 }

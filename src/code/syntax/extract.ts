@@ -59,6 +59,10 @@ class Trivia {
   }
 }
 
+function endsInMissing({ isMissing, lastChild }: Node): boolean {
+  return isMissing || (lastChild !== null && endsInMissing(lastChild));
+}
+
 function trimmedEnd(text: string, end: number): number {
   let at = end;
   while (at > 0 && text.charCodeAt(at - 1) <= 32) at--;
@@ -165,6 +169,7 @@ class Extraction {
       signature: signature.length > limit ? `${signature.slice(0, limit)}…`.toWellFormed() : signature,
       bases: (found.bases ?? []).flatMap((base) => (base ? { name: base.text, at: base.startIndex } : [])),
       isPrototype: Boolean(found.isPrototype),
+      isCut: node.hasError && endsInMissing(node),
       isLocal,
     };
   }

@@ -29,6 +29,8 @@ export interface Found {
 export type Rule = SymbolKind | ((node: Node) => Found | Found[] | undefined);
 
 export interface Grammar {
+  /** Hides what the parser would stumble over. No offset may change. */
+  prepare?(text: string): string;
   /** By the type of node. A bare kind takes the node's `name` field. */
   rules: Record<string, Rule>;
   /** Whether a parent is part of the declaration in it, as an `export` statement is. */

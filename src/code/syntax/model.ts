@@ -38,6 +38,8 @@ export interface Declaration extends Mention {
   bases: Mention[];
   /** It only announces what is defined elsewhere. */
   isPrototype: boolean;
+  /** The parser has made up its end, so it may really go further. */
+  isCut: boolean;
   /** It lies in a function. */
   isLocal: boolean;
 }

@@ -44,7 +44,7 @@ export async function withTree<T>(
   await runtime;
   const parser = parsers.get(id) ?? new Parser().setLanguage(await Tables.load(wasm(id)));
   parsers.set(id, parser);
-  const tree = parser.parse(text);
+  const tree = parser.parse(GRAMMARS[id].prepare?.(text) ?? text);
   if (!tree) throw new Error('The parser gave no tree.');
   try {
     return use(tree.rootNode, GRAMMARS[id]);

@@ -27,7 +27,7 @@ const STATEMENTS: Record<string, (module: string) => string> = {
 };
 /** What must stay above the imports. */
 const PREAMBLE =
-  /^(?:\s*(?:#!.*|\/\/(?!\/ *<summary).*\r?\n(?=(?:\/\/.*\r?\n)*(?:\r?\n|package))|\/\*[\s\S]*?\*\/(?=\s*\n\s*\n)|#(?= |\r?\n).*|"""[\s\S]*?"""|['"]use \w+['"];?|package .*|<\?php|declare\(.*|namespace [\w\\]+;(?<=<\?php[\s\S]*)|#pragma once))*/;
+  /^(?:\s*(?:#!.*|\/\/(?!\/ *<summary).*\r?\n(?=(?:\/\/.*\r?\n)*(?:\r?\n|package))|\/\*[\s\S]*?\*\/(?=\s*\n\s*\n)|#(?= |\r?\n).*|"""[\s\S]*?"""|['"]use \w+['"];?|package .*|<\?php|declare\(.*|namespace [\w\\]+;(?<=<\?php[\s\S]*)|#pragma once|#(?:define|undef) \w+(?: \w+)?[ \t]*(?=\r?\n)|#ifndef (\w+)\s+#define \1\b.*\s+#endif.*))*/;
 
 export interface Import {
   span: Span;

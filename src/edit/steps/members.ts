@@ -25,7 +25,7 @@ import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { fitted, indentAt, styleOf } from '../layout.ts';
 import { type Aim, aimedAt, checkSyntax } from '../targets.ts';
-import { insideGuard } from './conditionals.ts';
+import { conditionalIn, insideGuard } from './conditionals.ts';
 import { declaredBy } from './replace-symbol.ts';
 
 /** A file, or one declaration in it. */
@@ -118,6 +118,8 @@ function previousMember({ file, declaration, members }: Holder, after: string | 
   return named;
 }
 
+const END_OF_EXTERN_C = /^#[ \t]*if.*__cplusplus.*\s+\}.*\s+#[ \t]*endif/m;
+
 async function insertion(holder: Holder, code: string, after: string | undefined): Promise<Splice> {
   const { file, declaration } = holder;
   const { text } = file;
@@ -149,7 +151,10 @@ async function insertion(holder: Holder, code: string, after: string | undefined
   }
   if (!declaration) {
     const end = endOfCode(
-      insideGuard(file)?.[1] ?? /^if __name__ ==|^\?>\s*$(?![\s\S])/m.exec(text)?.index ?? text.length,
+      END_OF_EXTERN_C.exec(text)?.index ??
+        insideGuard(file)?.[1] ??
+        /^if __name__ ==|^\?>\s*$(?![\s\S])/m.exec(text)?.index ??
+        text.length,
     );
     return end === 0 ? at(0, line.slice(lineEnd.length) + lineEnd) : at(end, gap + line);
   }
@@ -174,6 +179,9 @@ export async function insertInto(draft: Draft, holder: Holder, code: string, aft
   await checkSyntax(file, trial, [splice.start, splice.start + splice.text.length]);
   if (declared.length === 0)
     throw new UserError('The code declares nothing. replace_text adds other code, and manage_imports adds imports.');
+  const isConditional = conditionalIn(trial);
+  if (isConditional(declared[0].at) && !(holder.declaration && isConditional(holder.declaration.at)))
+    draft.code.notes.add('It stands in an #if block, as the member before it does. after chooses another place.');
   const accessor = ({ signature }: Declaration): string => /\b[gs]et(?= )/.exec(signature)?.[0] ?? '';
   for (const one of declared) {
     const isSame = ({ declaration: other }: Part): boolean =>

@@ -1,6 +1,7 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
+import { isWithin } from '../../base/paths.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { duplicatesAmong, isComplex, type Measured, measuredAmong } from '../../code/analysis.ts';
 import type { CodeCall } from '../../code/call.ts';
@@ -81,10 +82,11 @@ export const diagnostics = defineListTool({
     const key = JSON.stringify([path, since, root]);
     const limit = { ms, skipped: (page.offset > 0 && skippedFiles.get(call.caller, key)) || new Set<string>() };
     skippedFiles.set(call.caller, key, limit.skipped);
+    const place = path?.trim() ? await code.readable(path) : undefined;
     const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), {
       earlier,
       limit,
-      withProjects: !path?.trim() || (await code.readable(path)).isFolder,
+      withProjects: place?.isFolder ?? true,
     });
     if (limit.skipped.size > 0) {
       const [first] = limit.skipped;
@@ -92,7 +94,9 @@ export const diagnostics = defineListTool({
         `Time ran out with ${limit.skipped.size} of ${paths.length} files unchecked, from ${code.display(first)} on. Pass path${earlier ? '' : ', or call again to go on'}.`,
       );
     }
+    // A project file counts if it is in the folder, or above it.
     const found = all
+      .filter((one) => !place || isWithin(place.path, one.path) || isWithin(dirname(one.path), place.path))
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
       .sort(
         (a, b) =>

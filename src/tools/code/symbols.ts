@@ -75,7 +75,8 @@ export const findSymbol = defineListTool({
     if (all.length === 0 && !regex) {
       await resolveSymbol(code, query, path).catch((error) => {
         if (!(error instanceof UserError)) throw error;
-        if (error instanceof NoSuchSymbol && error.message.includes('nearest'))
+        if (error instanceof NoSuchSymbol && error.doubt) code.gaps.add(error.doubt);
+        else if (error instanceof NoSuchSymbol && error.message.includes('nearest'))
           code.notes.add(error.message.replace(/^.*?(?=The nearest)/, '').replaceAll('\n', ' '));
       });
     } else if (parts.length === 0)

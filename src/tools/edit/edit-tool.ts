@@ -66,7 +66,6 @@ async function transact(
     let errors: ErrorChanges | undefined;
     try {
       errors = await finishCheck?.(now);
-      for (const gap of errors?.gaps ?? []) code.gaps.add(gap);
       for (const remark of options.check ? await remarksOnNewCode(draft, now) : []) code.notes.add(remark);
     } catch (error) {
       code.gaps.add(`The check for errors did not finish: ${messageOf(error)}`);
@@ -77,7 +76,7 @@ async function transact(
       findings.length === 0
         ? []
         : [
-            `[${plural(findings.length, 'error')} ${what}]`,
+            `[${plural(findings.length, 'error')} ${what}${findings.length > most ? `; the first ${most}:` : ''}]`,
             ...findings.slice(0, most).map((one) => `${one.path}:${describeFinding(one)}`),
           ];
     const operation = options.dry_run ? null : entry.id;
@@ -85,7 +84,7 @@ async function transact(
       `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}`,
       // A client with no session needs it for its next edit.
       operation && call.caller.isCrowd && (await nextVersion(draft, options.version)),
-      errors?.introduced.length === 0 && `no new errors${errors.gaps.size > 0 ? ' in what was checked' : ''}`,
+      errors?.introduced.length === 0 && `no new errors in ${plural(errors.checkedFiles, 'checked file')}`,
     ]
       .filter(Boolean)
       .join('; ');

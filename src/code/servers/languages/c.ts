@@ -12,9 +12,11 @@ export const clangd: ServerDefinition = {
   needsTrust: true,
   opening: 'needed',
   knowsOnlyOpenFiles: true,
+  givesUpWith: 'fatal_too_many_errors',
   // Its background index does not follow changes on disk, and would write into the root.
   plan: async ({ root }) => ({
     args: ['--background-index=false', '--use-dirty-headers', '--log=error'],
+    initializationOptions: { fallbackFlags: ['-ferror-limit=0'] },
     inputs: [join(root, 'build', 'compile_commands.json')],
   }),
 };

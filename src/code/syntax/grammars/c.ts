@@ -28,6 +28,25 @@ function parameterType(parameter: Node): string {
     .replace(/ (?=[*&])/g, '');
 }
 
+/** The parser would end a macro at its first comment. */
+function withoutCommentsInMacros(text: string): string {
+  return text.replace(/^[ \t]*#[ \t]*define(?:.*\\\r?\n)+.*/gm, (macro) =>
+    macro.replace(/\/\*[\s\S]*?\*\//g, (comment) => comment.replace(/[^\\\r\n]|\\(?![\r\n])/g, ' ')),
+  );
+}
+
+const KEYWORD =
+  /^(static|extern|inline|const|struct|union|unsigned|signed|short|typedef|volatile|register|return|double|float)$/;
+const BEFORE_TYPE_AND_NAME =
+  /^([ \t]*(?:(?:static|extern|inline) ){0,2})([A-Za-z_]\w{4,})(?= +(?:(?:const|struct|unsigned|signed|long|enum) +)*[A-Za-z_]\w*[ *]+[A-Za-z_]\w* *[=;([,])/gm;
+
+/** In `EXPORTED size_t count;`, the parser would take the macro for the type. It gets a qualifier in its place. */
+function withoutQualifyingMacros(text: string): string {
+  return text.replace(BEFORE_TYPE_AND_NAME, (all, lead, word) =>
+    KEYWORD.test(word) ? all : lead + 'const'.padEnd(word.length),
+  );
+}
+
 function grammar(hasOverloads: boolean): Grammar {
   const callable = (declarator: Node | null): Found | undefined => {
     const { name, qualifier, call } = declared(declarator);
@@ -57,6 +76,7 @@ function grammar(hasOverloads: boolean): Grammar {
     return field(node, 'body') ? { kind, ...declared(field(node, 'name')), bases: bases.map(typeName) } : undefined;
   };
   return {
+    prepare: (text) => withoutCommentsInMacros(hasOverloads ? text : withoutQualifyingMacros(text)),
     rules: {
       function_definition: (node) => callable(field(node, 'declarator')),
       declaration: declarators('variable'),
