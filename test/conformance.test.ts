@@ -23,7 +23,7 @@ for (const revision of ['2025-11-25', '2026-07-28']) {
     const spy = vi.spyOn(Server.prototype, 'setRequestHandler').mockImplementation(fixtures);
     const { toolbox, workspace } = project(CONFIG, ['more/']);
     workspace.start();
-    const create = (era, subscriptions) => createServer(toolbox, era, {}, subscriptions);
+    const create = (peer) => createServer(toolbox, {}, peer);
     const endpoint = createEndpoint(workspace, create, guard('127.0.0.1', 'token'));
     const server = createHttpServer((request, response) => {
       // The suite cannot be given a token.

@@ -4,18 +4,11 @@ import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { referencesOf, reportDoubts, type Target, targetOf } from './references.ts';
+import { exactMatches, NoSuchSymbol, resolveSymbol } from './resolve.ts';
 import { ServerFailure } from './servers/failure.ts';
 import type { Site } from './servers/loaded-server.ts';
 import { parseSymbolName } from './symbol-name.ts';
-import {
-  type CodeSymbol,
-  exactMatches,
-  NoSuchSymbol,
-  type Part,
-  partsOf,
-  resolveSymbol,
-  symbolsOf,
-} from './symbols.ts';
+import { type CodeSymbol, type Part, partsOf, symbolsOf } from './symbols.ts';
 import { enclosing, isType, type Mention, qualifiedName } from './syntax/model.ts';
 
 export const RELATIONS = ['references', 'implementations', 'callers', 'callees', 'supertypes', 'subtypes'] as const;

@@ -1,9 +1,10 @@
 /** What an edit is aimed at, and whether that is still as its caller saw it. */
 
 import { UserError } from '../base/errors.ts';
+import { resolveSymbol } from '../code/resolve.ts';
 import { keyOfSymbol, versionsIn, WHOLE_FILE } from '../code/shown.ts';
 import type { SourceFile } from '../code/source-file.ts';
-import { type CodeSymbol, describePart, resolveSymbol, stretchesOf } from '../code/symbols.ts';
+import { type CodeSymbol, describePart, stretchesOf } from '../code/symbols.ts';
 import type { Span } from '../code/syntax/model.ts';
 import type { Draft } from './draft.ts';
 

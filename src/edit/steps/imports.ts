@@ -12,7 +12,7 @@ import { indentAt, styleOf } from '../layout.ts';
 import { splicesOf } from '../server-edits.ts';
 import { checkSyntax } from '../targets.ts';
 import { conditionalIn, insideGuard } from './conditionals.ts';
-import { withComma } from './members.ts';
+import { withComma } from './delete-symbol.ts';
 
 /** How each family writes the import of a module. */
 const STATEMENTS: Record<string, (module: string) => string> = {

@@ -10,11 +10,12 @@ import { isType } from '../../code/syntax/model.ts';
 import type { Draft } from '../draft.ts';
 import { indentAt } from '../layout.ts';
 import { type Aim, aimedAt } from '../targets.ts';
+import { holderOf, insertInto, namesFile } from './add-member.ts';
 import { conditionalIn } from './conditionals.ts';
+import { isOutside, removeParts } from './delete-symbol.ts';
 import { writeFile } from './files.ts';
 import type { Import } from './imports.ts';
 import { addImport, importsOf } from './imports.ts';
-import { holderOf, insertInto, isOutside, namesFile, removeParts } from './members.ts';
 
 import { Mover, usesWord } from './mover.ts';
 

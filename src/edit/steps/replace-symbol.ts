@@ -1,7 +1,8 @@
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
+import { ambiguity } from '../../code/resolve.ts';
 import type { SourceFile } from '../../code/source-file.ts';
-import { ambiguity, type Part, stretchesOf } from '../../code/symbols.ts';
+import { type Part, stretchesOf } from '../../code/symbols.ts';
 import { type Declaration, isFunction, isType, type Span } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';

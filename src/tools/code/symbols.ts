@@ -6,15 +6,9 @@ import type { CodeCall } from '../../code/call.ts';
 import { MAX_PARSED_FILES, mapParsed, sourceFiles } from '../../code/candidates.ts';
 import { extensionsOf } from '../../code/languages.ts';
 import { RELATIONS, relatedTo, subjectOf } from '../../code/relations.ts';
+import { declarationsNear, endsWithNames, NoSuchSymbol, resolveSymbol } from '../../code/resolve.ts';
 import { parseSymbolName } from '../../code/symbol-name.ts';
-import {
-  declarationsNear,
-  endsWithNames,
-  NoSuchSymbol,
-  type Part,
-  partsOf,
-  resolveSymbol,
-} from '../../code/symbols.ts';
+import { type Part, partsOf } from '../../code/symbols.ts';
 import { KINDS } from '../../code/syntax/model.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
 import { contentPattern } from '../../search/text/pattern.ts';

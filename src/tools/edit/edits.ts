@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
+import { addMember } from '../../edit/steps/add-member.ts';
+import { deleteSymbol } from '../../edit/steps/delete-symbol.ts';
 import { moveFile, writeFile } from '../../edit/steps/files.ts';
 import { manageImports } from '../../edit/steps/imports.ts';
-import { addMember, deleteSymbol } from '../../edit/steps/members.ts';
 import { moveSymbol } from '../../edit/steps/move-symbol.ts';
 import { renameSymbol } from '../../edit/steps/rename.ts';
 import { PARTS, replaceSymbol } from '../../edit/steps/replace-symbol.ts';

@@ -1,0 +1,112 @@
+import { UserError } from '../../base/errors.ts';
+import { listSome } from '../../base/text.ts';
+import type { CodeCall } from '../../code/call.ts';
+import { kinOf, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { referencesOf, targetOf } from '../../code/references.ts';
+import { ServerAbsent } from '../../code/servers/failure.ts';
+import type { Site } from '../../code/servers/loaded-server.ts';
+import { type CodeSymbol, type Part, stretchesOf } from '../../code/symbols.ts';
+import type { Span } from '../../code/syntax/model.ts';
+import { withItsLines } from '../../code/syntax/signatures.ts';
+import type { Draft, Splice } from '../draft.ts';
+import { type Aim, aimedAt } from '../targets.ts';
+
+/** An item of a list, with one of the commas beside it. */
+export function withComma(text: string, [start, end]: Span): Span {
+  const after = /^\s*,[ \t]*/.exec(text.slice(end, end + 200));
+  const before = /,\s*$/.exec(text.slice(Math.max(0, start - 200), start));
+  return after ? [start, end + after[0].length] : [start - (before?.[0].length ?? 0), end];
+}
+
+function removal({ file, syntax, declaration }: Part, span: Span): Splice {
+  const { text, language } = file;
+  const holder = syntax.declarations[declaration.parent];
+  if (declaration.share && language?.id === 'go')
+    throw new UserError(`${declaration.name} shares its statement with others. Use replace_symbol.`);
+  if (language?.id === 'python' && /^[\w.]+\s*=\s*[\w.]+\s*=(?!=)/.test(text.slice(declaration.head, span[1])))
+    throw new UserError(`${declaration.name} shares its statement with others. Use replace_text.`);
+  if (
+    language?.id === 'python' &&
+    holder?.body &&
+    text.slice(...holder.body).trim() === text.slice(Math.max(span[0], holder.body[0]), span[1]).trim()
+  ) {
+    return { start: span[0], end: span[1], text: 'pass' };
+  }
+  const isListed =
+    declaration.share ||
+    /^\s*,/.test(text.slice(span[1], span[1] + 20)) ||
+    (declaration.kind === 'property' && text[span[1]] === ')');
+  let [start, end] = withItsLines(text, isListed ? withComma(text, declaration.share ?? span) : span);
+  // Of the blank lines on both sides, those of one side go too.
+  const blanksAfter = /^([ \t]*\r?\n)*/.exec(text.slice(end, end + 200))?.[0].length ?? 0;
+  const blanksBefore = /(?<=\n)([ \t]*\r?\n)+$/.exec(text.slice(Math.max(0, start - 200), start))?.[0].length ?? 0;
+  if (text[end - 1] === '\n' && blanksBefore > 0 && (blanksAfter > 0 || /^\s*(\}|$)/.test(text.slice(end, end + 200))))
+    start -= blanksBefore;
+  else if (text[end - 1] === '\n' && (start === 0 || /[{:]\s*$/.test(text.slice(Math.max(0, start - 20), start))))
+    end += blanksAfter;
+  return { start, end, text: '' };
+}
+
+export function removeParts(draft: Draft, parts: Part[]): void {
+  const stretches = stretchesOf(parts);
+  for (const file of new Set(parts.map((part) => part.file))) {
+    const splices = stretches.filter(({ part }) => part.file === file).map(({ part, span }) => removal(part, span));
+    draft.splice(
+      file,
+      splices.map((one, at) => ({ ...one, start: Math.max(one.start, splices[at - 1]?.end ?? 0) })),
+    );
+  }
+}
+
+export function isOutside({ parts }: CodeSymbol): (site: Site) => boolean {
+  return ({ file, at }) =>
+    !parts.some(
+      ({ file: own, declaration: { whole, share = whole } }) =>
+        own.path === file.path && share[0] <= at && at < share[1],
+    );
+}
+
+/** Go finds interfaces at run time, as `fmt` does `String`, so that neither a reference nor an error shows the use. */
+async function satisfiesGoInterface(code: CodeCall, { file, declaration }: Part): Promise<boolean> {
+  if (file.language?.id !== 'go' || !file.text.startsWith('func (', declaration.head)) return false;
+  const params = { position: file.positionOf(declaration.at) };
+  const found = await code.servers.ask(code, file.path, (server) =>
+    server.request<unknown[]>('textDocument/implementation', file, params, code.signal),
+  );
+  return Boolean(found?.length);
+}
+
+export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean }): Promise<void> {
+  const { code } = draft;
+  const symbol = await aimedAt(draft, args);
+  const { name } = symbol.main.declaration;
+  if (!args.force) {
+    const { sites, unresolved, prose, unchecked, failure } = await referencesOf(code, targetOf(symbol));
+    const refuse = (reason: string): never => {
+      throw new UserError(`${name} was not deleted. ${reason}\nPass force to delete it all the same.`);
+    };
+    if (failure && !(failure instanceof ServerAbsent)) refuse(`Its references are not known: ${failure.message}`);
+    // A string that is just the name is how reflection refers to it.
+    const isQuoted = ({ file, at }: Site): boolean =>
+      /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]) &&
+      (file.text[at - 1] !== '`' || /^(typescript|go)$/.test(file.language?.family ?? ''));
+    const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol));
+    const describe = (site: Site): string =>
+      code.hides(site.file.path)
+        ? 'a hidden file'
+        : `${placeOf(code, site)}: ${site.file.lineText(site.file.lineOf(site.at)).trim().slice(0, 120)}`;
+    const lines = [...new Set(uses.map(describe))];
+    if (lines.length > 0)
+      refuse(
+        `It is used, or may be:\n${lines.slice(0, 40).join('\n')}${lines.length > 40 ? `\nand ${lines.length - 40} more` : ''}`,
+      );
+    if (unchecked > 0 || code.gaps.size > 0)
+      refuse([...code.gaps, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '));
+    if (!failure && (await satisfiesGoInterface(code, symbol.main)))
+      refuse('It implements an interface, through which it may be called.');
+    const others = await mentionsOf(code, name, Object.values(kinOf(code, symbol.main.file.path)).flat(), true);
+    const left = [...new Set([...prose.filter(isOutside(symbol)), ...others].map((site) => placeOf(code, site)))];
+    if (left.length > 0) code.notes.add(`Comments, strings or other files still have the name: ${listSome(left)}.`);
+  }
+  removeParts(draft, symbol.parts);
+}
