@@ -89,11 +89,12 @@ export function interfaces(size: keyof typeof SUBJECTS): Promise<Section> {
     const [, operation] =
       /Operation (\w+)/.exec(command('write_file', { path: 'src/extra.ts', content: 'export {}' })) ?? [];
     const http = await httpServer(['--root', root], env);
-    const client = await httpClient('2025', http.url);
     const rows: Row[] = [];
     const wrongAnswers: string[] = [];
     const timeAll = async (stdio: Server): Promise<void> => {
       for (const [tool, args] of callsFor(subject, operation)) {
+        // A new one each time: the SDK's client keeps a listener for each of its requests.
+        const client = await httpClient('2025', http.url);
         const ways = {
           stdio: async () => (await stdio.call(tool, args)).text,
           HTTP: async () =>
@@ -113,9 +114,10 @@ export function interfaces(size: keyof typeof SUBJECTS): Promise<Section> {
         }
         if (counts.size > 1) wrongAnswers.push(`${tool} gave ${[...counts].join(', then ')} lines.`);
         rows.push(row);
+        await client.close();
       }
     };
-    await withServer(root, timeAll, [], home).finally(() => client.close().finally(http.stop));
+    await withServer(root, timeAll, [], home).finally(http.stop);
     return {
       title: `Each tool through each interface: ${subject.name}`,
       about: [

@@ -1,10 +1,10 @@
 // The cost of starting, and of sharing a server over HTTP.
-import { rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { httpClient, httpServer } from '../../test/support/http-server.ts';
 import { ENTRY } from '../lib/freshet.ts';
-import { METHOD, measure } from '../lib/measure.ts';
+import { median, type Sample } from '../lib/measure.ts';
 import { residentBytes } from '../lib/proc.ts';
 import { formatCount, formatMiB, formatMs, formatRatio, type Section } from '../lib/report.ts';
 import { RpcClient } from '../lib/rpc.ts';
@@ -14,17 +14,27 @@ import { smallTree } from '../trees/small.ts';
 
 const FILESYSTEM = ['@modelcontextprotocol/server-filesystem', '2026.8.31'] as const;
 
-function toToolList(args: string[], home: string, isFirst = false) {
-  return measure(async () => {
-    if (isFirst) rmSync(join(home, 'cache'), { recursive: true, force: true });
-    const start = performance.now();
-    const rpc = new RpcClient(process.execPath, args, { FRESHET_HOME: home }, { isQuiet: true });
-    await rpc.initialize();
-    const list = await rpc.request('tools/list', {});
-    const ms = performance.now() - start;
-    await rpc.close();
-    return { ms, count: Buffer.byteLength(JSON.stringify(list)) };
-  });
+const ROUNDS = 21;
+
+async function toToolList(args: string[], home: string): Promise<Sample> {
+  const start = performance.now();
+  const rpc = new RpcClient(process.execPath, args, { FRESHET_HOME: home }, { isQuiet: true });
+  await rpc.initialize();
+  const list = await rpc.request('tools/list', {});
+  const ms = performance.now() - start;
+  await rpc.close();
+  return { ms, count: Buffer.byteLength(JSON.stringify(list)) };
+}
+
+/** They take turns, since a machine's speed drifts by more than they differ. */
+async function inTurns(trials: Record<string, () => Promise<Sample>>): Promise<(Sample & { name: string })[]> {
+  const all = Object.entries(trials).map(([name, trial]) => ({ name, trial, runs: [] as Sample[] }));
+  for (let round = 0; round <= ROUNDS; round++) for (const { trial, runs } of all) runs.push(await trial());
+  return all.map(({ name, runs: [warmUp, ...runs] }) => ({
+    name,
+    count: warmUp.count,
+    ms: median(runs.map(({ ms }) => ms)),
+  }));
 }
 
 /** The same 400 searches, from so many clients at once. */
@@ -54,27 +64,22 @@ export function serving(): Promise<Section> {
       outfile: empty,
     });
     const { root } = smallTree();
-    const starts = {
-      'Freshet on rxjs': await toToolList([ENTRY, 'server', '--root', root], home),
-      'Freshet on the kernel': await toToolList([ENTRY, 'server', '--root', kernelTree().root], home),
-      'An empty bundled SDK server': await toToolList([empty], home),
-      "Freshet's very first start, with no compiled code": await toToolList(
-        [ENTRY, 'server', '--root', root],
-        home,
-        true,
-      ),
-      'server-filesystem': await toToolList(
-        [join(npmPackage(...FILESYSTEM), 'node_modules', FILESYSTEM[0], 'dist/index.js'), root],
-        home,
-      ),
-    };
-    const [small, large, least] = Object.values(starts);
+    const filesystem = join(npmPackage(...FILESYSTEM), 'node_modules', FILESYSTEM[0], 'dist/index.js');
+    const starts = await inTurns({
+      'Freshet on rxjs': () => toToolList([ENTRY, 'server', '--root', root], home),
+      'Freshet on the kernel': () => toToolList([ENTRY, 'server', '--root', kernelTree().root], home),
+      'An empty bundled SDK server': () => toToolList([empty], home),
+      "Freshet's very first start, with no saved code": () =>
+        toToolList([ENTRY, 'server', '--root', root], mkdtempSync(join(home, 'new-'))),
+      'server-filesystem': () => toToolList([filesystem, root], home),
+    });
+    const [small, large, least] = starts;
     const [one, twenty] = [await memoryWith(1, home), await memoryWith(20, home)];
     const slowest = Math.max(small.ms, large.ms) / least.ms;
     return {
       title: 'Starting and sharing',
-      about: [METHOD],
-      rows: Object.entries(starts).map(([name, { ms, count }]) => ({
+      about: [`Times are medians of ${ROUNDS} starts, which the servers make in turns, after one each to warm up.`],
+      rows: starts.map(({ name, ms, count }) => ({
         Server: name,
         'Spawn to tools/list ms': formatMs(ms),
         'List bytes': formatCount(count),
