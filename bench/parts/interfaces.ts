@@ -78,6 +78,12 @@ function createTree(root: string, { name, version }: Subject): void {
   writeFileSync(join(root, 'context.yaml'), JSON.stringify({ tools, documents }));
 }
 
+/** The status tells of the process that is asked, and the errors of an edit depend on how far its check has come. */
+function countedLines(tool: string, reply: string): number {
+  const [result] = reply.split(/^\[\d+ errors? /m);
+  return tool === 'status' ? 0 : (result.match(/^[^[\n]/gm)?.length ?? 0);
+}
+
 export function interfaces(size: keyof typeof SUBJECTS): Promise<Section> {
   const subject = SUBJECTS[size];
   return withScratch(async (scratch) => {
@@ -104,13 +110,11 @@ export function interfaces(size: keyof typeof SUBJECTS): Promise<Section> {
         const row: Row = { Tool: `\`${tool}\`` };
         const counts = new Set<number>();
         for (const [way, call] of Object.entries(ways)) {
-          // The status tells of the process that is asked.
-          const { ms, count } = await measureCall(async () => {
-            const lines = (await call()).split('\n').filter((line) => /^[^[]/.test(line));
-            return tool === 'status' ? 0 : lines.length;
+          const { ms } = await measureCall(async () => {
+            counts.add(countedLines(tool, await call()));
+            return 0;
           });
           row[`${way} ms`] = formatMs(ms);
-          counts.add(count);
         }
         if (counts.size > 1) wrongAnswers.push(`${tool} gave ${[...counts].join(', then ')} lines.`);
         rows.push(row);
@@ -122,7 +126,7 @@ export function interfaces(size: keyof typeof SUBJECTS): Promise<Section> {
       title: `Each tool through each interface: ${subject.name}`,
       about: [
         `The tree is the source of ${subject.name} ${subject.version}, ${subject.files} files. Edits are dry runs, with their check for errors.`,
-        "HTTP includes the SDK's client, and the CLI a new process. All three must give as many lines.",
+        "HTTP includes the SDK's client, and the CLI a new process. All three must give as many lines, errors aside.",
         METHOD,
       ],
       rows,
