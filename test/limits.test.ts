@@ -1,9 +1,11 @@
 // Each row of docs/limits.md, in the built package, with a heap of 512 MB and the test's own time limit.
-// Those for a listing that hangs and for watches are in faults.test.ts and machine.test.ts.
+// The time for a listing is in faults.test.ts, and that for an edit's check in edit/refactoring.test.ts.
+
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { SPARE_WATCHES } from '../src/watch/events.ts';
 import { connect, PROJECT, rawServer, serveHttp } from './support/built.ts';
 import { document } from './support/config.ts';
 import { serve } from './support/http.ts';
@@ -181,6 +183,19 @@ test('further indexes are dropped when there are too many, and when they are not
   expect((await text('status')).match(/^also /gm)).toHaveLength(8);
   await vi.waitFor(async () => expect(await text('status')).not.toContain('also '), { timeout: 30_000, interval: 500 });
 });
+
+test.skipIf(process.platform !== 'linux')(
+  'further indexes leave most watches to the roots',
+  async () => {
+    const folders = Math.ceil(SPARE_WATCHES) + 100;
+    const { text, at } = await capped(times(folders, (place) => `../other/${place % 100}/${place}/`));
+    await text('search_in_project', { project_path: at('../other'), pattern: 'none' });
+    const [, watched, polled] = /^also [\s\S]*?(\d+) folders watched, (\d+) polled/m.exec(await text('status'));
+    expect(Number(watched)).toBeLessThanOrEqual(SPARE_WATCHES);
+    expect(Number(polled)).toBeGreaterThan(100);
+  },
+  300_000,
+);
 
 test('the log of changes', async () => {
   const { text, at } = await capped(many(2000, '#.py'));
