@@ -5,7 +5,6 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { SPARE_WATCHES } from '../src/watch/events.ts';
 import { connect, PROJECT, rawServer, serveHttp } from './support/built.ts';
 import { document } from './support/config.ts';
 import { serve } from './support/http.ts';
@@ -26,11 +25,11 @@ const shell = (script) => tool({ commands: [{ cmd: 'sh', args: ['-c', script] }]
 const withSource = (source, more) => config({ documents: [document('d.md', source)], ...more });
 const server = (name, command) => ({ languageServers: { [name]: { command } } });
 
-/** `isHurried` shortens the long timers. */
-async function capped(files, { settings = {}, isHurried = false, env } = {}) {
+/** `preload` names a script in support/. */
+async function capped(files, { settings = {}, preload, env } = {}) {
   const disk = folder(files);
   writeFileSync(join(process.env.FRESHET_HOME, 'settings.json'), JSON.stringify(settings));
-  const NODE_OPTIONS = isHurried ? `${CAP} --require "${join(PROJECT, 'test/support/hurry.cjs')}"` : CAP;
+  const NODE_OPTIONS = preload ? `${CAP} --require "${join(PROJECT, `test/support/${preload}.cjs`)}"` : CAP;
   return { ...disk, ...(await connect('2025', ['--root', disk.root], { env: { NODE_OPTIONS, ...env } })) };
 }
 
@@ -78,21 +77,21 @@ test.each([
     () => many(100, '#.rs'),
     ['diagnostics', {}],
     /Time ran out with 9\d of 100/,
-    { settings: server('rust', SLOW_SERVER), isHurried: true },
+    { settings: server('rust', SLOW_SERVER), preload: 'hurry' },
   ],
   [
     'the time to load',
     () => ({ 'a.py': 'a = 1' }),
     ['diagnostics', {}],
     /could not load.*no answer in 300 s/,
-    { settings: server('python', [process.execPath, '-e', 'process.stdin.resume()', '--']), isHurried: true },
+    { settings: server('python', [process.execPath, '-e', 'process.stdin.resume()', '--']), preload: 'hurry' },
   ],
   [
     'the time to answer',
     () => ({ 'a.rs': 'fn a() {}' }),
     ['find_references', { symbol: 'a' }],
     /text alone.*no answer in 300 s/,
-    { settings: server('rust', SLOW_SERVER), isHurried: true },
+    { settings: server('rust', SLOW_SERVER), preload: 'hurry' },
   ],
   ['the files of an edit', () => many(5100, '#', 'a'), swap({ files: '*' }), /at most 5000 files/],
   ['the bytes of an edit', () => many(4, '#', filled(20, 'a'.padEnd(9999))), swap({ files: '*' }), /64 MB together/],
@@ -131,7 +130,7 @@ test.each([
     READ,
     /took too long/,
   ],
-  ['the time of a command', () => shell('sleep 1000'), ['tool'], /timed out after 30 s/, { isHurried: true }],
+  ['the time of a command', () => shell('sleep 1000'), ['tool'], /timed out after 30 s/, { preload: 'hurry' }],
   ['the output of a command', () => shell('yes'), ['tool'], /passed 16 MB/],
   [
     'a file of a source',
@@ -165,7 +164,7 @@ test("a config's requests", async () => {
     ...(path !== '/silent' && { timeout: 20 }),
   }));
   const files = withSource({ type: 'github', repository: 'ann/app', sourcePaths: ['.'] }, { tools });
-  const hurried = await capped(files, { isHurried: true });
+  const hurried = await capped(files, { preload: 'hurry' });
   expect(await hurried.text('silent')).toContain('within 30 s');
   const { text } = await capped(files, { env: { GITHUB_API_URL: url } });
   expect(await text('large')).toContain('larger than 16 MB');
@@ -175,7 +174,7 @@ test("a config's requests", async () => {
 });
 
 test('further indexes are dropped when there are too many, and when they are not used', async () => {
-  const { text, at } = await capped(many(80, '../other/#/file'), { isHurried: true });
+  const { text, at } = await capped(many(80, '../other/#/file'), { preload: 'hurry' });
   for (let place = 0; place < 80; place++)
     expect(await text('search_in_project', { project_path: at(`../other/${place}`), pattern: 'file' })).toMatch(
       /file$/,
@@ -184,18 +183,12 @@ test('further indexes are dropped when there are too many, and when they are not
   await vi.waitFor(async () => expect(await text('status')).not.toContain('also '), { timeout: 30_000, interval: 500 });
 });
 
-test.skipIf(process.platform !== 'linux')(
-  'further indexes leave most watches to the roots',
-  async () => {
-    const folders = Math.ceil(SPARE_WATCHES) + 100;
-    const { text, at } = await capped(times(folders, (place) => `../other/${place % 100}/${place}/`));
-    await text('search_in_project', { project_path: at('../other'), pattern: 'none' });
-    const [, watched, polled] = /^also [\s\S]*?(\d+) folders watched, (\d+) polled/m.exec(await text('status'));
-    expect(Number(watched)).toBeLessThanOrEqual(SPARE_WATCHES);
-    expect(Number(polled)).toBeGreaterThan(100);
-  },
-  300_000,
-);
+test.skipIf(process.platform !== 'linux')('further indexes leave most watches to the roots', async () => {
+  const { text, at } = await capped(many(1000, '../other/#/'), { preload: 'few-watches' });
+  await text('search_in_project', { project_path: at('../other'), pattern: 'none' });
+  const [, watched, polled] = /^also .*?(\d+) folders watched, (\d+) polled/ms.exec(await text('status')).map(Number);
+  expect([watched > 90, watched <= 100, watched + polled]).toEqual([true, true, 1001]);
+});
 
 test('the log of changes', async () => {
   const { text, at } = await capped(many(2000, '#.py'));

@@ -9,13 +9,14 @@ import { kinOf } from '../code/mentions.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 import type { Draft } from './draft.ts';
-import { type Exposure, exposureOf } from './exposure.ts';
+import { exposureOf } from './exposure.ts';
 import { moduleNameOf } from './steps/modules.ts';
 
 export const MAX_CHECKED_FILES = 300;
 /** With more, it is a rename or a replacement, whose users are among the changed files. */
 const MAX_COMPARED_FILES = 12;
-const MAX_NAMES = 200;
+/** A search for more would be slow, and its pattern perhaps too long. */
+const NAMES_AT_ONCE = 60;
 const MAX_FIELDS = 20;
 const FEW_FILES = 4;
 
@@ -33,19 +34,17 @@ function importOf({ path, language }: SourceFile): string {
 
 /** The files with these names; then those with the aliases and the heirs that those give them, and so on. */
 async function usersOf(code: CodeCall, extensions: string[], start: string[]): Promise<string[]> {
-  const known = new Set<string>();
-  const users: string[] = [];
-  for (let names = [...new Set(start)]; names.length > 0 && users.length < MAX_CHECKED_FILES; ) {
-    if (names.length > MAX_NAMES)
-      code.gaps.add(`Only the users of ${MAX_NAMES} of ${names.length} changed symbols were checked.`);
-    for (const name of names) known.add(name);
-    const any = asWord(names.slice(0, MAX_NAMES).map(escapeRegExp).join('|'));
+  const known = new Set(start);
+  const waiting = [...known];
+  const users = new Set<string>();
+  while (waiting.length > 0 && users.size <= MAX_CHECKED_FILES) {
+    const any = asWord(waiting.splice(0, NAMES_AT_ONCE).map(escapeRegExp).join('|'));
     const found = await sourceFiles(
       await code.search(),
       extensions,
       contentPattern(any, { regex: true, case: 'sensitive' }),
     );
-    for (const path of found) users.push(path);
+    for (const path of found) users.add(path);
     const derived = new RegExp(
       `${any} as (\\w+)(?=\\s*[,}\\n])|\\b(?:class|interface|record|struct) (\\w+)\\b[^{;\\n]{0,200}?${any}`,
       'gu',
@@ -53,14 +52,14 @@ async function usersOf(code: CodeCall, extensions: string[], start: string[]): P
     const further = await mapFiles(code, found.slice(0, MAX_CHECKED_FILES), ({ text }) =>
       [...text.matchAll(derived)].map(([, alias, heir]) => alias ?? heir),
     );
-    names = [...new Set(further)].filter((name) => !known.has(name) && name !== 'const');
+    for (const name of further) if (name !== 'const' && known.size < known.add(name).size) waiting.push(name);
   }
-  return users;
+  return [...users];
 }
 
 /** Those that may declare one of the names too, as an implementation does. */
 async function fellowDeclarers(code: CodeCall, own: string[], names: string[]): Promise<string[]> {
-  const source = names.slice(0, MAX_NAMES).map(escapeRegExp).join('|');
+  const source = names.slice(0, NAMES_AT_ONCE).map(escapeRegExp).join('|');
   const found: string[][] = [];
   for (const { extensions, pattern } of source ? declaringPatterns({ source, isWhole: true, ignoresCase: false }) : [])
     if (own.includes(extensions[0])) found.push(await sourceFiles(await code.search(), extensions, pattern));
@@ -91,19 +90,7 @@ export async function affectedFiles(draft: Draft): Promise<string[]> {
   const [declarers, byName, byHolder, byField, importers]: string[][][] = [[], [], [], [], []];
   for (const [path, drafted] of compared.filter(([one]) => code.servers.definitionFor(one))) {
     const { own } = kinOf(code, path);
-    // A file that cannot be parsed may have changed in any way.
-    const {
-      names,
-      holders,
-      valueTypes = [],
-      byImport,
-    } = await exposureOf(draft, drafted).catch(
-      (): Exposure => ({
-        names: [],
-        holders: [],
-        byImport: true,
-      }),
-    );
+    const { names, holders, valueTypes, byImport } = await exposureOf(draft, drafted);
     const users = await usersOf(code, own, names);
     // The order matters only if time may run out.
     if (users.length > FEW_FILES) declarers.push(await fellowDeclarers(code, own, names));

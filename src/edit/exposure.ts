@@ -4,16 +4,18 @@ import { type Declaration, isFunction, qualifiedName } from '../code/syntax/mode
 import type { Draft, Drafted } from './draft.ts';
 
 /** How a file may depend on a change. */
-export interface Exposure {
+interface Exposure {
   /** Of what has changed. */
   names: string[];
   /** Of the types that hold that, where their users need not name it. */
   holders: string[];
   /** Of changed type aliases, whose values are used through fields that have that type. */
-  valueTypes?: string[];
+  valueTypes: string[];
   /** Whether merely importing the file may be enough. */
   byImport: boolean;
 }
+
+const ONLY_BY_IMPORT: Exposure = { names: [], holders: [], valueTypes: [], byImport: true };
 
 /** Whether its callers can only see its signature. */
 function statesItsType({ signature }: Declaration, { language }: SourceFile): boolean {
@@ -40,12 +42,12 @@ async function textOutsideSymbols(file: SourceFile): Promise<string> {
   return (text + file.text.slice(done)).replace(/\s+/g, '');
 }
 
-export async function exposureOf(draft: Draft, { before, after }: Drafted): Promise<Exposure> {
+async function exposureBySyntax(draft: Draft, { before, after }: Drafted): Promise<Exposure> {
   const file = (after ?? before) as SourceFile;
   // Only a file that includes it can see into a source file of C.
-  if (!file.language || /\.(c|cc|cpp|cxx)$/i.test(file.path)) return { names: [], holders: [], byImport: true };
+  if (!file.language || /\.(c|cc|cpp|cxx)$/i.test(file.path)) return ONLY_BY_IMPORT;
   if (before && draft.withNewSpelling(before.text) === after?.text)
-    return { names: draft.respelt.flat(), holders: [], byImport: false };
+    return { names: draft.respelt.flat(), holders: [], valueTypes: [], byImport: false };
   const old = new Map((before ? (await before.syntax()).declarations : []).map((one) => [qualifiedName(one), one]));
   const visible = (await changedSymbols(before, after)).filter(({ name, change, declaration }) => {
     const { head, body } = old.get(name) ?? {};
@@ -67,4 +69,9 @@ export async function exposureOf(draft: Draft, { before, after }: Drafted): Prom
     ),
     byImport: mayFlow || !before || !after || (await textOutsideSymbols(before)) !== (await textOutsideSymbols(after)),
   };
+}
+
+export function exposureOf(draft: Draft, drafted: Drafted): Promise<Exposure> {
+  // A file that cannot be parsed may have changed in any way.
+  return exposureBySyntax(draft, drafted).catch(() => ONLY_BY_IMPORT);
 }
