@@ -14,6 +14,7 @@ import type { Search } from '../search/view.ts';
 import { statAll } from '../tree/disk.ts';
 import { PathCache } from '../tree/table.ts';
 import type { CodeCall } from './call.ts';
+import { declaringPatterns, type NameSearch } from './declaring.ts';
 import { extensionOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import type { FileSyntax } from './syntax/model.ts';
@@ -38,6 +39,14 @@ export async function filesWith(search: Search, filter: Filter, pattern?: Conten
 
 export function sourceFiles(search: Search, extensions: string[], pattern?: ContentPattern): Promise<string[]> {
   return filesWith(search, extensionFilter(extensions), pattern);
+}
+
+/** The files with a line that might declare the name, in all languages or those with these extensions. */
+export async function declaringFiles(search: Search, wanted: NameSearch, within?: string[]): Promise<string[]> {
+  const found: string[][] = [];
+  for (const { extensions, pattern } of declaringPatterns(wanted))
+    if (!within || within.includes(extensions[0])) found.push(await sourceFiles(search, extensions, pattern));
+  return found.flat();
 }
 
 /** Adds the drafted files with these extensions to what the indexes have found. */

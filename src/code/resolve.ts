@@ -6,7 +6,15 @@ import { escapeRegExp } from '../base/glob.ts';
 import { isWithin } from '../base/paths.ts';
 import { listSome, nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import { MAX_PARSED_FILES, mapFiles, mapParsed, offsetsOfWord, sourceFiles, withDrafted } from './candidates.ts';
+import {
+  declaringFiles,
+  MAX_PARSED_FILES,
+  mapFiles,
+  mapParsed,
+  offsetsOfWord,
+  sourceFiles,
+  withDrafted,
+} from './candidates.ts';
 import { declaringInC, declaringPatterns } from './declaring.ts';
 import { extensionsOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
@@ -23,10 +31,7 @@ export async function declarationsNear(
   options: { path?: string; isWhole: boolean; ignoresCase: boolean; orWholeIfOver?: number; onlyNames?: boolean },
   keep: (declaration: Declaration) => boolean,
 ): Promise<Part[]> {
-  const search = await code.search(options.path);
-  const paths: string[] = [];
-  for (const { extensions, pattern } of declaringPatterns({ ...options, source }))
-    for (const path of await sourceFiles(search, extensions, pattern)) paths.push(path);
+  const paths = await declaringFiles(await code.search(options.path), { ...options, source });
   if (paths.length > (options.orWholeIfOver ?? paths.length)) {
     code.gaps.add(
       `${paths.length} files hold that text, so only those with it as a whole word were parsed. Pass path, or a longer name.`,

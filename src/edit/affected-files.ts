@@ -3,8 +3,7 @@
 import { basename } from 'node:path';
 import { escapeRegExp } from '../base/glob.ts';
 import type { CodeCall } from '../code/call.ts';
-import { mapFiles, mapParsed, sourceFiles } from '../code/candidates.ts';
-import { declaringPatterns } from '../code/declaring.ts';
+import { declaringFiles, mapFiles, mapParsed, sourceFiles } from '../code/candidates.ts';
 import { kinOf } from '../code/mentions.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
@@ -60,10 +59,7 @@ async function usersOf(code: CodeCall, extensions: string[], start: string[]): P
 /** Those that may declare one of the names too, as an implementation does. */
 async function fellowDeclarers(code: CodeCall, own: string[], names: string[]): Promise<string[]> {
   const source = names.slice(0, NAMES_AT_ONCE).map(escapeRegExp).join('|');
-  const found: string[][] = [];
-  for (const { extensions, pattern } of source ? declaringPatterns({ source, isWhole: true, ignoresCase: false }) : [])
-    if (own.includes(extensions[0])) found.push(await sourceFiles(await code.search(), extensions, pattern));
-  return found.flat();
+  return source ? declaringFiles(await code.search(), { source, isWhole: true, ignoresCase: false }, own) : [];
 }
 
 /** The fields that these files declare with one of the types. */
