@@ -106,15 +106,13 @@ async function findingsOn(
   return found.flat();
 }
 
-/** What a server has said of its project files, such as a bad option in `tsconfig.json`. */
-async function projectFindings(server: LoadedServer): Promise<Finding[]> {
+/** What a server has said of these project files, such as a bad option in `tsconfig.json`. */
+async function projectFindings(server: LoadedServer, isWanted: (projectFile: string) => boolean): Promise<Finding[]> {
   await server.learn();
-  return [...(server.plan.projectErrors ?? [])].map((text) => {
-    const [, path, line, column, code, message] = /^(.*?)\((\d+),(\d+)\): (?:error (\w+): )?(.*)/.exec(
-      text,
-    ) as RegExpExecArray;
-    return { path, line: Number(line), column: Number(column), severity: 'error', code, message };
-  });
+  const errors = [...(server.plan.projectErrors ?? [])].flatMap(([file, own]) => (isWanted(file) ? own : []));
+  // Several projects may extend one file.
+  const distinct = new Map(errors.map((error) => [JSON.stringify(error), error]));
+  return [...distinct.values()].map((error) => ({ ...error, severity: 'error' }));
 }
 
 /** Those of `findings` that `others` lacks. Lines move, so only the file and the words count. */
@@ -142,11 +140,11 @@ async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
   return [...groups.values()];
 }
 
-/** With `earlier`, only what those versions of the changed files did not give. */
+/** With `earlier`, only what those versions of the changed files did not give. `projects` adds the errors of project files. */
 export async function findingsFor(
   code: CodeCall,
   paths: string[],
-  options: { earlier?: SourceFile[]; withProjects: boolean; limit: TimeLimit },
+  options: { earlier?: SourceFile[]; projects?: (projectFile: string) => boolean; limit: TimeLimit },
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
   const groups = await byServer(code, paths);
@@ -166,7 +164,9 @@ export async function findingsFor(
               ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
               : [];
           const now = notAmong(await findingsOn(code, server, group, limit), before);
-          return options.withProjects && !options.earlier ? [...(await projectFindings(server)), ...now] : now;
+          return options.projects && !options.earlier
+            ? [...(await projectFindings(server, options.projects)), ...now]
+            : now;
         }),
       );
     } catch (error) {

@@ -32,10 +32,7 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
   const paths = affected.slice(0, MAX_CHECKED_FILES);
   const skipped = new Set(affected.slice(MAX_CHECKED_FILES));
   const errorsIn = async (code: CodeCall): Promise<Finding[]> => {
-    const findings = await findingsFor(code, paths, {
-      withProjects: false,
-      limit: { ms: PASS_LIMIT_MS, skipped },
-    });
+    const findings = await findingsFor(code, paths, { limit: { ms: PASS_LIMIT_MS, skipped } });
     return findings.filter(({ severity }) => severity === 'error');
   };
   const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));

@@ -38,6 +38,20 @@ describe('typescript', () => {
     expect(await box.server()).toMatchObject({ reload_pending: false, reloads: 2 });
   });
 
+  test('a folder gets the errors of its own configs and of those that they extend, and no others', async () => {
+    const extending = '{"extends": "../shared/base.json"}';
+    const box = open('typescript', {
+      'shared/base.json': '{"compilerOptions":\n{"target": "es1"}}',
+      'a/tsconfig.json': extending,
+      'b/tsconfig.json': extending,
+      'c/tsconfig.json': '{"compilerOptions": {"strikt": true}}',
+      'c/src/c.ts': 'export {};',
+    });
+    expect(await box.errors({ path: 'a' })).toEqual(['shared/base.json:2']);
+    expect(await box.errors({ path: 'c/src' })).toEqual(['c/tsconfig.json:1']);
+    expect(await box.errors()).toEqual(['c/tsconfig.json:1', 'shared/base.json:2']);
+  });
+
   test('a use that no project covers is found, and one that cannot be resolved is named', async () => {
     const box = open('typescript', {
       'loose/x.js': "import { add as plus } from '../a/lib';\nplus(1);",

@@ -26,6 +26,14 @@ export interface Inputs {
   sources: string[];
 }
 
+export interface ProjectError {
+  path: string;
+  line: number;
+  column: number;
+  code?: string;
+  message: string;
+}
+
 /** One load of a root. */
 export interface Plan {
   args: string[];
@@ -49,8 +57,8 @@ export interface Plan {
   takenIn?(connection: Connection, changes: Change[]): Promise<unknown> | undefined;
   /** Why the server cannot answer for this file, if it cannot. */
   obstacle?(path: string): string | undefined;
-  /** Errors in the project files, as `path(line,column): message`. `laterInputs` fills it. */
-  projectErrors?: Set<string>;
+  /** For each project file, its errors and those of the files that it builds on. `laterInputs` fills it. */
+  projectErrors?: Map<string, ProjectError[]>;
   /** What keeps answers from being whole, each with its remedy. */
   problems?: Set<string>;
 }

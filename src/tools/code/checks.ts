@@ -83,20 +83,17 @@ export const diagnostics = defineListTool({
     const limit = { ms, skipped: (page.offset > 0 && skippedFiles.get(call.caller, key)) || new Set<string>() };
     skippedFiles.set(call.caller, key, limit.skipped);
     const place = path?.trim() ? await code.readable(path) : undefined;
-    const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), {
-      earlier,
-      limit,
-      withProjects: place?.isFolder ?? true,
-    });
+    const isInOrAbove = (projectFile: string): boolean =>
+      !place || isWithin(place.path, projectFile) || isWithin(dirname(projectFile), place.path);
+    const projects = !place || place.isFolder ? isInOrAbove : undefined;
+    const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), { earlier, limit, projects });
     if (limit.skipped.size > 0) {
       const [first] = limit.skipped;
       code.gaps.add(
         `Time ran out with ${limit.skipped.size} of ${paths.length} files unchecked, from ${code.display(first)} on. Pass path${earlier ? '' : ', or call again to go on'}.`,
       );
     }
-    // A project file counts if it is in the folder, or above it.
     const found = all
-      .filter((one) => !place || isWithin(place.path, one.path) || isWithin(dirname(one.path), place.path))
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
       .sort(
         (a, b) =>

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { foldersUpFrom, isWithin } from '../../../base/paths.ts';
 import { readSmallText } from '../../../tree/disk.ts';
 import { extensionsOf } from '../../languages.ts';
-import type { Inputs, Project, ServerDefinition } from '../definition.ts';
+import type { Inputs, Project, ProjectError, ServerDefinition } from '../definition.ts';
 import { outputOf } from '../programs.ts';
 import { anchorsOf, isUnwatched } from '../project-files.ts';
 
@@ -36,12 +36,28 @@ async function relatedConfigs(configs: string[]): Promise<string[]> {
   return [...all];
 }
 
+function configErrorsIn(output: string, root: string): ProjectError[] {
+  return [...output.matchAll(/^(.+\.json)\((\d+),(\d+)\): (?:error (\w+): )?(.*)/gm)].map(
+    ([, path, line, column, code, message]) => ({
+      path: resolve(root, path),
+      line: Number(line),
+      column: Number(column),
+      code,
+      message,
+    }),
+  );
+}
+
 /** The server does not say which files it has read, and the compiler does. */
-async function outsideInputs({ root, program }: Project, configs: string[], errors: Set<string>): Promise<Inputs> {
+async function outsideInputs(
+  { root, program }: Project,
+  configs: string[],
+  errors: Map<string, ProjectError[]>,
+): Promise<Inputs> {
   const sources = new Set<string>();
   for (const config of configs) {
     const { out } = await outputOf(program, ['--project', config, '--listFilesOnly', '--pretty', 'false'], root);
-    for (const [, path, rest] of out.matchAll(/^(.+\.json)(\(\d+,\d+\): .*)/gm)) errors.add(resolve(root, path) + rest);
+    errors.set(config, configErrorsIn(out, root));
     for (const path of out
       .split(/\r?\n/)
       .filter((line) => /^(\/|\w:)/.test(line) && !line.includes('): error '))
@@ -73,7 +89,7 @@ export const typescript: ServerDefinition = {
     const markers = [...packages].flatMap((folder) =>
       INSTALL_MARKERS.map((name) => join(folder, 'node_modules', name)),
     );
-    const projectErrors = new Set<string>();
+    const projectErrors = new Map<string, ProjectError[]>();
     return {
       projectErrors,
       args: ['--lsp', '--stdio'],
