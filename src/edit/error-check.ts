@@ -14,13 +14,12 @@ export interface ErrorChanges {
   checkedFiles: number;
 }
 
-/**
- * In untyped code, pyright's errors depend on the order in which it has met the files. A change makes it start afresh,
- * so the look before the edit gets one too: a last line that is blank.
- */
+/** A server that the edit will make start afresh must do so for the look before it too. A blank last line does that. */
 function beforeTheEdit({ onDisk, changed }: Draft): CodeCall {
   const nudged = changed.flatMap(([path, { before }]) =>
-    before?.language?.id === 'python' ? new SourceFile(path, Buffer.from(`${before.text}\n`)) : [],
+    before && onDisk.servers.definitionFor(path)?.errorsDependOnOrder
+      ? new SourceFile(path, Buffer.from(`${before.text}\n`))
+      : [],
   );
   return { ...onDisk, drafted: () => nudged };
 }

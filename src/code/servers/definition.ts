@@ -83,5 +83,9 @@ export interface ServerDefinition {
   knowsOnlyOpenFiles?: boolean;
   /** The code of the error with which it gives up on the rest of a file. */
   givesUpWith?: string;
+  /** Its errors depend on the order in which it has met the files, and any change makes it start afresh. */
+  errorsDependOnOrder?: boolean;
+  /** It leaves some references out of a rename, in a language where the bare new name will do for each. */
+  renamesInPart?: boolean;
   plan(project: Project): Promise<Plan>;
 }

@@ -94,8 +94,7 @@ async function collectEdits(
       add(file, fresh);
     }
     if (site === first || overlaps(site.file.path, site.at, site.at + name.length + 1)) continue;
-    // pyright renames nothing in a file that its config leaves out. Python has no shorthand, so the name itself will do.
-    if (site.file.language?.id !== 'python')
+    if (!server.definition.renamesInPart)
       throw new UserError(
         `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
       );

@@ -47,6 +47,10 @@ export const python: ServerDefinition = {
   install: (folder) => ({ command: ['npm', 'install', '--prefix', folder, '--ignore-scripts', 'pyright@1.1.414'] }),
   needsTrust: true,
   opening: 'needed',
+  // In untyped code.
+  errorsDependOnOrder: true,
+  // It renames nothing in a file that its config leaves out.
+  renamesInPart: true,
   async plan({ root }) {
     const environments = [join(root, '.venv'), join(root, 'venv'), process.env.VIRTUAL_ENV ?? []].flat();
     const own = environments.map((folder) =>
