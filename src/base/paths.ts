@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { dirname, sep } from 'node:path';
+import { dirname, extname, sep } from 'node:path';
 
 /** `path.join` for one name, without normalising. */
 export function childPath(folder: string, name: string): string {
@@ -20,6 +20,10 @@ export function isWithin(folder: string, path: string): boolean {
 /** The folder and all above it. */
 export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
+export function withoutExtension(path: string): string {
+  return path.slice(0, path.length - extname(path).length);
 }
 
 export function withSlashes(path: string): string {

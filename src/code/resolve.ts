@@ -3,7 +3,7 @@
 import { sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
-import { isWithin } from '../base/paths.ts';
+import { isWithin, withoutExtension } from '../base/paths.ts';
 import { listSome, nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import {
@@ -58,8 +58,7 @@ export function endsWithNames(
   fold = (name: string): string => name,
 ): boolean {
   const own = [...declaration.containers, declaration.name];
-  const modules = file.path
-    .replace(/\.\w+$/, '')
+  const modules = withoutExtension(file.path)
     .split(sep)
     .filter((name) => !/^(index|__init__|mod)$/.test(name));
   const ends = (all: string[]): boolean =>

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { escapeRegExp } from '../base/glob.ts';
+import { withoutExtension } from '../base/paths.ts';
 import type { CodeCall } from '../code/call.ts';
 import { declaringFiles, mapFiles, mapParsed, sourceFiles } from '../code/candidates.ts';
 import { kinOf } from '../code/mentions.ts';
@@ -21,11 +22,11 @@ const FEW_FILES = 4;
 
 /** A pattern for the lines with which other files import this one. */
 function importOf({ path, language }: SourceFile): string {
-  const name = escapeRegExp(moduleNameOf(path));
   if (language?.family === 'c') return asWord(escapeRegExp(basename(path)));
+  const name = escapeRegExp(moduleNameOf(path));
   if (language?.family === 'typescript')
     return `["'/](?:${name}${basename(path).startsWith('index.') ? '|index|\\.\\.?' : ''})(?:\\.\\w+)*/?["']`;
-  if (language?.id !== 'python') return asWord(name.replace(/\\\.\w+$/, ''));
+  if (language?.id !== 'python') return asWord(escapeRegExp(withoutExtension(basename(path))));
   // In an import, in a list of imported names, or before a member.
   const fromOwnPackage = basename(path).startsWith('__init__') ? '|^\\s*from \\.+ ' : '';
   return `^\\s*(?:(?:from|import)\\s.*|[\\w\\s,]*,\\s*)?${asWord(name)}|\\.${name}\\.${fromOwnPackage}`;

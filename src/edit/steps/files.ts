@@ -1,11 +1,11 @@
 /** Edits of whole files. */
 
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, extname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
-import { isWithin } from '../../base/paths.ts';
+import { isWithin, withoutExtension } from '../../base/paths.ts';
 import { isBinary, listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
 import { mentionsOf, placeOf } from '../../code/mentions.ts';
@@ -132,10 +132,6 @@ async function followInPython(draft: Draft, from: string, moves: Map<string, str
     });
     draft.splice(file, splices);
   }
-}
-
-function withoutExtension(path: string): string {
-  return path.slice(0, path.length - extname(path).length);
 }
 
 function filesBelow(folder: string, vacated: string[]): string[] {

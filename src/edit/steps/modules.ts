@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { withSlashes } from '../../base/paths.ts';
 
+/** A path or a specifier as a module. Only these endings go: the one in `./user.service` is part of the name. */
 const bare = (path: string): string => path.replace(/\.([cm]?[jt]sx?|pyi?)$/, '').replace(/[\\/](index|__init__)$/, '');
 
 /** The last name of the module that a file is: its own, or its folder's. */
