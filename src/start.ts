@@ -14,6 +14,14 @@ const MAX_CACHE_BYTES = 32 * 2 ** 20;
 /** By then a server has run what it needs to start. */
 const SAVE_AFTER_MS = 2000;
 
+/**
+ * With much memory in the machine, V8 lets its heap grow to four times what is live, so a busy server swings by 100 MB.
+ * Saved code, Node's own too, is good only for the flags that it was made with, so this comes after the start.
+ */
+function holdHeapDown(): void {
+  process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=50');
+}
+
 async function start(path: string): Promise<void> {
   const source = readFileSync(path);
   // V8 saves only the functions that have run, so each command has its own.
@@ -32,7 +40,7 @@ async function start(path: string): Promise<void> {
     saving ??= cache.write([script.createCachedData()]);
     return saving;
   };
-  setTimeout(save, SAVE_AFTER_MS).unref();
+  setTimeout(() => save().then(holdHeapDown), SAVE_AFTER_MS).unref();
 
   const program = { exports: {} as typeof import('./cli/main.ts') };
   script.runInThisContext()(program, createRequire(path), path, dirname(path));
