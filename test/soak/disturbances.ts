@@ -30,9 +30,12 @@ export function disturbancesOf({ root, random, call, tally, pid }) {
       await expectListed('branch');
     },
     async () => {
-      const script = 'rm -rf burst/*; mkdir burst/$0; for n in $(seq $0); do echo $n > burst/$0/$n; done';
-      await run('sh', '-c', script, `${1 + random.below(300)}`);
+      // Sources under names never used before: whatever is kept of a file that has gone will pile up.
+      const script = 'rm -rf burst/*; mkdir burst/$0; for n in $(seq $1); do echo "fn f$n() {}" > burst/$0/$n.rs; done';
+      const count = 1 + random.below(300);
+      await run('sh', '-c', script, `${random.below(1e9)}`, `${count}`);
       await expectListed('burst');
+      assert.equal((await call('find_symbol', { query: '^f', regex: true, path: 'burst' })).total_found, count);
     },
     async () => {
       await run(

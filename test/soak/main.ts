@@ -89,16 +89,20 @@ async function keepDoing(name, at, tasksOf, pauseMs) {
   await client.close();
 }
 
-/** The log of changes is bounded, but would take half an hour to reach its full size. */
-async function fillChangeLog() {
+/** The log of changes and the earlier versions of sources are bounded, but would take the whole run to fill. */
+async function fillHistory() {
   const client = await httpClient('2026', server.url);
-  const logged = async () => (await client.callTool({ name: 'status' })).structuredContent.changes;
-  while ((await logged()) < 100_000)
-    for (let file = 0; file < 1000; file++) writeFileSync(join(root, `burst/${file}`), 'x');
+  for (let round = 0; round < 70; round++) {
+    const folder = join(root, `burst/early${round}`);
+    mkdirSync(folder);
+    for (let file = 0; file < 1000; file++) writeFileSync(join(folder, `${file}.rs`), 'fn f() {}');
+    await client.callTool({ name: 'changes', arguments: { max_results: 1 } });
+    rmSync(folder, { recursive: true });
+  }
   await client.close();
 }
 
-if (isLong) await fillChangeLog();
+if (isLong) await fillHistory();
 const deadline = Date.now() + seconds * 1000;
 const samples = [];
 const children = new Map();
