@@ -1,3 +1,5 @@
+import { LRUCache } from 'lru-cache';
+
 export function addTo<T, Key>(groups: Map<Key, T[]>, key: Key, item: T): void {
   if (groups.get(key)?.push(item) === undefined) groups.set(key, [item]);
 }
@@ -7,6 +9,11 @@ export function grouped<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   const groups = new Map<Key, T[]>();
   for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
+}
+
+/** Keeps only so many values. With the library's `max`, room for all of them would be taken at once. */
+export function lastUsed<Value extends NonNullable<unknown>>(most: number): LRUCache<string, Value> {
+  return new LRUCache({ maxSize: most, sizeCalculation: () => 1 });
 }
 
 /** How many of these ascending numbers are at most `limit`. */

@@ -1,11 +1,13 @@
 /** Earlier versions of source files, so that a cursor can be answered in symbols and in new errors. */
 import { basename, dirname } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { Pacer } from '../base/async.ts';
 import { readSmallFile } from '../tree/disk.ts';
 import { git } from '../tree/git.ts';
 import { PathCache } from '../tree/table.ts';
 import type { Change, ChangeLog } from '../watch/change-log.ts';
 import type { LiveTree } from '../watch/live-tree.ts';
+import { unshared, weightOf } from './kept-bytes.ts';
 import { languageOf } from './languages.ts';
 import { SourceFile } from './source-file.ts';
 import { type Declaration, qualifiedName } from './syntax/model.ts';
@@ -23,13 +25,20 @@ export interface Earlier {
 }
 
 export class SourceHistory {
-  /** Each with the cursor at which it was read. The path that was read longest ago comes first. */
-  private readonly versions = new Map<string, { cursor: number; bytes: Buffer }[]>();
+  /** Each with the cursor at which it was read. */
+  private readonly versions: LRUCache<string, { cursor: number; bytes: Buffer }[]>;
   private readonly cursors = new WeakMap<LiveTree, number>();
   private work: Promise<void> = Promise.resolve();
-  private bytes = 0;
 
-  constructor(private readonly log: ChangeLog) {}
+  constructor(
+    private readonly log: ChangeLog,
+    maxSize = MAX_BYTES,
+  ) {
+    this.versions = new LRUCache({
+      maxSize,
+      sizeCalculation: (versions) => versions.reduce((sum, { bytes }) => sum + weightOf(bytes), 0),
+    });
+  }
 
   /** Keeps the tree's sources as they are now. Call it before giving out a cursor. */
   record(tree: LiveTree): Promise<void> {
@@ -72,11 +81,11 @@ export class SourceHistory {
       .changes.filter(({ root, ignored }) => root === tree.path && !ignored);
     const read = new Map<string, Buffer>();
     const pacer = new Pacer();
-    let room = MAX_BYTES;
+    let room = this.versions.maxSize;
     for (const path of new Set([...all, ...changed.slice(-MAX_ENTRIES).map((change) => change.path)])) {
       const bytes = room > 0 && languageOf(path) && (await readSmallFile(path, MAX_FILE_BYTES));
-      if (bytes) read.set(path, bytes);
-      room -= bytes ? bytes.length : 0;
+      if (bytes) read.set(path, unshared(bytes));
+      room -= bytes ? weightOf(bytes) : 0;
       if (pacer.due) await pacer.pause();
     }
     if (read.size === 0) return;
@@ -84,20 +93,7 @@ export class SourceHistory {
     (await tree.snapshot()).release();
     for (const { path } of this.log.since(cursor).changes) read.delete(path);
     for (const [path, bytes] of read)
-      this.keep(path, [...this.take(path).slice(1 - VERSIONS_PER_FILE), { cursor, bytes }]);
-    for (const path of this.versions.keys()) if (this.bytes > MAX_BYTES) this.take(path);
-  }
-
-  private take(path: string): { cursor: number; bytes: Buffer }[] {
-    const versions = this.versions.get(path) ?? [];
-    this.versions.delete(path);
-    for (const { bytes } of versions) this.bytes -= bytes.length;
-    return versions;
-  }
-
-  private keep(path: string, versions: { cursor: number; bytes: Buffer }[]): void {
-    this.versions.set(path, versions);
-    for (const { bytes } of versions) this.bytes += bytes.length;
+      this.versions.set(path, [...(this.versions.get(path) ?? []).slice(1 - VERSIONS_PER_FILE), { cursor, bytes }]);
   }
 }
 

@@ -1,4 +1,6 @@
 /** What a caller was last shown of each file, so that an edit can tell whether its target has changed since. */
+import { lastUsed } from '../base/collections.ts';
+import { weightOf } from './kept-bytes.ts';
 import type { SourceFile } from './source-file.ts';
 import { versionOf } from './source-file.ts';
 import type { Part } from './symbols.ts';
@@ -41,7 +43,7 @@ interface Showings {
 }
 
 export class Shown {
-  private readonly records = new Map<string, Showings>();
+  private readonly records = lastUsed<Showings>(MAX_FILES);
   private unsortedBytes = 0;
 
   /** A crowd is many clients that cannot be told apart. Any of them may still hold an earlier version of a symbol. */
@@ -50,22 +52,20 @@ export class Shown {
   /** `isFile`: it was read as a file, and not as a symbol. */
   add(file: SourceFile, span: Span, isFile: boolean): void {
     const record = this.records.get(file.path) ?? ({ versions: new Map(), unsorted: [] } as Showings);
-    this.records.delete(file.path);
     this.records.set(file.path, record);
     if (isFile) record.versions.set(WHOLE_FILE, file.version);
     if (!record.versions.has(ALL_TEXT) || span[1] - span[0] >= file.text.length)
       record.versions.set(ALL_TEXT, file.version);
-    for (const path of this.records.keys()) if (this.records.size > MAX_FILES) this.records.delete(path);
     if (!file.language) return;
     record.unsorted.push({ file, span });
-    this.unsortedBytes += file.bytes.length;
+    this.unsortedBytes += weightOf(file.bytes);
     if (this.unsortedBytes < MAX_UNSORTED_BYTES) return;
     this.unsortedBytes = 0;
-    for (const [path, { unsorted }] of this.records) if (unsorted.length > 0) void this.versionsOf(path);
+    for (const [path, { unsorted }] of [...this.records]) if (unsorted.length > 0) void this.versionsOf(path);
   }
 
   async versionsOf(path: string): Promise<Map<string, string> | undefined> {
-    const record = this.records.get(path);
+    const record = this.records.peek(path);
     while (record?.unsorted.length) {
       const [showing] = record.unsorted;
       const versions = await versionsIn(showing.file, showing.span);

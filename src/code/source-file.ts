@@ -4,6 +4,7 @@ import { countUpTo } from '../base/collections.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { decodeAs, decodeText, encodingOf } from '../base/text.ts';
 import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
+import { unshared } from './kept-bytes.ts';
 import { type Language, languageOf } from './languages.ts';
 import type { Measures } from './syntax/measure.ts';
 import type { FileSyntax, Span } from './syntax/model.ts';
@@ -27,6 +28,7 @@ export function versionOf(contents: string | Uint8Array): string {
 
 /** One version of one file. It never changes, so what is computed from it is kept with it. */
 export class SourceFile {
+  readonly bytes: Buffer;
   /** Without the byte order mark, and with the line ends that the file has. */
   readonly text: string;
   /** What is not valid UTF-8 is read as Windows-1252, in which any bytes are text, and can be written back. */
@@ -38,8 +40,9 @@ export class SourceFile {
 
   constructor(
     readonly path: string,
-    readonly bytes: Buffer,
+    bytes: Buffer,
   ) {
+    this.bytes = unshared(bytes);
     this.encoding = encodingOf(bytes) === 'utf-8' && !isUtf8(bytes) ? 'windows-1252' : encodingOf(bytes);
     this.text = this.encoding === 'windows-1252' ? decodeAs(this.encoding, bytes) : decodeText(bytes);
     this.language = languageOf(path, this.text);

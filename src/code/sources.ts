@@ -1,17 +1,25 @@
+import { LRUCache } from 'lru-cache';
 import { UserError } from '../base/errors.ts';
 import { isKind, readSmallFile, statOne } from '../tree/disk.ts';
 import { NO_STAMP, settledStamp, stampOf } from '../tree/stamps.ts';
 import { Kind } from '../tree/table.ts';
+import type { ChangeLog } from '../watch/change-log.ts';
+import { weightOf } from './kept-bytes.ts';
 import { SourceFile } from './source-file.ts';
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
-const MAX_KEPT_BYTES = 32 * 2 ** 20;
+/** Room for all that one call may parse. */
+const MAX_KEPT_BYTES = 40 * 2 ** 20;
 
 /** Reads files as they are now. While a file's bytes stay the same, so does its object, with its syntax. */
 export class Sources {
-  /** Least recently used first. */
-  private readonly kept = new Map<string, { stamp: number; file: SourceFile }>();
-  private bytes = 0;
+  private readonly kept = new LRUCache<string, { stamp: number; file: SourceFile }>({
+    maxSize: MAX_KEPT_BYTES,
+    sizeCalculation: ({ file }) => weightOf(file.bytes),
+  });
+  private cursor = 0;
+
+  constructor(private readonly log: ChangeLog) {}
 
   /** Undefined if nothing is there. The caller has checked that the path may be read. */
   async read(path: string): Promise<SourceFile | undefined> {
@@ -32,17 +40,12 @@ export class Sources {
 
   /** Offers a version that has just been written. It is used if the disk turns out to agree. */
   keep(file: SourceFile, stamp = NO_STAMP): void {
-    this.drop(file.path);
+    this.dropDeleted();
     this.kept.set(file.path, { stamp, file });
-    this.bytes += file.bytes.length;
-    for (const path of this.kept.keys()) {
-      if (this.bytes <= MAX_KEPT_BYTES) break;
-      this.drop(path);
-    }
   }
 
-  private drop(path: string): void {
-    this.bytes -= this.kept.get(path)?.file.bytes.length ?? 0;
-    this.kept.delete(path);
+  private dropDeleted(): void {
+    for (const { kind, path } of this.log.since(this.cursor).changes) if (kind === 'deleted') this.kept.delete(path);
+    this.cursor = this.log.end;
   }
 }

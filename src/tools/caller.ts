@@ -1,3 +1,5 @@
+import type { LRUCache } from 'lru-cache';
+import { lastUsed } from '../base/collections.ts';
 import { Shown } from '../code/shown.ts';
 
 /** Who is asking. What one client has read, or has begun to page through, says nothing of another. */
@@ -15,8 +17,8 @@ export class Caller {
 }
 
 /** What a tool keeps between the pages of a reply: the last few for each caller. */
-export class PageMemory<Value> {
-  private readonly byCaller = new WeakMap<Caller, Map<string, Value>>();
+export class PageMemory<Value extends NonNullable<unknown>> {
+  private readonly byCaller = new WeakMap<Caller, LRUCache<string, Value>>();
 
   constructor(private readonly most: number) {}
 
@@ -25,10 +27,7 @@ export class PageMemory<Value> {
   }
 
   set(caller: Caller, key: string, value: Value): void {
-    const kept = this.byCaller.get(caller) ?? new Map<string, Value>();
-    this.byCaller.set(caller, kept);
-    kept.delete(key);
-    kept.set(key, value);
-    for (const oldest of kept.keys()) if (kept.size > this.most) kept.delete(oldest);
+    const kept = this.byCaller.get(caller) ?? lastUsed<Value>(this.most);
+    this.byCaller.set(caller, kept.set(key, value));
   }
 }

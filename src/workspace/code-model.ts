@@ -9,12 +9,13 @@ import type { Workspace } from './workspace.ts';
 
 /** What a workspace keeps of code between requests. */
 export class CodeModel {
-  readonly sources = new Sources();
+  readonly sources: Sources;
   readonly history: SourceHistory;
   readonly servers: LanguageServers;
 
   constructor(workspace: Workspace, build: { solution?: string; configuration?: string }) {
     const { changes } = workspace;
+    this.sources = new Sources(changes);
     this.history = new SourceHistory(changes);
     this.servers = new LanguageServers({
       ...build,
