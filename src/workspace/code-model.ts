@@ -40,6 +40,7 @@ export function codeCall(reading: Reading, root: string | undefined): CodeCall {
     gaps,
     notes: new Set(),
     async search(path) {
+      signal.throwIfAborted();
       const known = searches.get(path) ?? reading.searchContents(path, { root });
       searches.set(path, known);
       const search = await known;

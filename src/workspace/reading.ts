@@ -33,6 +33,7 @@ export class Reading {
   /** What the request is busy with, for progress reports. */
   activity: () => string = () => 'Working';
   private readonly held: Promise<Snapshot>[] = [];
+  private isReleased = false;
 
   constructor(
     readonly workspace: Workspace,
@@ -43,6 +44,8 @@ export class Reading {
 
   /** For a caller that shows no entries: nothing is hidden. */
   barrier(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
+    // Work may outlive a cancelled call. Nobody would release its snapshot, and the table would never shrink again.
+    if (this.isReleased) return Promise.reject(new UserError('The call has ended.'));
     const snapshot = tree.snapshot(freshness);
     this.held.push(snapshot);
     this.activity = () => `${tree.ready ? 'Searching' : 'Indexing'} ${tree.path}: ${tree.table.liveCount} entries`;
@@ -117,6 +120,7 @@ export class Reading {
   }
 
   release(): void {
+    this.isReleased = true;
     const ignore = (): void => {};
     for (const snapshot of this.held.splice(0)) snapshot.then((taken) => taken.release(), ignore);
   }

@@ -99,6 +99,7 @@ export class Session {
         for (let tries = 1; ; tries++) {
           signal.throwIfAborted();
           const server = await this.caughtUp();
+          signal.throwIfAborted();
           try {
             const answer = await ask(server);
             if (!server.connection.ending) return answer;
