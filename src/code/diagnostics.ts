@@ -109,7 +109,9 @@ async function findingsOn(
 /** What a server has said of these project files, such as a bad option in `tsconfig.json`. */
 async function projectFindings(server: LoadedServer, isWanted: (projectFile: string) => boolean): Promise<Finding[]> {
   await server.learn();
-  const errors = [...(server.plan.projectErrors ?? [])].flatMap(([file, own]) => (isWanted(file) ? own : []));
+  const errors = [...(server.plan.projectErrors ?? [])].flatMap(([file, own]) =>
+    own.filter(({ path }) => isWanted(file) || isWanted(path)),
+  );
   // Several projects may extend one file.
   const distinct = new Map(errors.map((error) => [JSON.stringify(error), error]));
   return [...distinct.values()].map((error) => ({ ...error, severity: 'error' }));

@@ -46,8 +46,9 @@ describe('typescript', () => {
       'b/tsconfig.json': extending,
       'c/tsconfig.json': '{"compilerOptions": {"strikt": true}}',
       'c/src/c.ts': 'export {};',
+      'shared/s.ts': 'export {};',
     });
-    expect(await box.errors({ path: 'a' })).toEqual(['shared/base.json:2']);
+    for (const path of ['a', 'shared']) expect(await box.errors({ path })).toEqual(['shared/base.json:2']);
     expect(await box.errors({ path: 'c/src' })).toEqual(['c/tsconfig.json:1']);
     expect(await box.errors()).toEqual(['c/tsconfig.json:1', 'shared/base.json:2']);
   });
