@@ -14,7 +14,9 @@ const MAX_THREADS = 24;
 const KEPT_THREADS = 2;
 const SPARE_THREAD_MS = 10_000;
 
+/** The longest idle first. */
 const idle: Worker[] = [];
+const idleSince = new WeakMap<Worker, number>();
 const waiting: ((worker: Worker) => void)[] = [];
 let threads = 0;
 let retirement: NodeJS.Timeout | undefined;
@@ -42,11 +44,19 @@ function release(worker: Worker): void {
   }
   worker.unref();
   idle.push(worker);
+  idleSince.set(worker, performance.now());
+  retireSparesLater();
+}
+
+function retireSparesLater(): void {
   if (idle.length <= KEPT_THREADS) return;
-  clearTimeout(retirement);
-  retirement = setTimeout(() => {
-    for (const spare of idle.splice(KEPT_THREADS)) void spare.terminate();
-  }, SPARE_THREAD_MS).unref();
+  retirement ??= setTimeout(() => {
+    retirement = undefined;
+    const isUnused = (worker: Worker): boolean =>
+      (idleSince.get(worker) as number) < performance.now() - SPARE_THREAD_MS;
+    while (idle.length > KEPT_THREADS && isUnused(idle[0])) void idle.shift()?.terminate();
+    retireSparesLater();
+  }, SPARE_THREAD_MS / 2).unref();
 }
 
 export interface TaskLimits {
