@@ -261,16 +261,14 @@ export class Session {
       return;
     }
     const startedAt = Date.now();
+    const earlierInputs = this.projects.paths.filter((path) => !isWithin(tree.path, path));
     try {
       const [project, { Connection }] = await Promise.all([this.project(), import('./connection.ts')]);
       const plain = definition.projectFiles.filter((name) => !name.includes('*'));
       const above = foldersUpFrom(tree.path).flatMap((folder) => plain.map((name) => join(folder, name)));
       const [projects, outsideSources] = [new TrackedFiles(), new TrackedFiles()];
       await projects.add([...project.projectFiles, ...above]);
-      const earlier = this.projects;
       this.projects = projects;
-      // Should this load fail, the old server still rests on these.
-      if (this.server) await projects.add(earlier.paths.filter((path) => !isWithin(tree.path, path)));
       await outsideSources.add(project.links);
       const plan = await definition.plan(project);
       await projects.add(plan.inputs ?? []);
@@ -299,6 +297,8 @@ export class Session {
       log.info(`The ${definition.name} server has loaded ${tree.path} in ${Date.now() - startedAt} ms`);
     } catch (error) {
       this.loading?.stop();
+      // The old server still rests on these.
+      if (this.server) await this.projects.add(earlierInputs, startedAt);
       if (!this.isClosed)
         this.failed(
           `The ${definition.name} server could not load ${tree.path}: ${messageOf(error).replace(/\.?$/, '.')}`,
