@@ -92,8 +92,11 @@ export class SourceHistory {
     // What was written meanwhile may have been read before or after that.
     (await tree.snapshot()).release();
     for (const { path } of this.log.since(cursor).changes) read.delete(path);
-    for (const [path, bytes] of read)
-      this.versions.set(path, [...(this.versions.get(path) ?? []).slice(1 - VERSIONS_PER_FILE), { cursor, bytes }]);
+    // All are taken out first, or making room for one could drop the earlier versions of the next.
+    const earlier = new Map(
+      [...read.keys()].map((path) => [path, this.versions.get(path)?.slice(1 - VERSIONS_PER_FILE)]),
+    );
+    for (const [path, bytes] of read) this.versions.set(path, [...(earlier.get(path) ?? []), { cursor, bytes }]);
   }
 }
 
