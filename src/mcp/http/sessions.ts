@@ -17,6 +17,12 @@ interface Session {
   expiry: NodeJS.Timeout;
 }
 
+/** A cancelled call gets no reply, yet only a reply makes the SDK forget it. With its stream closed, this one goes nowhere. */
+async function forget(transport: Session['transport'], id: string): Promise<void> {
+  transport.closeSSEStream(id);
+  await transport.send({ jsonrpc: '2.0', id, result: {} }).catch(() => {});
+}
+
 export class Sessions {
   /** The least recently used first. */
   private readonly all = new Map<string, Session>();
@@ -37,10 +43,9 @@ export class Sessions {
       session.expiry.refresh();
     });
     const response = await session.transport.handleRequest(request, { parsedBody });
-    // A cancelled call gets no reply, so nothing else would end its stream.
     const { method, params } = (parsedBody ?? {}) as { method?: string; params?: { requestId?: string } };
     if (method === 'notifications/cancelled' && params?.requestId !== undefined)
-      session.transport.closeSSEStream(params.requestId);
+      await forget(session.transport, params.requestId);
     if (request.method !== 'GET' || !response.ok) return response;
     // The headers go out with the first bytes. And a stream that was dropped must free its place for the next at once.
     const opening = new TransformStream({ start: (stream) => stream.enqueue(Buffer.from(': open\n\n')) });
