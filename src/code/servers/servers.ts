@@ -30,11 +30,16 @@ function definitionsOf({ languageServers }: Settings): ServerDefinition[] {
   const own = Object.entries(languageServers).map(([name, entry]): ServerDefinition => {
     const builtIn = BUILT_IN_SERVERS.find((known) => known.name === name);
     const [program, ...args] = entry.command;
+    const extensions =
+      entry.extensions?.map((extension) => extension.replace(/^\./, '').toLowerCase()) ?? extensionsOf(name);
+    // Another server for the same files may be a fork, and these allowances do no harm if it is not.
+    const replaced = BUILT_IN_SERVERS.find((known) => known.extensions.some((one) => extensions.includes(one)));
     return {
+      errorsDependOnOrder: replaced?.errorsDependOnOrder,
+      renamesInPart: replaced?.renamesInPart,
       ...builtIn,
       name,
-      extensions:
-        entry.extensions?.map((extension) => extension.replace(/^\./, '').toLowerCase()) ?? extensionsOf(name),
+      extensions,
       projectFiles: entry.projectFiles ?? builtIn?.projectFiles ?? [],
       program: () => program,
       install: `Check languageServers.${name}.command in the settings.`,
