@@ -1,6 +1,8 @@
 /** What a project's manifest says, as it is written: nothing is run to find out. */
+
 import { basename } from 'node:path';
 import { isRecord, parseJson } from '../base/json.ts';
+import { withoutExtension } from '../base/paths.ts';
 import type { SourceFile } from './source-file.ts';
 
 export const MANIFESTS = [
@@ -71,7 +73,7 @@ function factsIn(name: string, text: string): Facts {
   }
   const xml = text.replace(/<!--.*?-->/gs, '');
   return {
-    name: name.replace(/\.\w+$/, ''),
+    name: withoutExtension(name),
     frameworks: captured(xml, /<TargetFramework(?:s|Version)?\b[^>]*>([^<]+)/g).flatMap((list) => list.split(';')),
     projects: captured(xml, /<ProjectReference\s[^>]*?Include="(?:[^"]*[\\/])?([^"\\/]+)\.\w+"/g),
     packages: captured(xml, /<PackageReference\s[^>]*?Include="([^"]+)"/g),

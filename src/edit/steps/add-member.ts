@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import { withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
 import { exactMatches, resolveSymbol } from '../../code/resolve.ts';
@@ -77,7 +78,7 @@ export async function holderOf(
         !/\.(g|g\.i|designer|generated)\.cs$/i.test(part.file.path) &&
           !(part.declaration.kind === 'impl' && part.declaration.bases.length > 0),
       ) +
-    Number(basename(part.file.path).replace(/\.\w+$/, '') === part.declaration.name);
+    Number(withoutExtension(basename(part.file.path)) === part.declaration.name);
   const [best] = choices.sort((a, b) => worth(b) - worth(a));
   if (!best || (isMethod && worth(best) < 4))
     throw new UserError(`${typed} has no impl block of its own. Add one, with its file as the target.`);
