@@ -1,5 +1,7 @@
 /** Gives up on calls to a file system that does not answer. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import { lastUsed } from '../base/collections.ts';
 import type { Mount } from './mounts.ts';
 
 const DEADLINE_MS = 3000;
@@ -10,7 +12,7 @@ export class NoAnswer extends Error {}
 /** Calls that passed their deadline and have not returned. Each holds a thread, so none is made twice. */
 const stuck = new Map<string, Mount | undefined>();
 /** How long late calls took in the end. The next try is given that long too. */
-const slow = new Map<string, number>();
+const slow = lastUsed<number>(1000);
 
 let inFlight = 0;
 
