@@ -19,7 +19,7 @@ const idle: Worker[] = [];
 const idleSince = new WeakMap<Worker, number>();
 const waiting: ((worker: Worker) => void)[] = [];
 let threads = 0;
-let retirement: NodeJS.Timeout | undefined;
+let isRetirementDue = false;
 
 function spawn(): Worker {
   threads++;
@@ -49,9 +49,10 @@ function release(worker: Worker): void {
 }
 
 function retireSparesLater(): void {
-  if (idle.length <= KEPT_THREADS) return;
-  retirement ??= setTimeout(() => {
-    retirement = undefined;
+  if (isRetirementDue || idle.length <= KEPT_THREADS) return;
+  isRetirementDue = true;
+  setTimeout(() => {
+    isRetirementDue = false;
     const isUnused = (worker: Worker): boolean =>
       (idleSince.get(worker) as number) < performance.now() - SPARE_THREAD_MS;
     while (idle.length > KEPT_THREADS && isUnused(idle[0])) void idle.shift()?.terminate();
