@@ -1,9 +1,10 @@
 import { whileThereAre } from '../base/async.ts';
-import { childPath, isWithin } from '../base/paths.ts';
+import { childPath } from '../base/paths.ts';
 import type { Child } from './disk-tasks.ts';
 import { type FolderRules, type IgnoreRules, inheritedRules, type Judge, judgeOf, RULE_NAMES } from './ignore-rules.ts';
 import { BATCH_SIZE, listFolder, NO_ANSWER } from './listing.ts';
 import { specialMountOf } from './mounts.ts';
+import { OpenedPaths } from './opened-paths.ts';
 import { identityOf, NO_STAMP, settledStamp } from './stamps.ts';
 import { type EntryTable, type Folder, Kind, NO_ENTRY } from './table.ts';
 
@@ -42,6 +43,7 @@ export interface CrawlOptions {
   skipsNetworkMounts?: boolean;
 }
 
+const GONE = 'it no longer exists';
 const FULL = 'the index is full; raise limits.entries in the settings, or name a smaller root';
 
 /** Brings the table in line with the disk: the first time, and again wherever it is told to look. */
@@ -52,8 +54,7 @@ export class Crawler {
   readonly worktrees = new Set<Folder>();
   /** Folders in which an ignore rule matches, so that what git tracks decides. */
   readonly dependsOnTracked = new Set<Folder>();
-  /** Ignored folders are listed only on the way to one of these paths, or below one. */
-  private readonly opened: string[] = [];
+  private readonly opened = new OpenedPaths();
   private readonly queue = new Map<Folder, Visit>();
   private stopped = false;
 
@@ -66,6 +67,10 @@ export class Crawler {
 
   get hasWork(): boolean {
     return this.queue.size > 0;
+  }
+
+  get isRootGone(): boolean {
+    return this.problems.get(this.table.root) === GONE;
   }
 
   enqueue(visit: Visit): void {
@@ -97,14 +102,24 @@ export class Crawler {
     this.stopped = true;
   }
 
-  /** Lists the ignored folders at, above and below `path`, from now on. */
+  /** Lists the ignored folders at, above and below `path`, until it has not been asked for for a while. */
   open(path: string): void {
-    if (this.opened.some((other) => isWithin(other, path))) return;
-    this.opened.push(path);
+    if (!this.opened.add(path)) return;
     for (const folder of this.table.folders) {
       const isClosed = folder.state === 'unlisted' && this.table.ignored.has(folder.entry);
-      if (isClosed && this.isOpened(this.table.folderPath(folder))) this.enqueue({ folder });
+      if (isClosed && this.opened.reaches(this.table.folderPath(folder))) this.enqueue({ folder });
     }
+  }
+
+  /** Gives back the rows and watches of ignored folders that nobody asks for any more. Returns whether it may have. */
+  closeUnused(): boolean {
+    if (!this.opened.dropUnused()) return false;
+    for (const folder of this.table.folders) {
+      if (folder.state === 'removed' || !folder.parent || !this.table.ignored.has(folder.entry)) continue;
+      const path = this.table.folderPath(folder);
+      if (!this.opened.reaches(path)) this.unlist(folder, path, false);
+    }
+    return true;
   }
 
   /** Queues the folders whose problem may have passed, though they have not changed. */
@@ -251,16 +266,13 @@ export class Crawler {
     if (isForbidden) this.problems.set(folder, 'permission denied');
     else if (!isGone) this.problems.set(folder, error === NO_ANSWER ? 'the listing did not return in time' : error);
     // Any other folder that has gone is removed when its parent is next looked at.
-    else if (!folder.parent) this.problems.set(folder, 'it no longer exists');
-  }
-
-  private isOpened(path: string): boolean {
-    return this.opened.some((opened) => isWithin(opened, path) || isWithin(path, opened));
+    else if (!folder.parent) this.problems.set(folder, GONE);
   }
 
   private isWanted(folder: Folder, path: string): boolean {
     if (!folder.parent) return true;
-    if (folder.state === 'removed' || (this.table.ignored.has(folder.entry) && !this.isOpened(path))) return false;
+    if (folder.state === 'removed' || (this.table.ignored.has(folder.entry) && !this.opened.reaches(path)))
+      return false;
     const nature = specialMountOf(path)?.nature;
     if (nature === 'remote') return !this.options.skipsNetworkMounts;
     return nature !== 'virtual' || specialMountOf(this.table.rootPath)?.nature === 'virtual';

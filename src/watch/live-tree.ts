@@ -121,8 +121,8 @@ export class LiveTree {
   }
 
   /**
-   * From the next snapshot on, ignored folders on the way to `path` and below it are listed and watched too.
-   * Returns whether any has yet to be.
+   * From the next snapshot on, ignored folders on the way to `path` and below it are listed and watched too, for
+   * as long as this is called now and then. Returns whether any has yet to be.
    */
   openIgnored(path: string): boolean {
     this.reconciler.crawler.open(path);
@@ -222,6 +222,8 @@ export class LiveTree {
     try {
       const isFirst = !this.ready;
       if (isFirst) await this.crawl();
+      // Whoever waits for events from those folders must ask for them again.
+      if (reconciler.crawler.closeUnused()) this.options.onEvent?.();
       await reconciler.applyEvents();
       // The first crawl began after the request, so it is its own poll.
       if (wanted.poll && (!isFirst || wanted.files)) await reconciler.poll(wanted.files);
@@ -232,6 +234,7 @@ export class LiveTree {
       throw error;
     }
     if (this.readers === 0 && table.needsCompacting) table.compact();
+    if (reconciler.crawler.isRootGone) this.options.onGone?.();
   }
 
   private async crawl(): Promise<void> {

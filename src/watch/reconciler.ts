@@ -17,6 +17,8 @@ export interface ReconcilerOptions extends CrawlOptions, CoverageOptions {
   log?: ChangeLog;
   /** Called as soon as an event comes. */
   onEvent?(): void;
+  /** Called after each pass that finds the tree's own folder missing. */
+  onGone?(): void;
 }
 
 /** A rename is two events, which may fall into different rounds; but a busy disk must not hold a request for ever. */

@@ -8,7 +8,7 @@ export class TreeCache {
   /** Least recently used first. */
   private readonly entries = new Map<string, { tree: LiveTree; expiry: NodeJS.Timeout }>();
 
-  /** `expired` lets those who wait for a tree's events ask for it again. */
+  /** `expired` lets those who rest on a tree end, or ask for it again. */
   constructor(private readonly expired: () => void) {}
 
   /** Then trees may be dropped while someone waits for their events. */
@@ -23,10 +23,7 @@ export class TreeCache {
   get(path: string, create: () => LiveTree): LiveTree {
     const entry = this.entries.get(path) ?? {
       tree: create(),
-      expiry: setTimeout(() => {
-        this.drop(path);
-        this.expired();
-      }, UNUSED_MS).unref(),
+      expiry: setTimeout(() => this.expire(path), UNUSED_MS).unref(),
     };
     entry.expiry.refresh();
     this.entries.delete(path);
@@ -35,16 +32,21 @@ export class TreeCache {
     return entry.tree;
   }
 
+  /** If it is in use, it stays for another term. */
+  expire(path: string): void {
+    if (this.drop(path)) this.expired();
+  }
+
   close(): void {
     for (const path of this.entries.keys()) this.drop(path, true);
   }
 
-  private drop(path: string, evenInUse = false): void {
+  private drop(path: string, evenInUse = false): boolean {
     const entry = this.entries.get(path);
     entry?.expiry.refresh();
-    if (!entry || (entry.tree.inUse && !evenInUse)) return;
+    if (!entry || (entry.tree.inUse && !evenInUse)) return false;
     clearTimeout(entry.expiry);
     entry.tree.close();
-    this.entries.delete(path);
+    return this.entries.delete(path);
   }
 }

@@ -74,7 +74,10 @@ export class Workspace {
   /** With no root of its own, it takes a client's. */
   readonly acceptsClientRoots: boolean;
   /** Worktrees nested in a root, and folders outside the roots. */
-  readonly otherTrees = new TreeCache(() => this.config.treeChanged());
+  readonly otherTrees = new TreeCache(() => {
+    this.code.servers.prune();
+    this.config.treeChanged();
+  });
   readonly configHost: ConfigHost = {
     listFiles: (request) => listFiles(this, request),
     rootPaths: () => this.roots.map(({ path }) => path),
@@ -271,6 +274,7 @@ export class Workspace {
         onOutOfWatches: () => this.onOutOfWatches?.(),
         log: role === 'root' ? this.changes : undefined,
         onEvent: () => this.config.treeChanged(),
+        onGone: () => this.otherTrees.expire(path),
       },
       role === 'root' && this.isPastStartUp ? this.changes.mark() : 0,
     );

@@ -32,16 +32,17 @@ export function projectFileTest({ projectFiles }: ServerDefinition): (name: stri
   return (name) => regex.test(name);
 }
 
-/** Has the tree list and watch the ignored folders that may hold generated sources. Returns whether any is new. */
+/** Has the tree list and watch the ignored folders that may hold generated sources. Returns whether any was not watched. */
 export function watchGeneratedFolders({ tree, table }: Snapshot): boolean {
-  const isClosed = ({ entry, parent, state }: Folder): boolean =>
-    state === 'unlisted' &&
+  const mayHoldSources = ({ entry, parent, state }: Folder): boolean =>
+    parent !== undefined &&
     table.ignored.has(entry) &&
-    !table.ignored.has((parent as Folder).entry) &&
+    state !== 'removed' &&
+    !table.ignored.has(parent.entry) &&
     !NO_SOURCES.test(table.name(entry));
   return table.folders
-    .filter(isClosed)
-    .map((folder) => tree.openIgnored(table.folderPath(folder)))
+    .filter(mayHoldSources)
+    .map((folder) => tree.openIgnored(table.folderPath(folder)) && folder.state === 'unlisted')
     .includes(true);
 }
 

@@ -174,7 +174,7 @@ export class Session {
       this.stop();
     }
     await this.learn();
-    (await this.tree.snapshot('files')).release();
+    const isWider = await this.passBarrier();
     const { changes, complete } = this.unseen();
     this.cursor = this.host.changes.end;
     const [changed] = [
@@ -182,8 +182,7 @@ export class Session {
       ...changes.filter((change) => this.isNewProjectFile(change)).map(({ path }) => path),
     ];
     if (changed) this.failedAt = [];
-    const hasNewFolder = changes.some(({ kind, isFolder, ignored }) => kind === 'created' && isFolder && ignored);
-    this.mustReload ||= changed !== undefined || !complete || (hasNewFolder && (await this.snapshot()).isWider);
+    this.mustReload ||= changed !== undefined || !complete || isWider;
     this.mustReload ||= this.failure !== undefined && (this.failedAt.at(-1) ?? 0) < Date.now() - RETRY_RELOAD_MS;
     try {
       if (this.server) await this.send(this.server, changes);
@@ -222,20 +221,21 @@ export class Session {
     }
   }
 
-  private async snapshot(): Promise<{ files: ReturnType<typeof filesOf>; isWider: boolean }> {
+  /** Returns whether a folder that may hold generated sources was not watched until now. */
+  private async passBarrier(): Promise<boolean> {
     const snapshot = await this.tree.snapshot('files');
-    try {
-      const isWider = watchGeneratedFolders(snapshot);
-      if (isWider) (await this.tree.snapshot('files')).release();
-      return { files: filesOf(snapshot, this.definition), isWider };
-    } finally {
-      snapshot.release();
-    }
+    const isWider = watchGeneratedFolders(snapshot);
+    snapshot.release();
+    if (isWider) (await this.tree.snapshot('files')).release();
+    return isWider;
   }
 
   private async project(): Promise<Project> {
     const { solution, configuration } = this.host;
-    return { root: this.tree.path, program: this.program, solution, configuration, ...(await this.snapshot()).files };
+    const snapshot = await this.tree.snapshot('files');
+    const files = filesOf(snapshot, this.definition);
+    snapshot.release();
+    return { root: this.tree.path, program: this.program, solution, configuration, ...files };
   }
 
   private async anchor(server: LoadedServer, paths: string[] = []): Promise<void> {
