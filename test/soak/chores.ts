@@ -99,6 +99,12 @@ export function choresOf({ root, name, random, call, tally }) {
       setTimeout(() => controller.abort(), random.below(200));
       await assert.rejects(call('wait', {}, options), () => controller.signal.aborted);
     },
+    async () => {
+      const signal = AbortSignal.timeout(random.below(30));
+      await call('find_references', { symbol: `${path}:1` }, { signal }).catch((error) =>
+        assert.ok(signal.aborted, error),
+      );
+    },
     tried('rename_symbol', { symbol: 'Box.size', path, new_name: `size_${name}` }, has('main.ts', /size_c/)),
     tried('replace_symbol', { ...add, part: 'body', code: 'return 2;' }, has('main.ts', /return 2/)),
     tried('add_member', { target: 'Box', path, code: 'more = 2;' }, has('main.ts', /\n {2}more = 2;\n\}/)),

@@ -52,6 +52,14 @@ export function disturbancesOf({ root, random, call, tally, pid }) {
       await expectListed('app/node_modules/library');
     },
     async () => {
+      const tree = `tree${random.below(1e9)}`;
+      await run('git', 'worktree', 'add', '--detach', tree, 'one');
+      writeFileSync(join(root, tree, 'wrong.ts'), 'missing();');
+      await expectListed(`${tree}/branch`);
+      assert.equal((await call('diagnostics', { root: tree, severity: 'error' })).results.length, 1);
+      await run('git', 'worktree', 'remove', '--force', tree);
+    },
+    async () => {
       const word = `word${random.below(1e6)}`;
       writeFileSync(join(root, 'context.yaml'), configWith(word));
       assert.equal((await call('say')).results[0].output.trim(), word);
@@ -61,7 +69,12 @@ export function disturbancesOf({ root, random, call, tally, pid }) {
       if (Date.now() - tally.killedAt < 45_000) return;
       for (const child of descendantsOf(pid)) {
         if (!commandOf(child).includes('--lsp')) continue;
-        process.kill(child, 'SIGKILL');
+        try {
+          process.kill(child, 'SIGKILL');
+        } catch {
+          // That of a removed worktree may just have ended.
+          continue;
+        }
         tally.killedAt = Date.now();
         tally.kills++;
       }

@@ -1,7 +1,7 @@
 // The soak, for Linux: `npm run soak [-- SECONDS]`, with SEED in the environment. It exits with 1 on any fault.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,8 +16,11 @@ const seconds = Number(process.argv[2] ?? 1800);
 const seed = Number(process.env.SEED ?? 1);
 const NAMES = Array.from({ length: 20 }, (_, at) => `c${at}`);
 const isLong = seconds >= 600;
-/** A heap takes minutes to reach its working size. */
-const GROWTH = { memory: isLong ? 1.15 : 2, watches: 1.15, descriptors: 1.5 };
+/** From the second quarter to the last. A heap takes minutes to reach its working size. */
+const GROWTH = { memory: isLong ? 1.15 : 2, watches: 1.15, descriptors: 1.5, threads: 1.5 };
+
+/** Several times what the project's files need. It is passed if the rows of deleted ones stay. */
+const MAX_INDEX_BYTES = 2 ** 20;
 
 const outer = realpathSync(mkdtempSync(join(tmpdir(), 'freshet-soak-')));
 const root = join(outer, 'project');
@@ -56,7 +59,7 @@ function createProject() {
 createProject();
 const server = await httpServer(['--root', root, '--json'], { FRESHET_HOME: join(outer, 'home') });
 const { pid } = server;
-const tally = { calls: 0, incomplete: 0, increments: 0, kills: 0, killedAt: 0 };
+const tally = { calls: 0, incomplete: 0, increments: 0, kills: 0, killedAt: 0, indexBytes: 0 };
 const faults = [];
 
 async function keepDoing(name, at, tasksOf, pauseMs) {
@@ -75,6 +78,7 @@ async function keepDoing(name, at, tasksOf, pauseMs) {
     tally.calls++;
     last = `${tool} ${JSON.stringify(args)} ${data.notes ?? ''}`;
     assert.ok(!isError, data.error);
+    if (tool === 'status') tally.indexBytes = data.indexes[0].bytes;
     if (data.complete === false) tally.incomplete++;
     return data;
   };
@@ -107,7 +111,12 @@ const deadline = Date.now() + seconds * 1000;
 const samples = [];
 const children = new Map();
 const sampler = setInterval(() => {
-  samples.push({ memory: residentBytes(pid).now / 2 ** 20, ...openHandles(pid) });
+  const threads = readdirSync(`/proc/${pid}/task`).length;
+  samples.push({
+    memory: residentBytes(pid).now / 2 ** 20,
+    threads,
+    ...openHandles(pid),
+  });
   for (const child of descendantsOf(pid)) children.set(child, startOf(child));
 }, 500);
 await Promise.all([
@@ -120,6 +129,7 @@ const [exitCode] = await server.stop();
 await sleep(1000);
 const counted = readFileSync(join(root, 'counter.txt'), 'utf8').split('\n').length - 1;
 if (tally.kills === 0) faults.push('No language server was killed.');
+if (tally.indexBytes > MAX_INDEX_BYTES) faults.push(`The index has grown to ${tally.indexBytes} bytes.`);
 if (counted !== tally.increments) faults.push(`The shared file has ${counted} of ${tally.increments} edits.`);
 if (exitCode !== 0 || /error/i.test(server.stderr()))
   faults.push(`It exited with ${exitCode}, and logged: ${server.stderr()}`);
