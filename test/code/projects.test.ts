@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { connect } from '../support/built.ts';
@@ -51,6 +51,26 @@ describe('typescript', () => {
     for (const path of ['a', 'shared']) expect(await box.errors({ path })).toEqual(['shared/base.json:2']);
     expect(await box.errors({ path: 'c/src' })).toEqual(['c/tsconfig.json:1']);
     expect(await box.errors()).toEqual(['c/tsconfig.json:1', 'shared/base.json:2']);
+  });
+
+  test('errors of a base config in a linked package, and of missing files, come and go', async () => {
+    const box = open('typescript', {
+      'shared/base.json': '{}',
+      'node_modules/': '',
+      'a/tsconfig.json': '{"extends": "shared/base.json"}',
+    });
+    symlinkSync(box.at('shared'), box.at('node_modules/shared'), 'junction');
+    expect(await box.errors({ path: 'a' })).toEqual([]);
+    for (const [path, text, errors] of [
+      ['shared/base.json', '{"compilerOptions": {"bad": 1}}', [expect.stringMatching(/shared.base\.json:1$/)]],
+      ['shared/base.json', '{}', []],
+      ['a/tsconfig.json', '{"extends": "./gone.json"}', ['a/tsconfig.json:1']],
+      ['a/gone.json', '{"files": ["lib.ts", "new.ts"]}', ['a/tsconfig.json:1']],
+      ['a/new.ts', '', []],
+    ]) {
+      box.write(path, text);
+      expect(await box.errors({ path: 'a' }), text).toEqual(errors);
+    }
   });
 
   test('a use that no project covers is found, and one that cannot be resolved is named', async () => {

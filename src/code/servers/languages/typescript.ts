@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { foldersUpFrom, isWithin } from '../../../base/paths.ts';
 import { readSmallText } from '../../../tree/disk.ts';
 import { extensionsOf } from '../../languages.ts';
@@ -24,28 +24,50 @@ function shippedProgram(): string {
   }
 }
 
-/** The configs that these extend by a relative path, at any remove. */
+/** The files that a value of `extends` may mean. */
+function extendedBy(config: string, name: string): string[] {
+  if (name.startsWith('.') || isAbsolute(name))
+    return (name.endsWith('.json') ? [name] : [name, `${name}.json`]).map((path) => resolve(dirname(config), path));
+  // In a monorepo, such a package is a link to a folder that changes with no install.
+  return [name, `${name}/tsconfig.json`]
+    .flatMap((specifier) => {
+      try {
+        return createRequire(config).resolve(specifier);
+      } catch {
+        return [];
+      }
+    })
+    .filter((path) => isAbsolute(path));
+}
+
+/** The configs that these extend, at any remove. */
 async function relatedConfigs(configs: string[]): Promise<string[]> {
   const all = new Set(configs);
   for (const config of all) {
     const text = await readSmallText(config);
     const extended = /"extends"\s*:\s*("[^"]*"|\[[^\]]*\])/.exec(text)?.[1] ?? '';
-    for (const [, path] of extended.matchAll(/"(\.[^"]*)"/g))
-      all.add(resolve(dirname(config), path.replace(/(\.json)?$/, '.json')));
+    for (const [, name] of extended.matchAll(/"([^"]*)"/g)) for (const path of extendedBy(config, name)) all.add(path);
   }
   return [...all];
 }
 
-function configErrorsIn(output: string, root: string): ProjectError[] {
-  return [...output.matchAll(/^(.+\.json)\((\d+),(\d+)\): (?:error (\w+): )?(.*)/gm)].map(
-    ([, path, line, column, code, message]) => ({
-      path: resolve(root, path),
-      line: Number(line),
-      column: Number(column),
-      code,
-      message,
-    }),
-  );
+/** Of errors with no place, only a missing file and a circle count. The others depend on sources, and would go stale. */
+const CONFIG_ERROR = /^(?:(.+\.json)\((\d+),(\d+)\): |(?=error TS(?:5083|6053|18000):))(?:error (\w+): )?(.*)/gm;
+
+function configErrorsIn(output: string, config: string, root: string): ProjectError[] {
+  return [...output.matchAll(CONFIG_ERROR)].map(([, path = config, line = 1, column = 1, code, message]) => ({
+    path: resolve(root, path),
+    line: Number(line),
+    column: Number(column),
+    code,
+    message,
+  }));
+}
+
+/** The files whose change may mend the error. */
+function causesOf({ path, message }: ProjectError): string[] {
+  const missing = /^File '(.+)' not found/.exec(message)?.[1] ?? '';
+  return isAbsolute(missing) ? [path, resolve(missing)] : [path];
 }
 
 /** The server does not say which files it has read, and the compiler does. */
@@ -57,7 +79,7 @@ async function outsideInputs(
   const sources = new Set<string>();
   for (const config of configs) {
     const { out } = await outputOf(program, ['--project', config, '--listFilesOnly', '--pretty', 'false'], root);
-    errors.set(config, configErrorsIn(out, root));
+    errors.set(config, configErrorsIn(out, config, root));
     for (const path of out
       .split(/\r?\n/)
       .filter((line) => /^(\/|\w:)/.test(line) && !line.includes('): error '))
@@ -68,7 +90,10 @@ async function outsideInputs(
   const folders = new Set([...sources].map((path) => dirname(path)));
   return {
     sources: [...sources],
-    projects: [...folders].filter((folder) => !isWithin(folder, root) && !isWithin(root, folder)),
+    projects: [
+      ...[...folders].filter((folder) => !isWithin(folder, root) && !isWithin(root, folder)),
+      ...[...errors.values()].flat().flatMap(causesOf),
+    ],
   };
 }
 
