@@ -5,7 +5,7 @@ import { runTask } from '../src/base/workers.ts';
 import { SourceHistory } from '../src/code/history.ts';
 import { statTask } from '../src/tree/disk-tasks.ts';
 import { ChangeLog } from '../src/watch/change-log.ts';
-import { open } from './support/projects.ts';
+import { open, testWith } from './support/projects.ts';
 import { sandbox } from './support/sandbox.ts';
 
 function passMinutes(minutes) {
@@ -120,4 +120,15 @@ test.skipIf(process.platform !== 'linux')('the threads of a burst end, though ta
   const peak = threads();
   passMinutes(1);
   await expect.poll(() => task().then(threads), { timeout: 20_000, interval: 200 }).toBeLessThanOrEqual(peak - 6);
+});
+
+testWith(['clangd'])('clangd starts afresh once many files have gone', async () => {
+  const box = open('cpp', Object.fromEntries(Array.from({ length: 200 }, (_, at) => [`old/${at}.c`, ''])));
+  const before = await box.related('add');
+  box.remove('old/0.c');
+  await box.related('add');
+  expect(await box.server()).toMatchObject({ reloads: 0 });
+  box.remove('old');
+  expect(await box.related('add')).toEqual(before);
+  expect(await box.server()).toMatchObject({ reloads: 1 });
 });

@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import { extensionsOf } from '../../languages.ts';
 import type { ServerDefinition } from '../definition.ts';
 
+/** It keeps the index of each file that it has had open, even a deleted one, and grows slower with them. */
+const DELETIONS_PER_LOAD = 200;
+
 export const clangd: ServerDefinition = {
   name: 'c',
   extensions: extensionsOf('c'),
@@ -13,10 +16,14 @@ export const clangd: ServerDefinition = {
   opening: 'needed',
   knowsOnlyOpenFiles: true,
   givesUpWith: 'fatal_too_many_errors',
-  // Its background index does not follow changes on disk, and would write into the root.
-  plan: async ({ root }) => ({
-    args: ['--background-index=false', '--use-dirty-headers', '--log=error'],
-    initializationOptions: { fallbackFlags: ['-ferror-limit=0'] },
-    inputs: [join(root, 'build', 'compile_commands.json')],
-  }),
+  async plan({ root }) {
+    let deleted = 0;
+    return {
+      // Its background index does not follow changes on disk, and would write into the root.
+      args: ['--background-index=false', '--use-dirty-headers', '--log=error'],
+      initializationOptions: { fallbackFlags: ['-ferror-limit=0'] },
+      inputs: [join(root, 'build', 'compile_commands.json')],
+      route: async ({ kind }) => (kind === 'deleted' && ++deleted >= DELETIONS_PER_LOAD ? 'reload' : 'send'),
+    };
+  },
 };
