@@ -5,6 +5,7 @@ import { runTask } from '../src/base/workers.ts';
 import { SourceHistory } from '../src/code/history.ts';
 import { statTask } from '../src/tree/disk-tasks.ts';
 import { ChangeLog } from '../src/watch/change-log.ts';
+import { PROGRAMS } from './support/programs.ts';
 import { open, testWith } from './support/projects.ts';
 import { sandbox } from './support/sandbox.ts';
 
@@ -132,3 +133,15 @@ testWith(['clangd'])('clangd starts afresh once many files have gone', async () 
   expect(await box.related('add')).toEqual(before);
   expect(await box.server()).toMatchObject({ reloads: 1 });
 });
+
+for (const language of ['cpp', 'python']) {
+  testWith(PROGRAMS[language].programs)(`the ${language} server leaves no temporary files`, async () => {
+    const box = open(language, { '../temporary/': '' });
+    vi.stubEnv('TMPDIR', box.at('../temporary'));
+    onTestFinished(() => vi.unstubAllEnvs());
+    await box.errors();
+    expect(readdirSync(box.at('../temporary'))).not.toEqual([]);
+    await box.toolbox.close();
+    expect(readdirSync(box.at('../temporary'))).toEqual([]);
+  });
+}

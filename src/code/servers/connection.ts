@@ -1,7 +1,9 @@
 /** One language server's process, and the protocol with it. */
 import type { ChildProcess } from 'node:child_process';
 import { EventEmitter, setMaxListeners } from 'node:events';
-import { basename } from 'node:path';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { CancellationTokenSource, createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node';
@@ -34,6 +36,14 @@ const CAPABILITIES = {
   },
 };
 
+function removeQuietly(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  } catch (error) {
+    log.debug(`Could not remove ${folder}: ${messageOf(error)}`);
+  }
+}
+
 export class Connection {
   capabilities: InitializeResult['capabilities'] = {};
   /** Why the process has ended, once it has. */
@@ -49,7 +59,10 @@ export class Connection {
     private readonly root: string,
     private readonly plan: Plan,
   ) {
-    this.child = spawnTree(program, args, { cwd: root, env: { ...process.env, ...plan.env }, stdio: 'pipe' });
+    const scratch = plan.leavesTemporaryFiles ? mkdtempSync(join(tmpdir(), 'freshet-server-')) : undefined;
+    if (scratch) this.events.once('end', () => removeQuietly(scratch));
+    const env = { ...process.env, ...(scratch && { TMPDIR: scratch, TMP: scratch, TEMP: scratch }), ...plan.env };
+    this.child = spawnTree(program, args, { cwd: root, env, stdio: 'pipe' });
     setMaxListeners(0, this.ended.signal);
     let lastWords = '';
     this.child.stderr?.on('data', (chunk) => {

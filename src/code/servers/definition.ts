@@ -38,6 +38,8 @@ export interface ProjectError {
 export interface Plan {
   args: string[];
   env?: Record<string, string>;
+  /** It clears away its temporary files only if asked to shut down, so it gets a folder for them that goes with it. */
+  leavesTemporaryFiles?: boolean;
   /** Further capabilities of ours, under `textDocument`. */
   capabilities?: object;
   initializationOptions?: unknown;

@@ -21,6 +21,7 @@ export const clangd: ServerDefinition = {
     return {
       // Its background index does not follow changes on disk, and would write into the root.
       args: ['--background-index=false', '--use-dirty-headers', '--log=error'],
+      leavesTemporaryFiles: true,
       initializationOptions: { fallbackFlags: ['-ferror-limit=0'] },
       inputs: [join(root, 'build', 'compile_commands.json')],
       route: async ({ kind }) => (kind === 'deleted' && ++deleted >= DELETIONS_PER_LOAD ? 'reload' : 'send'),

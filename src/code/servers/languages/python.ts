@@ -60,6 +60,7 @@ export const python: ServerDefinition = {
     const problems = new Set<string>();
     return {
       args: ['--stdio'],
+      leavesTemporaryFiles: true,
       // It offers to be asked for diagnostics only in this way.
       capabilities: { diagnostic: { dynamicRegistration: true } },
       settings: { python: { pythonPath: interpreter } },
