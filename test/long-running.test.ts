@@ -1,5 +1,6 @@
 /** What a server that runs for weeks has to give back. */
-import { readdirSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runTask } from '../src/base/workers.ts';
 import { SourceHistory } from '../src/code/history.ts';
@@ -145,3 +146,21 @@ for (const language of ['cpp', 'python']) {
     expect(readdirSync(box.at('../temporary'))).toEqual([]);
   });
 }
+
+test('the journal of a root that is no longer edited goes after its 30 days', async () => {
+  const journal = join(process.env.FRESHET_HOME, 'data', 'journal');
+  const entries = () => readdirSync(journal, { recursive: true }).filter((path) => path.endsWith('.json'));
+  const editNewRoot = () => sandbox().data('write_file', { path: 'a.txt', content: 'a' });
+  const age = (entry, days) => {
+    const time = new Date(Date.now() - days * 86_400_000);
+    for (const path of [entry, dirname(entry)]) utimesSync(join(journal, path), time, time);
+  };
+  await editNewRoot();
+  await editNewRoot();
+  const [old, recent] = entries();
+  age(old, 31);
+  age(recent, 29);
+  await editNewRoot();
+  expect(readdirSync(journal)).not.toContain(dirname(old));
+  expect(entries()).toContain(recent);
+});

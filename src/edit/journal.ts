@@ -11,6 +11,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -161,6 +162,7 @@ export class PendingEntry {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     renameSync(this.path, path);
     if (number % 16 === 0) prune(folder, names);
+    if (number % 16 === 1) dropAbandoned(dirname(folder));
   }
 }
 
@@ -170,6 +172,20 @@ function prune(folder: string, names: string[]): void {
     const { size, mtimeMs } = statSync(join(folder, name));
     total += size;
     if (at >= KEPT.operations || total > KEPT.bytes || mtimeMs < Date.now() - KEPT.ms) rmSync(join(folder, name));
+  }
+}
+
+/** A root that is no longer edited, such as a removed worktree, would never come to be pruned. */
+function dropAbandoned(journal: string): void {
+  for (const name of namesIn(journal).filter((one) => /^[0-9a-f]{8}$/.test(one))) {
+    const folder = join(journal, name);
+    try {
+      if (statSync(folder).mtimeMs >= Date.now() - KEPT.ms) continue;
+      prune(folder, namesIn(folder));
+      rmdirSync(folder);
+    } catch {
+      // Another process is at work there.
+    }
   }
 }
 
