@@ -164,3 +164,19 @@ test('the journal of a root that is no longer edited goes after its 30 days', as
   expect(readdirSync(journal)).not.toContain(dirname(old));
   expect(entries()).toContain(recent);
 });
+
+test('a new ignored folder costs a reload only if it holds sources', async () => {
+  const box = open('typescript', {
+    '.gitignore': 'tmp*',
+    'b/more.ts': "export * from './tmp1/x';\nexport * from './tmp2/x';",
+  });
+  box.git('init');
+  await box.errors();
+  box.write('b/tmp1/run.log');
+  expect(await box.errors()).toEqual(['b/more.ts:1', 'b/more.ts:2']);
+  box.write('b/tmp1/x.ts', 'export {};');
+  expect(await box.errors()).toEqual(['b/more.ts:2']);
+  expect(await box.server()).toMatchObject({ reloads: 0 });
+  box.write('b/tmp2/x.ts', 'export {};');
+  expect(await box.errors()).toEqual([]);
+});

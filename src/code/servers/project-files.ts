@@ -5,6 +5,7 @@ import { dirname, join, sep } from 'node:path';
 import { grouped } from '../../base/collections.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { foldersUpFrom, isWithin, pathBelow } from '../../base/paths.ts';
+import { rowsWithin } from '../../tree/subtrees.ts';
 import { type Folder, PathCache } from '../../tree/table.ts';
 import type { Snapshot } from '../../watch/live-tree.ts';
 import { extensionOf } from '../languages.ts';
@@ -32,8 +33,8 @@ export function projectFileTest({ projectFiles }: ServerDefinition): (name: stri
   return (name) => regex.test(name);
 }
 
-/** Has the tree list and watch the ignored folders that may hold generated sources. Returns whether any was not watched. */
-export function watchGeneratedFolders({ tree, table }: Snapshot): boolean {
+/** Has the tree list and watch the ignored folders that may hold generated sources. Returns those that were not watched. */
+export function watchGeneratedFolders({ tree, table }: Snapshot): Folder[] {
   const mayHoldSources = ({ entry, parent, state }: Folder): boolean =>
     parent !== undefined &&
     table.ignored.has(entry) &&
@@ -42,8 +43,16 @@ export function watchGeneratedFolders({ tree, table }: Snapshot): boolean {
     !NO_SOURCES.test(table.name(entry));
   return table.folders
     .filter(mayHoldSources)
-    .map((folder) => tree.openIgnored(table.folderPath(folder)) && folder.state === 'unlisted')
-    .includes(true);
+    .filter((folder) => tree.openIgnored(table.folderPath(folder)) && folder.state === 'unlisted');
+}
+
+export function isSourceOf({ extensions, otherSources = [] }: ServerDefinition, path: string): boolean {
+  return [...extensions, ...otherSources].includes(extensionOf(path));
+}
+
+export function holdsSources({ table, alive }: Snapshot, folders: Folder[], definition: ServerDefinition): boolean {
+  const files = rowsWithin(table, folders, true).and(alive).without(table.isFolder);
+  return files.toArray().some((id) => isSourceOf(definition, table.name(id)));
 }
 
 export function filesOf(

@@ -8,14 +8,13 @@ import { foldersUpFrom, isWithin } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { statOne } from '../../tree/disk.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
-import type { LiveTree } from '../../watch/live-tree.ts';
-import { extensionOf } from '../languages.ts';
+import type { LiveTree, Snapshot } from '../../watch/live-tree.ts';
 import type { Sources } from '../sources.ts';
 import type { Connection } from './connection.ts';
 import type { Project, ServerDefinition } from './definition.ts';
 import { ServerFailure } from './failure.ts';
 import { LoadedServer } from './loaded-server.ts';
-import { filesOf, projectFileTest, watchGeneratedFolders } from './project-files.ts';
+import { filesOf, holdsSources, isSourceOf, projectFileTest, watchGeneratedFolders } from './project-files.ts';
 import { TrackedFiles } from './tracked-files.ts';
 
 const IDLE_MS = 30 * 60_000;
@@ -174,7 +173,7 @@ export class Session {
       this.stop();
     }
     await this.learn();
-    const isWider = await this.passBarrier();
+    const hasUnseenSources = await this.passBarrier();
     const { changes, complete } = this.unseen();
     this.cursor = this.host.changes.end;
     const [changed] = [
@@ -182,7 +181,7 @@ export class Session {
       ...changes.filter((change) => this.isNewProjectFile(change)).map(({ path }) => path),
     ];
     if (changed) this.failedAt = [];
-    this.mustReload ||= changed !== undefined || !complete || isWider;
+    this.mustReload ||= changed !== undefined || !complete || hasUnseenSources;
     this.mustReload ||= this.failure !== undefined && (this.failedAt.at(-1) ?? 0) < Date.now() - RETRY_RELOAD_MS;
     try {
       if (this.server) await this.send(this.server, changes);
@@ -199,10 +198,7 @@ export class Session {
   }
 
   private async send(server: LoadedServer, logged: Change[]): Promise<void> {
-    const { extensions, otherSources = [] } = this.definition;
-    const isSource = ({ path, isFolder }: Change): boolean =>
-      !isFolder && [...extensions, ...otherSources].includes(extensionOf(path));
-    const changes = logged.filter(isSource);
+    const changes = logged.filter(({ path, isFolder }) => !isFolder && isSourceOf(this.definition, path));
     for (const path of await this.outsideSources.changed(true)) {
       const kind = (await statOne(path)) === 'missing' ? 'deleted' : 'modified';
       changes.push({ path, kind, root: '', isFolder: false, ignored: false });
@@ -221,13 +217,23 @@ export class Session {
     }
   }
 
-  /** Returns whether a folder that may hold generated sources was not watched until now. */
+  /** Returns whether generated sources may have changed unwatched. */
   private async passBarrier(): Promise<boolean> {
-    const snapshot = await this.tree.snapshot('files');
-    const isWider = watchGeneratedFolders(snapshot);
-    snapshot.release();
-    if (isWider) (await this.tree.snapshot('files')).release();
-    return isWider;
+    const { tree } = this;
+    const first = await tree.snapshot('files');
+    let second: Snapshot | undefined;
+    try {
+      const unwatched = watchGeneratedFolders(first);
+      if (unwatched.length === 0) return false;
+      second = await tree.snapshot('files');
+      // A new folder of logs or scratch files is no reason to load again.
+      const created = new Set(this.unseen().changes.flatMap(({ kind, path }) => (kind === 'created' ? path : [])));
+      const areNew = unwatched.every((folder) => created.has(tree.table.folderPath(folder)));
+      return !areNew || holdsSources(second, unwatched, this.definition);
+    } finally {
+      first.release();
+      second?.release();
+    }
   }
 
   private async project(): Promise<Project> {
