@@ -105,6 +105,21 @@ test("clients with no session cannot overwrite each other's edits", async () => 
   expect(readFileSync(disk.at('a.py'), 'utf8')).toContain('return 4');
 });
 
+test('a call that arrives after its own cancellation is not run', async () => {
+  const disk = folder({ 'context.yaml': yaml({ tools: [script('mark', "require('fs').writeFileSync('ran', '')")] }) });
+  const { url } = await serveHttp(['--root', disk.root]);
+  const headers = { ...HEADERS, authorization: `Bearer ${TOKEN}` };
+  const post = (message) =>
+    fetch(url, { method: 'POST', headers, body: JSON.stringify({ jsonrpc: '2.0', ...message }) });
+  headers['mcp-session-id'] = (await post(INITIALIZE)).headers.get('mcp-session-id');
+  const mark = async (id) => (await post({ id, method: 'tools/call', params: { name: 'mark' } })).text();
+  await post({ method: 'notifications/cancelled', params: { requestId: 2 } });
+  expect(await mark(2)).toContain('cancelled');
+  expect(existsSync(disk.at('ran'))).toBe(false);
+  await mark(3);
+  expect(existsSync(disk.at('ran'))).toBe(true);
+});
+
 test.each(CLIENTS)('a %s client gets progress and can cancel, and a shutdown lets its call end', async (kind) => {
   const hang = script('hang', "require('fs').writeFileSync('pid', `${process.pid}`); setInterval(() => {}, 1000)");
   const slow = script('slow', "require('fs').writeFileSync('begun', ''); setTimeout(() => console.log('done'), 500)");

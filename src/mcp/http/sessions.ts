@@ -3,22 +3,33 @@ import { randomUUID } from 'node:crypto';
 import {
   isInitializeRequest,
   type McpServer,
+  type RequestId,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
 import { responseFor } from './guard.ts';
 
 const MAX_SESSIONS = 256;
 const IDLE_MS = 30 * 60_000;
+const OVERTAKEN_MS = 10_000;
+
+interface Message {
+  id?: RequestId;
+  method?: string;
+  params?: { requestId?: RequestId };
+}
 
 interface Session {
   transport: WebStandardStreamableHTTPServerTransport;
   /** Its requests and streams that are open. With any, it is not idle. */
   open: number;
   expiry: NodeJS.Timeout;
+  /** The ids of calls that were cancelled lately. Each message has its own request, so a call may yet follow. */
+  cancelled: LRUCache<RequestId, true>;
 }
 
 /** A cancelled call gets no reply, yet only a reply makes the SDK forget it. With its stream closed, this one goes nowhere. */
-async function forget(transport: Session['transport'], id: string): Promise<void> {
+async function forget(transport: Session['transport'], id: RequestId): Promise<void> {
   transport.closeSSEStream(id);
   await transport.send({ jsonrpc: '2.0', id, result: {} }).catch(() => {});
 }
@@ -42,10 +53,17 @@ export class Sessions {
       session.open--;
       session.expiry.refresh();
     });
+    const message = (parsedBody ?? {}) as Message;
+    if (message.method && message.id !== undefined && session.cancelled.has(message.id))
+      return Response.json({
+        jsonrpc: '2.0',
+        id: message.id,
+        error: { code: -32000, message: 'The call was cancelled.' },
+      });
+    const cancelled = message.method === 'notifications/cancelled' ? message.params?.requestId : undefined;
+    if (cancelled !== undefined) session.cancelled.set(cancelled, true);
     const response = await session.transport.handleRequest(request, { parsedBody });
-    const { method, params } = (parsedBody ?? {}) as { method?: string; params?: { requestId?: string } };
-    if (method === 'notifications/cancelled' && params?.requestId !== undefined)
-      await forget(session.transport, params.requestId);
+    if (cancelled !== undefined) await forget(session.transport, cancelled);
     if (request.method !== 'GET' || !response.ok) return response;
     // The headers go out with the first bytes. And a stream that was dropped must free its place for the next at once.
     const opening = new TransformStream({ start: (stream) => stream.enqueue(Buffer.from(': open\n\n')) });
@@ -70,7 +88,7 @@ export class Sessions {
     const id = randomUUID();
     const transport = new WebStandardStreamableHTTPServerTransport({ sessionIdGenerator: () => id });
     const expiry = setTimeout(() => this.all.get(id)?.open === 0 && transport.close(), IDLE_MS).unref();
-    this.all.set(id, { transport, open: 0, expiry });
+    this.all.set(id, { transport, open: 0, expiry, cancelled: new LRUCache({ max: 64, ttl: OVERTAKEN_MS }) });
     transport.onclose = () => {
       clearTimeout(expiry);
       this.all.delete(id);
