@@ -45,7 +45,10 @@ test('a call that is cancelled while its server loads keeps no hold on the table
   const box = open('typescript');
   const cancel = new AbortController();
   const waiting = box.call('find_references', { symbol: 'a/lib.ts:9' }, { signal: cancel.signal });
-  await vi.waitUntil(async () => (await box.server())?.state === 'loading', { interval: 0, timeout: 20_000 });
+  await vi.waitUntil(async () => (await box.workspace.code.servers.status()).length > 0, {
+    interval: 0,
+    timeout: 20_000,
+  });
   cancel.abort();
   expect((await waiting).text).toContain('cancelled');
   await box.related('add');
