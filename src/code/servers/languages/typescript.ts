@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { foldersUpFrom, isWithin } from '../../../base/paths.ts';
+import { realOrSame } from '../../../policy/roots.ts';
 import { readSmallText } from '../../../tree/disk.ts';
 import { extensionsOf } from '../../languages.ts';
 import type { Inputs, Project, ProjectError, ServerDefinition } from '../definition.ts';
@@ -24,20 +26,23 @@ function shippedProgram(): string {
   }
 }
 
-/** The files that a value of `extends` may mean. */
-function extendedBy(config: string, name: string): string[] {
-  if (name.startsWith('.') || isAbsolute(name))
-    return (name.endsWith('.json') ? [name] : [name, `${name}.json`]).map((path) => resolve(dirname(config), path));
-  // In a monorepo, such a package is a link to a folder that changes with no install.
-  return [name, `${name}/tsconfig.json`]
-    .flatMap((specifier) => {
-      try {
-        return createRequire(config).resolve(specifier);
-      } catch {
-        return [];
-      }
-    })
-    .filter((path) => isAbsolute(path));
+/**
+ * The files that a value of `extends` may mean. An installed package changes only with an install, but in a monorepo it is
+ * a link. Node's resolver is not used, since it would open whatever a stranger's `package.json` links to.
+ */
+async function extendedBy(config: string, name: string): Promise<string[]> {
+  const spellings = (path: string): string[] => (path.endsWith('.json') ? [path] : [path, `${path}.json`]);
+  if (name.startsWith('.') || isAbsolute(name)) return spellings(resolve(dirname(config), name));
+  const [, packageName = '', below = ''] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)/.exec(name) ?? [];
+  const link = foldersUpFrom(dirname(config))
+    .map((folder) => join(folder, 'node_modules', packageName))
+    .find(existsSync);
+  const folder = link && realOrSame(link);
+  if (!folder || folder.split(sep).includes('node_modules')) return [];
+  const exported = [...(await readSmallText(join(folder, 'package.json'))).matchAll(/"([^"*]+\.json)"/g)];
+  return [...spellings(below || 'tsconfig.json'), ...exported.map(([, path]) => path)].map((path) =>
+    join(folder, path),
+  );
 }
 
 /** The configs that these extend, at any remove. */
@@ -46,7 +51,8 @@ async function relatedConfigs(configs: string[]): Promise<string[]> {
   for (const config of all) {
     const text = await readSmallText(config);
     const extended = /"extends"\s*:\s*("[^"]*"|\[[^\]]*\])/.exec(text)?.[1] ?? '';
-    for (const [, name] of extended.matchAll(/"([^"]*)"/g)) for (const path of extendedBy(config, name)) all.add(path);
+    for (const [, name] of extended.matchAll(/"([^"]*)"/g))
+      for (const path of await extendedBy(config, name)) all.add(path);
   }
   return [...all];
 }
