@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runTask } from '../src/base/workers.ts';
 import { SourceHistory } from '../src/code/history.ts';
-import { statTask } from '../src/tree/disk-tasks.ts';
+import { syntaxTask } from '../src/code/syntax/tasks.ts';
 import { ChangeLog } from '../src/watch/change-log.ts';
 import { PROGRAMS } from './support/programs.ts';
 import { open, testWith } from './support/projects.ts';
@@ -119,12 +119,12 @@ test('a removed worktree gives up its index and its language server unasked', as
 });
 
 test.skipIf(process.platform !== 'linux')('the threads of a burst end, though tasks keep coming', async () => {
-  const task = () => runTask(statTask, { paths: '.', followLinks: false });
+  const parse = (lines) => runTask(syntaxTask, { language: 'rust', text: 'fn f() {}\n'.repeat(lines) });
   const threads = () => readdirSync('/proc/self/task').length;
-  await Promise.all(Array.from({ length: 8 }, task));
+  await Promise.all(Array.from({ length: 6 }, () => parse(30_000)));
   const peak = threads();
   passMinutes(1);
-  await expect.poll(() => task().then(threads), { timeout: 20_000, interval: 200 }).toBeLessThanOrEqual(peak - 6);
+  await expect.poll(() => parse(1).then(threads), { timeout: 20_000, interval: 200 }).toBeLessThanOrEqual(peak - 4);
 });
 
 testWith(['clangd'])('clangd starts afresh once many files have gone', async () => {

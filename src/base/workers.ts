@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { parentPort, Worker } from 'node:worker_threads';
 
 /** A function that can run on another thread. `src/worker.ts` lists them all. */
@@ -12,6 +13,8 @@ type Reply = { output: unknown } | { message: string; code: string | undefined }
 /** Far above the core count: a thread held by a dead mount or a slow pattern must not make other calls queue. */
 const MAX_THREADS = 24;
 const KEPT_THREADS = 2;
+/** About what a new thread takes to start. Beyond one for each core, a task waits this long for a busy one first. */
+const PATIENCE_MS = 50;
 const SPARE_THREAD_MS = 10_000;
 
 /** The longest idle first. */
@@ -34,6 +37,18 @@ function spawn(): Worker {
     waiting.shift()?.(spawn());
   });
   return worker;
+}
+
+function nextWorker(): Worker | Promise<Worker> {
+  if (threads < Math.min(availableParallelism(), MAX_THREADS)) return spawn();
+  return new Promise((resolve) => {
+    const take = (worker: Worker): void => {
+      clearTimeout(patience);
+      resolve(worker);
+    };
+    const patience = setTimeout(() => threads < MAX_THREADS && waiting.shift()?.(spawn()), PATIENCE_MS);
+    waiting.push(take);
+  });
 }
 
 function release(worker: Worker): void {
@@ -74,8 +89,7 @@ export async function runTask<Input, Output>(
   input: Input,
   { signal, timeoutMs }: TaskLimits = {},
 ): Promise<Output> {
-  const worker =
-    idle.pop() ?? (threads < MAX_THREADS ? spawn() : await new Promise<Worker>((take) => waiting.push(take)));
+  const worker = idle.pop() ?? (await nextWorker());
   if (signal?.aborted) release(worker);
   signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
