@@ -168,7 +168,7 @@ test('the journal of a root that is no longer edited goes after its 30 days', as
   expect(entries()).toContain(recent);
 });
 
-test('a new ignored folder costs a reload only if it holds sources', async () => {
+test('a new ignored folder costs a reload only if it holds sources, even when a search has seen it first', async () => {
   const box = open('typescript', {
     '.gitignore': 'tmp*',
     'b/more.ts': "export * from './tmp1/x';\nexport * from './tmp2/x';",
@@ -181,5 +181,6 @@ test('a new ignored folder costs a reload only if it holds sources', async () =>
   expect(await box.errors()).toEqual(['b/more.ts:2']);
   expect(await box.server()).toMatchObject({ reloads: 0 });
   box.write('b/tmp2/x.ts', 'export {};');
+  expect(await box.find('', { scope: 'path:b/tmp2' })).toEqual(['b/tmp2/x.ts']);
   expect(await box.errors()).toEqual([]);
 });

@@ -102,7 +102,7 @@ export class Crawler {
     this.stopped = true;
   }
 
-  /** Lists the ignored folders at, above and below `path`, until it has not been asked for for a while. */
+  /** Lists the ignored folders at, above and below `path`, for as long as it is asked for now and then. */
   open(path: string): void {
     if (!this.opened.add(path)) return;
     for (const folder of this.table.folders) {

@@ -5,14 +5,13 @@ import { dirname, join, sep } from 'node:path';
 import { grouped } from '../../base/collections.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { foldersUpFrom, isWithin, pathBelow } from '../../base/paths.ts';
-import { rowsWithin } from '../../tree/subtrees.ts';
-import { type Folder, PathCache } from '../../tree/table.ts';
+import { PathCache } from '../../tree/table.ts';
 import type { Snapshot } from '../../watch/live-tree.ts';
 import { extensionOf } from '../languages.ts';
 import type { Inputs, ServerDefinition } from './definition.ts';
 
 /** Ignored folders that hold dependencies or caches. Any other may hold generated sources, and is watched. */
-const NO_SOURCES =
+export const NO_SOURCES =
   /^(node_modules|\.git|\.?venv|env|\.tox|__pycache__|\.\w+_cache|\.cache|\.gradle|\.idea|\.vs|\.pnpm-store|\.yarn|\.turbo|\.next|target|bin|obj|coverage)$/;
 const MAX_OUTSIDE_FILES = 5000;
 
@@ -33,26 +32,8 @@ export function projectFileTest({ projectFiles }: ServerDefinition): (name: stri
   return (name) => regex.test(name);
 }
 
-/** Has the tree list and watch the ignored folders that may hold generated sources. Returns those that were not watched. */
-export function watchGeneratedFolders({ tree, table }: Snapshot): Folder[] {
-  const mayHoldSources = ({ entry, parent, state }: Folder): boolean =>
-    parent !== undefined &&
-    table.ignored.has(entry) &&
-    state !== 'removed' &&
-    !table.ignored.has(parent.entry) &&
-    !NO_SOURCES.test(table.name(entry));
-  return table.folders
-    .filter(mayHoldSources)
-    .filter((folder) => tree.openIgnored(table.folderPath(folder)) && folder.state === 'unlisted');
-}
-
 export function isSourceOf({ extensions, otherSources = [] }: ServerDefinition, path: string): boolean {
   return [...extensions, ...otherSources].includes(extensionOf(path));
-}
-
-export function holdsSources({ table, alive }: Snapshot, folders: Folder[], definition: ServerDefinition): boolean {
-  const files = rowsWithin(table, folders, true).and(alive).without(table.isFolder);
-  return files.toArray().some((id) => isSourceOf(definition, table.name(id)));
 }
 
 export function filesOf(

@@ -8,13 +8,14 @@ import { foldersUpFrom, isWithin } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { statOne } from '../../tree/disk.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
-import type { LiveTree, Snapshot } from '../../watch/live-tree.ts';
+import type { LiveTree } from '../../watch/live-tree.ts';
 import type { Sources } from '../sources.ts';
 import type { Connection } from './connection.ts';
 import type { Project, ServerDefinition } from './definition.ts';
 import { ServerFailure } from './failure.ts';
+import { GeneratedFolders } from './generated-folders.ts';
 import { LoadedServer } from './loaded-server.ts';
-import { filesOf, holdsSources, isSourceOf, projectFileTest, watchGeneratedFolders } from './project-files.ts';
+import { filesOf, isSourceOf, projectFileTest } from './project-files.ts';
 import { TrackedFiles } from './tracked-files.ts';
 
 const IDLE_MS = 30 * 60_000;
@@ -58,6 +59,7 @@ export class Session {
   private isClosed = false;
   private readonly inTurn = limiter(1);
   private readonly isProjectFile: (name: string) => boolean;
+  private readonly generated: GeneratedFolders;
 
   constructor(
     readonly definition: ServerDefinition,
@@ -66,6 +68,7 @@ export class Session {
     private readonly host: SessionHost,
   ) {
     this.isProjectFile = projectFileTest(definition);
+    this.generated = new GeneratedFolders(tree, definition);
   }
 
   get problems(): string[] {
@@ -173,7 +176,7 @@ export class Session {
       this.stop();
     }
     await this.learn();
-    const hasUnseenSources = await this.passBarrier();
+    const hasUnseenSources = await this.generated.passBarrier(() => this.unseen().changes);
     const { changes, complete } = this.unseen();
     this.cursor = this.host.changes.end;
     const [changed] = [
@@ -214,25 +217,6 @@ export class Session {
     if (losesAnchor && !this.mustReload) {
       const { anchors } = await this.definition.plan(await this.project());
       await this.anchor(server, anchors);
-    }
-  }
-
-  /** Returns whether generated sources may have changed unwatched. */
-  private async passBarrier(): Promise<boolean> {
-    const { tree } = this;
-    const first = await tree.snapshot('files');
-    let second: Snapshot | undefined;
-    try {
-      const unwatched = watchGeneratedFolders(first);
-      if (unwatched.length === 0) return false;
-      second = await tree.snapshot('files');
-      // A new folder of logs or scratch files is no reason to load again.
-      const created = new Set(this.unseen().changes.flatMap(({ kind, path }) => (kind === 'created' ? path : [])));
-      const areNew = unwatched.every((folder) => created.has(tree.table.folderPath(folder)));
-      return !areNew || holdsSources(second, unwatched, this.definition);
-    } finally {
-      first.release();
-      second?.release();
     }
   }
 
