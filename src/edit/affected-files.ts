@@ -52,7 +52,11 @@ async function usersOf(code: CodeCall, extensions: string[], start: string[]): P
     const further = await mapFiles(code, found.slice(0, MAX_CHECKED_FILES), ({ text }) =>
       [...text.matchAll(derived)].map(([, alias, heir]) => alias ?? heir),
     );
-    for (const name of further) if (name !== 'const' && known.size < known.add(name).size) waiting.push(name);
+    for (const name of further) {
+      if (name === 'const' || known.has(name)) continue;
+      known.add(name);
+      waiting.push(name);
+    }
   }
   return [...users];
 }
