@@ -223,9 +223,12 @@ export class Session {
   private async project(): Promise<Project> {
     const { solution, configuration } = this.host;
     const snapshot = await this.tree.snapshot('files');
-    const files = filesOf(snapshot, this.definition);
-    snapshot.release();
-    return { root: this.tree.path, program: this.program, solution, configuration, ...files };
+    try {
+      const files = filesOf(snapshot, this.definition);
+      return { root: this.tree.path, program: this.program, solution, configuration, ...files };
+    } finally {
+      snapshot.release();
+    }
   }
 
   private async anchor(server: LoadedServer, paths: string[] = []): Promise<void> {
