@@ -1,5 +1,6 @@
-// Each row of docs/limits.md, in the built package, with a heap of 512 MB and the test's own time limit.
+// Most rows of docs/limits.md, in the built package, with a heap of 512 MB and the test's own time limit.
 // The time for a listing is in faults.test.ts, and that for an edit's check in edit/refactoring.test.ts.
+// What is given back over time is in long-running.test.ts.
 
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
