@@ -82,10 +82,6 @@ export class SourceFile {
     return { line: line - 1, character: offset - this.startOf(line) };
   }
 
-  offsetOf({ line, character }: Position): number {
-    return Math.min(this.startOf(line + 1) + character, this.startOf(line + 2));
-  }
-
   /** The same file with another text, in the same encoding. Bytes that the two texts share stay as they are. */
   withText(text: string): SourceFile {
     if (!this.encoded(this.text).equals(this.bytes)) {

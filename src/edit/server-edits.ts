@@ -1,13 +1,18 @@
 import type { TextEdit, WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { UserError } from '../base/errors.ts';
-import { pathOf } from '../code/servers/loaded-server.ts';
+import { type LoadedServer, pathOf } from '../code/servers/loaded-server.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import type { Draft, Splice } from './draft.ts';
 
-/** A server's edit as splices, with the version of each file that they apply to. */
+/** Whether a splice covers what this kind of request can be expected to change. */
+export type SpliceTest = (file: SourceFile, splice: Splice) => boolean | Promise<boolean>;
+
+/** A server's edit as splices, with the version of each file that they apply to. Call it within the server's turn. */
 export async function splicesOf(
   { code }: Draft,
+  server: LoadedServer,
   edit: WorkspaceEdit | null | undefined,
+  fits: SpliceTest,
 ): Promise<Map<SourceFile, Splice[]>> {
   const listed = edit?.documentChanges?.map((change): [string, TextEdit[]] => {
     if ('edits' in change) return [change.textDocument.uri, change.edits as TextEdit[]];
@@ -20,12 +25,14 @@ export async function splicesOf(
       throw new UserError(
         `The language server would edit ${pathOf(uri)}, which is no file on disk. Nothing was changed.`,
       );
-    const own = edits.map(({ range, newText }) => ({
-      start: file.offsetOf(range.start),
-      end: file.offsetOf(range.end),
-      text: newText,
-    }));
-    splices.set(file, [...(splices.get(file) ?? []), ...own]);
+    const own = splices.get(file) ?? [];
+    for (const { range, newText: text } of edits) {
+      const [start, end] = await server.spanOf(file, range, (span) =>
+        fits(file, { start: span[0], end: span[1], text }),
+      );
+      own.push({ start, end, text });
+    }
+    splices.set(file, own);
   }
   return splices;
 }

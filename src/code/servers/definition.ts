@@ -83,6 +83,8 @@ export interface ServerDefinition {
   opening: 'needed' | 'possible' | 'harmful';
   /** It knows only open files, as they were when opened. So all are closed on a change, and asked one by one. */
   knowsOnlyOpenFiles?: boolean;
+  /** What it takes for the end of a line, where that is not what the protocol says. */
+  lineBreaks?: RegExp;
   /** The code of the error with which it gives up on the rest of a file. */
   givesUpWith?: string;
   /** Its errors depend on the order in which it has met the files, and any change makes it start afresh. */

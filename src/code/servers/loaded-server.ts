@@ -5,11 +5,13 @@ import type * as lsp from 'vscode-languageserver-protocol';
 import { abortable } from '../../base/async.ts';
 import type { Change } from '../../watch/change-log.ts';
 import { extensionOf } from '../languages.ts';
-import { SourceFile } from '../source-file.ts';
+import { type Position, SourceFile } from '../source-file.ts';
 import type { Sources } from '../sources.ts';
+import type { Span } from '../syntax/model.ts';
 import type { Connection } from './connection.ts';
 import type { Plan, ServerDefinition } from './definition.ts';
-import { ServerFailure } from './failure.ts';
+import { RangeMisfit, ServerFailure } from './failure.ts';
+import { Positions } from './positions.ts';
 
 export interface Site {
   file: SourceFile;
@@ -36,7 +38,12 @@ export class LoadedServer {
   /** Good until the server is next told of a change. */
   private readonly knownDiagnostics = new Map<string, lsp.Diagnostic[]>();
   private readonly pretended = new Map<string, SourceFile>();
+  private readonly positions: Positions;
   private version = 0;
+  /** The files that the answers of this turn have pointed into. The session checks that none has changed meanwhile. */
+  readonly cited = new Set<string>();
+  /** Whether an answer of this turn was for a text that the server has since been given anew. */
+  mustAskAgain = false;
 
   constructor(
     readonly definition: ServerDefinition,
@@ -46,7 +53,33 @@ export class LoadedServer {
     private readonly mayRead: (path: string) => boolean,
     /** Resolves once `plan.laterInputs` has run. */
     readonly learn: () => Promise<void>,
-  ) {}
+  ) {
+    this.positions = new Positions(definition.lineBreaks);
+  }
+
+  positionOf({ file, at }: Site): Position {
+    return this.positions.positionOf(file, at);
+  }
+
+  /**
+   * Where a range of the server's lies in the file. Every range comes through here, and one that the text has no room
+   * for, or that does not hold what `fits` expects, is refused.
+   */
+  async spanOf(file: SourceFile, range: lsp.Range, fits?: (span: Span) => boolean | Promise<boolean>): Promise<Span> {
+    this.cite(file);
+    // Some servers count a byte order mark as a character.
+    const shifts = range.start.line === 0 && file.bytes[0] === 0xef ? [0, 1] : [0];
+    for (const shift of shifts) {
+      const [start, end] = [range.start, range.end].map(({ line, character }) =>
+        this.positions.offsetOf(file, { line, character: Math.max(0, line === 0 ? character - shift : character) }),
+      );
+      if (start === undefined || end === undefined || end < start) continue;
+      if (!fits || (await fits([start, end]))) return [start, end];
+    }
+    throw new RangeMisfit(
+      `The ${this.definition.name} server gave a range that does not fit the text of ${file.path}, at line ${range.start.line + 1}.`,
+    );
+  }
 
   /** Keeps a file open, and with it its project loaded. */
   anchor(file: SourceFile): void {
@@ -119,7 +152,7 @@ export class LoadedServer {
     const { knowsOnlyOpenFiles } = this.definition;
     const asked = method === 'definition' && knowsOnlyOpenFiles ? 'declaration' : method;
     const params = {
-      position: file.positionOf(at),
+      position: this.positionOf({ file, at }),
       ...(method === 'references' && { context: { includeDeclaration: true } }),
     };
     const found = await this.request<lsp.Location | lsp.Location[]>(`textDocument/${asked}`, file, params, signal);
@@ -129,7 +162,9 @@ export class LoadedServer {
       if (!files.has(uri)) files.set(uri, await this.fileAt(uri, signal));
       const holder = files.get(uri);
       const isDoubtful = knowsOnlyOpenFiles && method === 'references' && holder?.path !== file.path;
-      if (holder && !isDoubtful) sites.push({ file: holder, at: holder.offsetOf(range.start) });
+      if (!holder || isDoubtful) continue;
+      const [start] = await this.spanOf(holder, { start: range.start, end: range.start });
+      sites.push({ file: holder, at: start });
     }
     return sites;
   }
@@ -141,8 +176,29 @@ export class LoadedServer {
       ? (await this.request<lsp.FullDocumentDiagnosticReport>('textDocument/diagnostic', file, {}, signal))?.items
       : await abortable(this.pushedFor(file), signal);
     if (!found) throw new ServerFailure(`The ${this.definition.name} server gave no diagnostics for ${file.path}.`);
-    this.knownDiagnostics.set(file.path, found);
-    return found;
+    const placed = found.map((one) => this.withOurLines(this.pretended.get(file.path) ?? file, one));
+    if (!this.mustAskAgain) this.knownDiagnostics.set(file.path, placed);
+    return placed;
+  }
+
+  /** A problem is reported even if its place is past the end of its line. */
+  private withOurLines(file: SourceFile, diagnostic: lsp.Diagnostic): lsp.Diagnostic {
+    this.cite(file);
+    const at = this.positions.offsetOf(file, diagnostic.range.start);
+    return at === undefined
+      ? diagnostic
+      : { ...diagnostic, range: { ...diagnostic.range, start: file.positionOf(at) } };
+  }
+
+  private cite(file: SourceFile): void {
+    const { path, encoding } = file;
+    if (!this.pretended.has(path)) this.cited.add(path);
+    // Servers read the disk as UTF-8, so in any other file they may count other characters than we do.
+    const { opening, knowsOnlyOpenFiles } = this.definition;
+    if (encoding === 'utf-8' || opening === 'harmful' || knowsOnlyOpenFiles || this.open.has(path)) return;
+    this.anchors.add(path);
+    this.show(file);
+    this.mustAskAgain = true;
   }
 
   /** Opens the file anew, and waits for what is pushed for that very version. */
@@ -173,11 +229,13 @@ export class LoadedServer {
   }
 
   private show(file: SourceFile): void {
-    const { path, text } = file;
+    const { path } = file;
     const before = this.open.get(path);
     this.open.delete(path);
     this.open.set(path, file);
-    if (before?.text === text) return;
+    if (before?.text === file.text) return;
+    // A lone CR ends a line in the protocol. clangd agrees in its answers, but not when it reads a question.
+    const text = this.definition.lineBreaks ? file.text : file.text.replace(/\r(?!\n)/g, '\n');
     const document = { uri: uriOf(path), version: ++this.version };
     const languageId = LANGUAGE_IDS[extensionOf(path)] ?? file.language?.id ?? this.definition.name;
     if (before)

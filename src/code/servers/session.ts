@@ -6,13 +6,14 @@ import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { foldersUpFrom, isWithin } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
-import { statOne } from '../../tree/disk.ts';
+import { statAll, statOne } from '../../tree/disk.ts';
+import { isRacy } from '../../tree/stamps.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { Sources } from '../sources.ts';
 import type { Connection } from './connection.ts';
 import type { Project, ServerDefinition } from './definition.ts';
-import { ServerFailure } from './failure.ts';
+import { RangeMisfit, ServerFailure } from './failure.ts';
 import { GeneratedFolders } from './generated-folders.ts';
 import { LoadedServer } from './loaded-server.ts';
 import { filesOf, isSourceOf, projectFileTest } from './project-files.ts';
@@ -93,21 +94,29 @@ export class Session {
     };
   }
 
-  /** Runs `ask` on a server that has seen every change so far. Calls take turns; if the server dies, it is tried again. */
+  /**
+   * Runs `ask` on a server that has seen every change so far. Calls take turns. If the server dies, or
+   * answers for a text that has changed meanwhile, it is asked again.
+   */
   use<T>(signal: AbortSignal, ask: (server: LoadedServer) => Promise<T>): Promise<T> {
     const run = async (): Promise<T> => {
       clearTimeout(this.idleTimer);
       try {
         for (let tries = 1; ; tries++) {
           signal.throwIfAborted();
+          const startedAt = Date.now();
           const server = await this.caughtUp();
           signal.throwIfAborted();
-          try {
-            const answer = await ask(server);
-            if (!server.connection.ending) return answer;
-          } catch (error) {
-            if (!server.connection.ending || tries >= MAX_TRIES) throw error;
-          }
+          const [outcome] = await Promise.allSettled([ask(server)]);
+          const outdated = await this.outdatedIn(server, startedAt);
+          const isSound = !server.connection.ending && !server.mustAskAgain && outdated === undefined;
+          server.mustAskAgain = false;
+          if (outcome.status === 'rejected' && (isSound || tries >= MAX_TRIES)) throw outcome.reason;
+          if (outcome.status === 'fulfilled' && isSound) return outcome.value;
+          if (outdated && tries >= MAX_TRIES)
+            throw new RangeMisfit(
+              `${outdated} kept changing while the ${this.definition.name} server answered. Call again.`,
+            );
         }
       } finally {
         this.stopWhenIdle();
@@ -156,6 +165,17 @@ export class Session {
     this.learning = this.learnInputs?.() ?? this.learning;
     this.learnInputs = undefined;
     await this.learning;
+  }
+
+  /** A file that the last turn's answers point into, and that has changed since the server was last told. */
+  private async outdatedIn({ cited }: LoadedServer, turnStart: number): Promise<string | undefined> {
+    const paths = [...cited];
+    cited.clear();
+    // A `stat` of these few is cheaper than the barrier, where that has to poll.
+    if (!(await statAll(paths)).some((found) => isRacy(found, turnStart))) return undefined;
+    (await this.tree.snapshot('files')).release();
+    const changed = new Set(this.unseen().changes.map(({ path }) => path));
+    return paths.find((path) => changed.has(path));
   }
 
   private unseen(): { changes: Change[]; complete: boolean } {

@@ -69,10 +69,10 @@ export function isOutside({ parts }: CodeSymbol): (site: Site) => boolean {
 /** Go finds interfaces at run time, as `fmt` does `String`, so that neither a reference nor an error shows the use. */
 async function satisfiesGoInterface(code: CodeCall, { file, declaration }: Part): Promise<boolean> {
   if (file.language?.id !== 'go' || !file.text.startsWith('func (', declaration.head)) return false;
-  const params = { position: file.positionOf(declaration.at) };
-  const found = await code.servers.ask(code, file.path, (server) =>
-    server.request<unknown[]>('textDocument/implementation', file, params, code.signal),
-  );
+  const found = await code.servers.ask(code, file.path, (server) => {
+    const position = server.positionOf({ file, at: declaration.at });
+    return server.request<unknown[]>('textDocument/implementation', file, { position }, code.signal);
+  });
   return Boolean(found?.length);
 }
 

@@ -16,7 +16,7 @@ import { SourceFile } from '../../code/source-file.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { indentAt, styleOf, withLineEndsOf } from '../layout.ts';
-import { splicesOf } from '../server-edits.ts';
+import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkFile } from '../targets.ts';
 import { importsOf } from './imports.ts';
 import { leadsTo, moduleNameOf, resolvedFrom, specifierOf } from './modules.ts';
@@ -89,14 +89,21 @@ export async function writeFile(
   if (!old) await listInProject(draft, path, true);
 }
 
+/** A whole string, with its quotes or without; or, in a `tsconfig.json`, the place after one. */
+const isQuotedPath: SpliceTest = ({ text }, { start, end }) =>
+  start === end
+    ? text[start - 1] === '"'
+    : [text.slice(start - 1, end + 1), text.slice(start, end)].some((one) => /^(["'`])(?:(?!\1).)*\1$/.test(one));
+
 async function followInTypeScript(draft: Draft, from: string, to: string, sample: string): Promise<void> {
   const { code } = draft;
   const params = { files: [{ oldUri: uriOf(from), newUri: uriOf(to) }] };
   try {
-    const edit = await code.servers.ask(code, sample, (server) =>
-      server.connection.request<WorkspaceEdit>('workspace/willRenameFiles', params, code.signal),
-    );
-    for (const [file, splices] of await splicesOf(draft, edit)) draft.splice(file, splices);
+    const edits = await code.servers.ask(code, sample, async (server) => {
+      const edit = await server.connection.request<WorkspaceEdit>('workspace/willRenameFiles', params, code.signal);
+      return splicesOf(draft, server, edit, isQuotedPath);
+    });
+    for (const [file, splices] of edits) draft.splice(file, splices);
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;
     code.gaps.add(`Imports were not updated. ${error.message}`);

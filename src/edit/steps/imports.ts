@@ -9,7 +9,7 @@ import { isFunction, isType } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { indentAt, styleOf } from '../layout.ts';
-import { splicesOf } from '../server-edits.ts';
+import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkSyntax } from '../targets.ts';
 import { conditionalIn, insideGuard } from './conditionals.ts';
 import { withComma } from './delete-symbol.ts';
@@ -164,18 +164,24 @@ async function removeImport(draft: Draft, file: SourceFile, typed: string): Prom
   return draft.splice(file, splices);
 }
 
+const sparesDeclarations: SpliceTest = async (file, { start, end }) =>
+  !(await file.syntax()).declarations.some(
+    ({ kind, head, whole }) => kind !== 'namespace' && start < whole[1] && head < end,
+  );
+
 async function serverOrder(draft: Draft, file: SourceFile): Promise<Splice[] | undefined> {
   const { code } = draft;
   const start = { line: 0, character: 0 };
   const params = { range: { start, end: start }, context: { diagnostics: [], only: ['source.organizeImports'] } };
   try {
-    const actions = await code.servers.ask(code, file.path, (server) =>
-      server.request<CodeAction[]>('textDocument/codeAction', file, params, code.signal),
-    );
+    const [splices = []] = await code.servers.ask(code, file.path, async (server) => {
+      const actions = await server.request<CodeAction[]>('textDocument/codeAction', file, params, code.signal);
+      const action = actions?.find(({ kind }) => kind?.startsWith('source.organizeImports'));
+      const edits = await splicesOf(draft, server, action?.edit, sparesDeclarations);
+      if (!edits.has(file) && edits.size > 0) throw new UserError(`${file.path} has just changed. Call again.`);
+      return edits.values();
+    });
     const { lineEnd } = await styleOf(file);
-    const [splices = []] = (
-      await splicesOf(draft, actions?.find(({ kind }) => kind?.startsWith('source.organizeImports'))?.edit)
-    ).values();
     return splices.map((one) => ({ ...one, text: one.text.replace(/\r?\n/g, lineEnd) }));
   } catch (error) {
     if (error instanceof ServerFailure) return undefined;

@@ -5,7 +5,7 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
 import { kinOf, mentionsOf, placeOf } from '../../code/mentions.ts';
-import { atName, type References, referencesOn, reportDoubts, type Target, targetOf } from '../../code/references.ts';
+import { type References, referencesOn, reportDoubts, type Target, targetOf } from '../../code/references.ts';
 import { exactMatches } from '../../code/resolve.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
@@ -14,7 +14,7 @@ import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/sy
 import { isProse, qualifiedName } from '../../code/syntax/model.ts';
 import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
-import { splicesOf } from '../server-edits.ts';
+import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { type Aim, aimedAt } from '../targets.ts';
 
 const C_WORDS = 'break case const continue default do else enum for if return switch void while';
@@ -59,6 +59,15 @@ async function checkName(draft: Draft, { main }: CodeSymbol, newName: string): P
   if (twin) throw new UserError(`The name is taken by ${describePart(draft.code, twin)}. Nothing was changed.`);
 }
 
+/** Some servers replace the name, and others send the difference between two texts. `checkOnlyRenamed` judges the whole. */
+function touches(name: string): SpliceTest {
+  const bare = name.replace(/(?<=.)Attribute$/, '');
+  return ({ text }, { start, end }) =>
+    end - start === name.length && text.startsWith(name, start - 1) && !text.startsWith(name, start)
+      ? false
+      : text.slice(Math.max(0, start - name.length), end + name.length).includes(bare);
+}
+
 /** Asks from the declaration, and again from each reference that no answer has reached: past a re-export, or in another project. */
 async function collectEdits(
   draft: Draft,
@@ -78,17 +87,16 @@ async function collectEdits(
     const answer = await server.request<WorkspaceEdit>(
       'textDocument/rename',
       site.file,
-      { position: site.file.positionOf(site.at), newName },
+      { position: server.positionOf(site), newName },
       draft.code.signal,
     );
-    for (const [file, splices] of await splicesOf(draft, answer)) {
+    for (const [file, splices] of await splicesOf(draft, server, answer, touches(name))) {
       if (server.definition.knowsOnlyOpenFiles && file.path !== site.file.path) continue;
       const fresh = splices
         .map(({ start, end, text }) => {
-          const shift = end - start === name.length ? atName({ file, at: start }, name).at - start : 0;
           // The server would keep the old name alive with an alias; here every user is renamed.
           const isAlias = text === `${newName} as ${name}` || text === `${name} as ${newName}`;
-          return { start: start + shift, end: end + shift, text: isAlias ? newName : text };
+          return { start, end, text: isAlias ? newName : text };
         })
         .filter(({ start, end }) => !overlaps(file.path, start, end));
       add(file, fresh);

@@ -89,6 +89,7 @@ export const csharp: ServerDefinition = {
   }),
   needsTrust: true,
   opening: 'harmful',
+  lineBreaks: /\r\n|[\r\n\u0085\u2028\u2029]/g,
   async plan(project) {
     const { solution, projects } = await solutionOf(project);
     const env = {

@@ -13,6 +13,7 @@ export const go: ServerDefinition = {
   install: (folder) => ({ command: ['go', 'install', 'golang.org/x/tools/gopls@latest'], env: { GOBIN: folder } }),
   needsTrust: true,
   opening: 'possible',
+  lineBreaks: /\n/g,
   async plan({ root, projectFiles, sourceFiles, program }) {
     const modules = projectFiles.filter((path) => basename(path) === 'go.mod');
     const problems = new Set<string>();
