@@ -28,6 +28,17 @@ export function placeOf(code: Pick<CodeCall, 'display'>, { file, at }: Site): st
   return `${code.display(file.path)}:${file.lineOf(at)}`;
 }
 
+/** The first few of the lines that these are on, each with its place and text. */
+export function listLines(code: Pick<CodeCall, 'display' | 'hides'>, sites: Site[], most: number): string {
+  const lines = [...new Map(sites.map((site) => [`${site.file.lineOf(site.at)} ${site.file.path}`, site])).values()];
+  const describe = ({ file, at }: Site): string =>
+    code.hides(file.path)
+      ? 'a hidden file'
+      : `${placeOf(code, { file, at })}: ${file.lineText(file.lineOf(at)).trim().slice(0, 120).toWellFormed()}`;
+  const shown = [...new Set(lines.slice(0, most).map(describe))];
+  return [...shown, ...(lines.length > most ? [`and ${lines.length - most} more`] : [])].join('\n');
+}
+
 /** The extensions of the files that can refer to one in this file: those that its server reads, and the others. */
 export function kinOf(code: CodeCall, path: string): { own: string[]; neighbours: string[] } {
   const family = languageOf(path)?.family;

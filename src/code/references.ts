@@ -7,11 +7,12 @@ import { grouped } from '../base/collections.ts';
 import { listSome } from '../base/text.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
-import { MAX_PARSED_FILES } from './candidates.ts';
+import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
 import { ServerFailure } from './servers/failure.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
 import type { CodeSymbol } from './symbols.ts';
+import type { Span } from './syntax/model.ts';
 
 /** Past this many, only one hit of each file is put to the server: that still shows a file that it does not cover. */
 const MAX_PROBES = 1000;
@@ -22,6 +23,8 @@ export interface Target {
   name: string;
   /** Its declarations or, for a library's symbol, one use. The first is asked about. */
   sites: Site[];
+  /** For a local or a parameter: its function, outside which the same word means something else. */
+  scope?: Span;
 }
 
 export interface References {
@@ -45,7 +48,7 @@ export function targetOf({ parts, main }: CodeSymbol): Target {
 }
 
 /** Some servers count a byte order mark as a character. */
-export function atName(site: Site, name: string): Site {
+function atName(site: Site, name: string): Site {
   const { file, at } = site;
   return !file.text.startsWith(name, at) && file.lineOf(at) === 1 && file.text.startsWith(name, at - 1)
     ? { file, at: at - 1 }
@@ -187,14 +190,26 @@ async function byNameAlone(mentions: Site[], failure: ServerFailure): Promise<Re
   return result;
 }
 
+async function mentionsOfTarget(
+  code: CodeCall,
+  { name, sites: [{ file }], scope }: Target,
+  extensions: string[],
+): Promise<Site[]> {
+  if (!scope) return mentionsOf(code, name, extensions);
+  const isMember = (at: number): boolean => /(?<!\.)\.$|->$/.test(file.text.slice(Math.max(0, at - 2), at));
+  return offsetsOfWord(file, name).flatMap((at) =>
+    scope[0] <= at && at < scope[1] && !isMember(at) ? { file, at } : [],
+  );
+}
+
 /** Within a turn of the server. Hidden files are among the sites. */
 export async function referencesOn(code: CodeCall, server: LoadedServer, target: Target): Promise<References> {
   const { own, neighbours } = kinOf(code, target.sites[0].file.path);
-  const mentions = mentionsOf(code, target.name, own);
+  const mentions = mentionsOfTarget(code, target, own);
   // It is awaited only after the server's answer, which may fail first.
   mentions.catch(() => {});
   const references = await new Inquiry(code, server, target).run(mentions);
-  references.unresolved.push(...(await mentionsOf(code, target.name, neighbours)));
+  references.unresolved.push(...(target.scope ? [] : await mentionsOf(code, target.name, neighbours)));
   return references;
 }
 
@@ -204,7 +219,7 @@ export async function referencesOf(code: CodeCall, target: Target): Promise<Refe
     return await code.servers.ask(code, path, (server) => referencesOn(code, server, target));
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;
-    return byNameAlone(await mentionsOf(code, target.name, Object.values(kinOf(code, path)).flat()), error);
+    return byNameAlone(await mentionsOfTarget(code, target, Object.values(kinOf(code, path)).flat()), error);
   }
 }
 

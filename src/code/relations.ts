@@ -3,6 +3,7 @@ import { UserError } from '../base/errors.ts';
 import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf } from './mentions.ts';
+import { nameAt } from './name-at.ts';
 import { referencesOf, reportDoubts, type Target, targetOf } from './references.ts';
 import { exactMatches, NoSuchSymbol, resolveSymbol } from './resolve.ts';
 import { ServerFailure } from './servers/failure.ts';
@@ -23,7 +24,7 @@ export interface Related extends Site {
 /** A symbol of the roots, or of a library. */
 export interface Subject {
   target: Target;
-  /** Undefined in a language without syntax. */
+  /** Undefined for a local, and in a language without syntax. */
   symbol: CodeSymbol | undefined;
 }
 
@@ -97,6 +98,9 @@ async function usedSubject(code: CodeCall, typed: string, path: string | undefin
 
 /** For reading: the symbol itself, else a library's of that name, else the one that was most likely meant. */
 export async function subjectOf(code: CodeCall, typed: string, path: string | undefined): Promise<Subject> {
+  const exact = await nameAt(code, typed);
+  if (exact && 'target' in exact) return exact;
+  if (exact) code.notes.add(`${exact.doubt} This is the declaration around it.`);
   try {
     const symbol = await resolveSymbol(code, typed, path);
     return { target: targetOf(symbol), symbol };
@@ -289,7 +293,7 @@ export async function relatedTo(
   else if (symbol) found = (await partsRelated(code, { target, symbol }, relation)).map(related);
   else
     throw new UserError(
-      `Freshet has no syntax for ${target.sites[0].file.path}, so it finds only references and callers.`,
+      `${target.name} is a local, or in a file that Freshet has no syntax for, so only its references and callers can be found.`,
     );
   const hidden = new Set([...new Set(found.map(({ file }) => file.path))].filter(code.hides));
   if (hidden.size > 0) code.gaps.add("Some are in files that the config's exclude hides.");

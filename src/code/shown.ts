@@ -1,6 +1,7 @@
 /** What a caller was last shown of each file, so that an edit can tell whether its target has changed since. */
 import { lastUsed } from '../base/collections.ts';
 import { weightOf } from './kept-bytes.ts';
+import { ShownLines } from './shown-lines.ts';
 import type { SourceFile } from './source-file.ts';
 import { versionOf } from './source-file.ts';
 import type { Part } from './symbols.ts';
@@ -43,6 +44,7 @@ interface Showings {
 }
 
 export class Shown {
+  readonly lines = new ShownLines();
   private readonly records = lastUsed<Showings>(MAX_FILES);
   private unsortedBytes = 0;
 
@@ -57,6 +59,7 @@ export class Shown {
     if (!record.versions.has(ALL_TEXT) || span[1] - span[0] >= file.text.length)
       record.versions.set(ALL_TEXT, file.version);
     if (!file.language) return;
+    this.lines.addRun(file, file.lineOf(span[0]), file.lineOf(Math.max(span[1] - 1, span[0])));
     record.unsorted.push({ file, span });
     this.unsortedBytes += weightOf(file.bytes);
     if (this.unsortedBytes < MAX_UNSORTED_BYTES) return;
@@ -82,6 +85,7 @@ export class Shown {
 
   /** Our own edit is no change from outside: what was known of the old version is known of the new. */
   async follow(before: SourceFile, after: SourceFile): Promise<void> {
+    this.lines.noteEdit(before.path, after.path);
     const known = await this.versionsOf(before.path);
     if (!known) return;
     this.records.set(after.path, { versions: known, unsorted: [] });

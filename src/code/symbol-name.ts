@@ -5,7 +5,7 @@ import { KINDS } from './syntax/model.ts';
 export interface SymbolName {
   names: string[];
   parameters?: string[];
-  place?: { path: string; line: number };
+  place?: { path: string; line: number; column?: number };
 }
 
 const MAX_LENGTH = 2000;
@@ -30,8 +30,8 @@ function splitList(text: string): string[] {
 
 export function parseSymbolName(typed: string): SymbolName {
   if (typed.length > MAX_LENGTH) throw new UserError(`A symbol cannot be longer than ${MAX_LENGTH} characters.`);
-  const [, path, line, rest = typed.trim()] = /^(.+?):(\d+)(?::\d+)?:?(?: +(.*))?$/s.exec(typed.trim()) ?? [];
-  const place = path ? { path, line: Number(line) } : undefined;
+  const [, path, line, column, rest = typed.trim()] = /^(.+?):(\d+)(?::(\d+))?:?(?: +(.*))?$/s.exec(typed.trim()) ?? [];
+  const place = path ? { path, line: Number(line), ...(column && { column: Number(column) }) } : undefined;
   const written =
     place && rest === typed.trim() ? '' : rest.replace(LEADING_KIND, '').replace(/\(\*?(\w+)\)(?=\.)/, '$1');
   const [, dotted, list] = /^([^(]*)(?:\((.*)\))?/s.exec(written) as RegExpExecArray;

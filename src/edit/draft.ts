@@ -1,13 +1,21 @@
 /** An edit in memory. Later steps of the same transaction see it as if it were on disk. */
 
+import { randomBytes } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
+import { childPath, foldersUpFrom, isWithin } from '../base/paths.ts';
 import { isBinary } from '../base/text.ts';
 import type { CodeCall } from '../code/call.ts';
-import type { Shown } from '../code/shown.ts';
 import { SourceFile } from '../code/source-file.ts';
 import type { Part } from '../code/symbols.ts';
 import { asWord } from '../search/text/pattern.ts';
+import type { EditClient } from './client.ts';
+import { afterRenames, type Rename, reversed } from './disk/actions.ts';
+import { Conflict, lstatAt, shareMount } from './disk/files.ts';
+
+const MAX_MOVED_FILES = 2000;
 
 export interface Splice {
   start: number;
@@ -18,15 +26,17 @@ export interface Splice {
 export interface Drafted {
   before: SourceFile | undefined;
   after: SourceFile | undefined;
-  /** The path that it was moved from. */
+  /** The path on disk that it was moved from. */
   origin?: string;
+  /** What was at this path has been moved away, so any file here now is another. */
+  isNew?: boolean;
   mode?: number;
 }
 
 export interface EditHost {
-  shown: Shown;
-  /** Other clients edit too. */
-  isShared: boolean;
+  client: EditClient;
+  /** What a caller has typed, as an absolute path with no link resolved. */
+  absolute(typed: string): Promise<string>;
   /** The real path of a file that may be written. It need not exist. */
   writable(typed: string): Promise<string>;
 }
@@ -43,6 +53,8 @@ export function spliced(text: string, splices: Splice[]): string {
 }
 
 export class Draft {
+  /** That of its operation. */
+  readonly id = randomBytes(4).toString('hex');
   readonly files = new Map<string, Drafted>();
   /** Where new code stands, by name: it is checked for complexity and look-alikes. */
   readonly written: { path: string; name: string }[] = [];
@@ -52,7 +64,16 @@ export class Draft {
   readonly vacated: string[] = [];
   /** Folders to create, empty or not, with their modes. */
   readonly madeFolders = new Map<string, number>();
+  /** In order. What they take along is in `files` too. */
+  readonly renames: Rename[] = [];
+  /** The old and new paths of the folders that they take along. */
+  readonly movedFolders: string[] = [];
   undoes: string | undefined;
+  recovers: string | undefined;
+  /** Whether it rests on a search, and so on files that it does not change. */
+  hasSearched = false;
+  /** What a refusal has shown, to be noted if that refusal reaches the client. */
+  onRefusal: (() => void) | undefined;
   /** The symbol that its last step was aimed at. */
   target: Part | undefined;
   /** Questions through this see the draft. */
@@ -68,11 +89,123 @@ export class Draft {
         read: async (path) => (this.files.has(path) ? this.files.get(path)?.after : onDisk.sources.read(path)),
       },
       drafted: () => this.changed.map(([path, { after }]) => after ?? new SourceFile(path, Buffer.alloc(0))),
+      search: (path) => {
+        this.hasSearched = true;
+        return onDisk.search(path);
+      },
       readable: async (typed) => {
         const path = await host.writable(typed).catch(() => undefined);
-        return path && this.files.get(path)?.after ? { path, isFolder: false } : onDisk.readable(typed);
+        if (path === undefined || !this.hasChangesIn(path)) return onDisk.readable(typed);
+        const kind = this.kindAt(path);
+        if (!kind) throw new UserError(`${typed} does not exist after the earlier edits.`);
+        return { path, isFolder: kind === 'folder' };
       },
     };
+  }
+
+  get isEmpty(): boolean {
+    return this.changed.length + this.renames.length === 0;
+  }
+
+  /** The changed files, and those that a rename takes along though their paths end up as they were. */
+  get touched(): [path: string, Drafted][] {
+    const changed = new Map(this.changed);
+    const origins = new Set([...this.files.values()].map(({ origin }) => origin));
+    const isRenamed = ([path, { origin }]: [string, Drafted]): boolean => origin !== undefined || origins.has(path);
+    return [...changed, ...[...this.files].filter((file) => !changed.has(file[0]) && isRenamed(file))];
+  }
+
+  /** Where what the draft has at this path lies until it is written. Undefined if that has been moved away. */
+  diskPathOf(path: string): string | undefined {
+    return afterRenames(path, reversed(this.renames));
+  }
+
+  /** The file on disk that the draft's file at this path began as. Undefined for a new one. */
+  originalOf(path: string): string | undefined {
+    const known = this.files.get(path);
+    return known && (known.isNew || !known.before) ? known.origin : path;
+  }
+
+  kindAt(path: string): 'file' | 'folder' | 'other' | undefined {
+    const drafted = this.files.get(path);
+    if (drafted?.after) return 'file';
+    const onDisk = this.diskPathOf(path);
+    const found = onDisk === undefined ? undefined : lstatAt(onDisk);
+    if (found && !found.isFile()) return found.isDirectory() ? 'folder' : 'other';
+    if (found && !drafted) return 'file';
+    const below = childPath(path, '');
+    for (const [other, { after }] of this.files) if (after && other.startsWith(below)) return 'folder';
+    return this.madeFolders.has(path) ? 'folder' : undefined;
+  }
+
+  /** The files at or below a path, and the folders with their modes. */
+  contentsOf(top: string): { files: string[]; folders: Map<string, number> } {
+    const files = new Set<string>();
+    const folders = new Map<string, number>();
+    const visit = (path: string): void => {
+      const onDisk = this.diskPathOf(path);
+      const found = onDisk === undefined ? undefined : lstatAt(onDisk);
+      if (files.size + folders.size > MAX_MOVED_FILES)
+        throw new UserError(`At most ${MAX_MOVED_FILES} files can be moved as one edit.`);
+      if (found?.isFile()) files.add(path);
+      else if (found?.isDirectory()) {
+        folders.set(path, found.mode);
+        for (const name of readdirSync(onDisk as string)) visit(join(path, name));
+      } else if (found) throw new UserError(`${path} is a link or a special file, and those are not moved.`);
+    };
+    visit(top);
+    for (const [path, { after }] of this.files) {
+      if (!after) files.delete(path);
+      else if (isWithin(top, path)) files.add(path);
+    }
+    return { files: [...files], folders };
+  }
+
+  /** Moves a file or a folder. On disk that is a rename, unless it leads to another file system. */
+  async move(from: string, to: string): Promise<void> {
+    const { files, folders } = this.contentsOf(from);
+    const movedTo = (path: string): string => to + path.slice(from.length);
+    if (files.some(this.code.hides))
+      throw new UserError(
+        `${this.code.display(from)} holds files that the config's exclude hides, so it is not moved.`,
+      );
+    const isRenamed = this.canRename(from, to);
+    const read = await Promise.all(files.map((path) => this.code.sources.read(path)));
+    for (const [at, path] of files.entries()) {
+      const file = read[at];
+      if (!file) throw new Conflict(path);
+      const target = movedTo(path);
+      const origin = this.originalOf(path);
+      const mode = this.files.get(path)?.mode ?? (origin === undefined ? undefined : lstatAt(origin)?.mode);
+      if (!isRenamed && origin !== undefined && this.canRename(path, target))
+        this.renames.push({ from: path, to: target });
+      this.set(path, file, undefined, { origin: undefined, mode: undefined, isNew: true });
+      this.set(target, undefined, new SourceFile(target, file.bytes), { origin, mode });
+    }
+    if (isRenamed) {
+      this.renames.push({ from, to });
+      this.movedFolders.push(...folders.keys(), ...[...folders.keys()].map(movedTo));
+    } else if (files[0] !== from) {
+      this.vacated.push(from, ...folders.keys());
+      for (const [folder, mode] of folders) this.madeFolders.set(movedTo(folder), mode);
+    }
+  }
+
+  /** Takes the removals of files out of the draft again. */
+  keepRemovedFiles(): void {
+    for (const [path, { after }] of this.files)
+      if (!after && afterRenames(path, this.renames) === path) this.files.delete(path);
+  }
+
+  private hasChangesIn(path: string): boolean {
+    return this.diskPathOf(path) !== path || [...this.files.keys()].some((other) => isWithin(path, other));
+  }
+
+  private canRename(from: string, to: string): boolean {
+    const source = this.diskPathOf(from);
+    if (source === undefined || !lstatAt(source)) return false;
+    const places = foldersUpFrom(dirname(to)).flatMap((folder) => this.diskPathOf(folder) ?? []);
+    return shareMount(dirname(source), places.find((folder) => lstatAt(folder)?.isDirectory()) as string);
   }
 
   get changed(): [path: string, Drafted][] {
@@ -99,8 +232,7 @@ export class Draft {
   /** `planned` is the version that the change was worked out from; undefined for a new file. */
   set(path: string, planned: SourceFile | undefined, after: SourceFile | undefined, more: Partial<Drafted> = {}): void {
     const known = this.files.get(path);
-    if (known && known.after?.version !== planned?.version)
-      throw new UserError(`${path} changed while the edit was being planned. Call again.`);
+    if (known && known.after?.version !== planned?.version) throw new Conflict(path);
     this.files.set(path, { before: planned, ...known, ...more, after });
   }
 

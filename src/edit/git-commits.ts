@@ -9,7 +9,8 @@ import { realOrSame } from '../policy/roots.ts';
 import { type GitOptions, git } from '../tree/git.ts';
 import { gitFoldersOf } from '../tree/repository.ts';
 import type { Operation } from '../watch/operations.ts';
-import type { Entry, FileChange } from './journal.ts';
+import type { FileChange } from './disk/actions.ts';
+import type { Entry } from './journal/journal.ts';
 
 async function topOf(path: string): Promise<string> {
   let folder = dirname(path);

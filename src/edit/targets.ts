@@ -1,12 +1,16 @@
 /** What an edit is aimed at, and whether that is still as its caller saw it. */
 
 import { UserError } from '../base/errors.ts';
+import { nameAt } from '../code/name-at.ts';
+import { targetOf } from '../code/references.ts';
+import type { Subject } from '../code/relations.ts';
 import { resolveSymbol } from '../code/resolve.ts';
 import { keyOfSymbol, versionsIn, WHOLE_FILE } from '../code/shown.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { type CodeSymbol, describePart, stretchesOf } from '../code/symbols.ts';
 import type { Span } from '../code/syntax/model.ts';
 import type { Draft } from './draft.ts';
+import { placeAsSeen } from './seen-places.ts';
 
 const SHOWN_LENGTH = 12_000;
 
@@ -26,9 +30,9 @@ function outdated(
 ): UserError {
   const text = file.text.slice(file.startOf(file.lineOf(span[0])), span[1]);
   const isCut = text.length > SHOWN_LENGTH;
-  if (!isCut) draft.host.shown.add(file, span, isFile);
+  const { shown, isCrowd } = draft.host.client;
+  if (!isCut) draft.onRefusal = () => shown.add(file, span, isFile);
   const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
-  const { isCrowd } = draft.host.shown;
   const lead = isCrowd ? 'To go on, pass its version. It is now' : 'It is now';
   const now = isCut
     ? `Read it again, and pass version ${version}.`
@@ -40,7 +44,8 @@ function outdated(
 
 /** Earlier steps of this transaction are no change from outside, so the disk's version is the one compared. */
 function onDisk(draft: Draft, file: SourceFile): SourceFile | undefined {
-  return draft.files.has(file.path) ? draft.files.get(file.path)?.before : file;
+  const original = draft.originalOf(file.path);
+  return original === undefined ? undefined : (draft.files.get(original)?.before ?? file);
 }
 
 export async function checkFile(
@@ -50,7 +55,7 @@ export async function checkFile(
   key = WHOLE_FILE,
 ): Promise<void> {
   const file = onDisk(draft, drafted);
-  const known = version?.trim() || (await draft.host.shown.versionsOf(drafted.path))?.get(key);
+  const known = version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? drafted.path))?.get(key);
   if (file && known && known !== file.version)
     throw outdated(draft, draft.code.display(file.path), file, [0, file.text.length], file.version, true);
 }
@@ -61,7 +66,8 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
     stretches.map(async ({ part, span }) => {
       const file = onDisk(draft, part.file);
       const key = keyOfSymbol(part);
-      const known = version?.trim() || (await draft.host.shown.versionsOf(part.file.path))?.get(key);
+      const known =
+        version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? part.file.path))?.get(key);
       const now = file && known && (await versionsIn(file)).get(key);
       return { part, span, key, now, isAsKnown: !now || known === now || known === file?.version };
     }),
@@ -72,9 +78,33 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
   if (stale) throw outdated(draft, stale.key, stale.part.file, stale.span, stale.now as string, false);
 }
 
-/** The one symbol that has exactly this name. */
-export async function aimedAt(draft: Draft, { symbol: typed, path, version }: Aim): Promise<CodeSymbol> {
-  const symbol = await resolveSymbol(draft.code, typed, path);
+/** The one thing that has exactly this name or place. Only `path:line:column` can mean a local, which is no symbol. */
+export async function subjectAsSeen(draft: Draft, { symbol: written, path, version }: Aim): Promise<Subject> {
+  const typed = await placeAsSeen(draft, written, version);
+  const exact = await nameAt(draft.code, typed);
+  if (exact && 'doubt' in exact) throw new UserError(`${exact.doubt} Nothing was changed.`);
+  const symbol = exact ? exact.symbol : await resolveSymbol(draft.code, typed, path);
+  return exact ?? { target: targetOf(symbol as CodeSymbol), symbol };
+}
+
+export async function symbolAsSeen(draft: Draft, aim: Aim): Promise<CodeSymbol> {
+  const { symbol, target } = await subjectAsSeen(draft, aim);
+  if (symbol) return symbol;
+  throw new UserError(
+    `"${target.name}" at ${aim.symbol} is no declaration, so nothing was changed. For the one around it, leave the column out.`,
+  );
+}
+
+export async function aimedAt(draft: Draft, aim: Aim): Promise<CodeSymbol> {
+  return checkedSymbol(draft, await symbolAsSeen(draft, aim), aim.version);
+}
+
+/** Refuses a symbol that does not parse, or that has changed since the caller saw it. */
+export async function checkedSymbol(
+  draft: Draft,
+  symbol: CodeSymbol,
+  version: string | undefined,
+): Promise<CodeSymbol> {
   const cut = symbol.parts.find(({ declaration }) => declaration.isCut);
   if (cut) {
     throw new UserError(

@@ -1,23 +1,23 @@
-/** The one way in which Freshet writes to a root: lock, plan, check, journal, write all or none, record. */
-import { randomBytes } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+/** The one way in which Freshet writes to a root: lock, check, journal, write all or none, record. */
 import { dirname } from 'node:path';
-import { abortable, limiter } from '../base/async.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import { log } from '../base/log.ts';
-import { isWithin, osPath } from '../base/paths.ts';
+import { listSome } from '../base/text.ts';
 import type { Sources } from '../code/sources.ts';
 import type { ChangeLog } from '../watch/change-log.ts';
 import type { LiveTree } from '../watch/live-tree.ts';
 import { Operation, type OperationCounts } from '../watch/operations.ts';
-import { checkUnchanged, inWritingOrder, removeIfEmpty, rollBack, temporaryFor, writeAll } from './disk-writes.ts';
+import { actionsOf } from './disk/actions.ts';
+import { DisplacedFiles, type Tell } from './disk/displaced.ts';
+import { sparePathsOf } from './disk/staging.ts';
+import { Writer } from './disk/writer.ts';
 import type { Draft } from './draft.ts';
 import { GitRecorder } from './git-commits.ts';
-import { type Entry, PendingEntry } from './journal.ts';
-import { withLock } from './lock.ts';
-
-const MAX_FILES = 5000;
-const MAX_BYTES = 128 * 2 ** 20;
+import type { Entry } from './journal/journal.ts';
+import { Lock } from './journal/lock.ts';
+import { saveNotice } from './journal/notices.ts';
+import { PendingEntry } from './journal/pending.ts';
+import { WriteLog } from './journal/write-log.ts';
+import { waysOut } from './steps/undo.ts';
 
 export interface EditorHost {
   changes: ChangeLog;
@@ -25,123 +25,57 @@ export interface EditorHost {
   rootPaths(): string[];
   treeHolding(path: string): Promise<LiveTree | undefined>;
   gitCommits: boolean;
-  readOnly: boolean;
-}
-
-function missingFolders(folder: string): string[] {
-  return existsSync(osPath(folder)) ? [] : [...missingFolders(dirname(folder)), folder];
 }
 
 export class Editor {
   operations = 0;
   last: OperationCounts | undefined;
-  private readonly inTurn = limiter(1);
+  readonly writes: WriteLog;
+  readonly displaced = new DisplacedFiles();
+  private readonly lock = new Lock();
   private readonly git = new GitRecorder();
-  private recovery: { roots: string; done: Promise<void> } | undefined;
 
-  constructor(private readonly host: EditorHost) {}
-
-  /** Resolves once what a killed process left half written in the roots has been taken back. */
-  recovered(): Promise<void> {
-    const roots = this.host.rootPaths().join('\0');
-    const recover = async (): Promise<void> => {
-      if (this.unfinished().length === 0) return;
-      if (this.host.readOnly) log.warn('An edit here is unfinished. A start without --read-only takes it back.');
-      else await this.locked(undefined, async () => {});
-    };
-    if (this.recovery?.roots !== roots) {
-      this.recovery = {
-        roots,
-        done: recover().catch((error) => log.error(`Could not take back an unfinished edit: ${messageOf(error)}`)),
-      };
-    }
-    return this.recovery.done;
+  constructor(readonly host: EditorHost) {
+    this.writes = new WriteLog(host.rootPaths);
   }
 
-  /** Runs `work` while no other edit of these roots runs, in any process. */
-  locked<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-    const waiting = new AbortController();
-    const giveUp = (): void => waiting.abort(signal?.reason);
-    signal?.addEventListener('abort', giveUp);
-    const turn = this.inTurn(() =>
-      withLock(this.host.rootPaths(), signal, async () => {
-        // From here on it is seen through, so that it is never left half done.
-        signal?.removeEventListener('abort', giveUp);
-        // Whoever wrote these held the lock, and so has died.
-        for (const pending of this.unfinished()) {
-          const newer = await rollBack(pending);
-          const kept =
-            newer.length > 0
-              ? ` Files written since were left; their earlier contents are in ${pending.keepCopies(newer)}.`
-              : '';
-          pending.discard();
-          log.warn(`Took back the unfinished edit "${pending.entry.title}".${kept}`);
-        }
-        return work();
-      }),
-    );
-    return abortable(turn, waiting.signal);
-  }
-
-  /** Throws if the draft may not be written. A dry run goes this far too. */
-  async entryOf(draft: Draft, title: string): Promise<Entry> {
-    const changed = draft.changed;
-    for (const [path] of changed) {
-      const real = await draft.host.writable(path);
-      if (real.toLowerCase() !== path.toLowerCase())
-        throw new UserError(`${path} is reached through a link. Edit ${real}.`);
-    }
-    const files = inWritingOrder(
-      changed.map(([path, { before, after, mode }]) => ({
-        path,
-        before: before?.bytes,
-        after: after?.bytes,
-        mode: before ? statSync(osPath(path), { throwIfNoEntry: false })?.mode : mode,
-      })),
-    );
-    if (
-      files.length > MAX_FILES ||
-      files.reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 0) > MAX_BYTES
-    ) {
-      throw new UserError(`One edit can change at most ${MAX_FILES} files, of ${MAX_BYTES / 2 ** 21} MB together.`);
-    }
-    checkUnchanged(files);
-    const needed = [...files.flatMap(({ path, after }) => (after ? dirname(path) : [])), ...draft.madeFolders.keys()];
-    const folders = [...new Set(needed.flatMap(missingFolders))];
-    const removed = draft.vacated.filter((path) => existsSync(path)).map((path) => [path, statSync(path).mode]);
-    const modes = { made: Object.fromEntries(draft.madeFolders), removed: Object.fromEntries(removed) };
-    const root = this.host.rootPaths().find((path) => isWithin(path, files[0].path)) as string;
-    return { id: randomBytes(4).toString('hex'), root, title, files, folders, modes, undoes: draft.undoes };
+  /** Runs `work` while nothing else is written in these roots, by any process. */
+  locked<T>(title: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return this.lock.hold({ roots: this.host.rootPaths(), title }, signal, work);
   }
 
   /** Within `locked`. */
-  async commit(draft: Draft, entry: Entry): Promise<void> {
+  async commit(draft: Draft, planned: Entry): Promise<void> {
     const { host } = this;
+    const { id, root, title, files } = planned;
     const trees = new Set<LiveTree>();
-    for (const folder of new Set(entry.files.map(({ path }) => dirname(path))))
+    for (const folder of new Set(files.map(({ path }) => dirname(path))))
       trees.add((await host.treeHolding(folder)) as LiveTree);
     // What came before is not ours.
     for (const tree of trees) (await tree.snapshot('files')).release();
-    const operation = new Operation(entry.id, host.changes);
-    for (const { path, after } of entry.files) {
-      operation.expect(path, after);
-      operation.expectAny(temporaryFor(path, entry.id));
+    const operation = new Operation(id, host.changes);
+    const { client } = draft.host;
+    const tell: Tell = (text) => void client.notices.push(saveNotice(root, text));
+    try {
+      const spares = sparePathsOf(planned, id, root);
+      const entry = { ...planned, spares };
+      for (const { path, after } of files) operation.expect(path, after);
+      for (const path of [...spares, ...entry.folders, ...draft.vacated, ...draft.movedFolders])
+        operation.expectAny(path);
+      const isAtomic = files.length === 1 && actionsOf(entry)[0].kind === 'replace' && !spares[0].startsWith(root);
+      await this.writes.during({ roots: host.rootPaths(), title, id, isAtomic }, async () => {
+        await this.write(entry, tell);
+        await this.remember(draft);
+      });
+    } catch (error) {
+      throw error instanceof UserError
+        ? error
+        : new UserError(`The edit failed, and nothing was changed: ${messageOf(error)}`);
     }
-    for (const folder of [...entry.folders, ...draft.vacated]) operation.expectAny(folder);
-
-    await write(entry);
-    removeIfEmpty(draft.vacated);
     this.operations++;
-    for (const [, { before, after, origin }] of draft.changed) {
-      if (after) host.sources.keep(after);
-      const earlier = origin ? draft.files.get(origin)?.before : before;
-      if (earlier && after) await draft.host.shown.follow(earlier, after);
-      else if (after) draft.host.shown.add(after, [0, after.text.length], true);
-    }
-    for (const [path, { after }] of draft.changed) if (!after) draft.host.shown.forget(path);
     if (host.gitCommits) {
       const note = await this.git
-        .record(entry, operation)
+        .record(planned, operation)
         .catch((error) => `It was not committed: ${messageOf(error)}`);
       draft.code.notes.add(note);
     }
@@ -149,32 +83,45 @@ export class Editor {
     this.last = await operation.end(trees).catch(() => undefined);
   }
 
-  private unfinished(): PendingEntry[] {
-    const roots = this.host.rootPaths();
-    return PendingEntry.all().filter(({ entry }) =>
-      entry.files.some(({ path }) => roots.some((root) => isWithin(root, path))),
-    );
+  close(): void {
+    this.displaced.close();
   }
-}
 
-async function write(entry: Entry): Promise<void> {
-  let pending: PendingEntry | undefined;
-  try {
-    pending = PendingEntry.write(entry);
-    await writeAll(pending);
-    pending.complete();
-  } catch (error) {
+  private async write(entry: Entry, tell: Tell): Promise<void> {
+    const pending = PendingEntry.write(entry);
+    const writer = new Writer(pending, tell);
+    const failure = await writer.writeAll().catch((error) => ({ error }));
+    const left = failure ? await writer.rollBack() : [];
     try {
-      const newer = pending ? await rollBack(pending) : [];
-      if (newer.length > 0) pending?.keepCopies(newer);
-      pending?.discard();
-    } catch (second) {
+      pending.releaseSpares(this.displaced, tell, true);
+      if (!failure) pending.complete();
+      else if (left.length > 0) pending.giveUp();
+      else pending.discard();
+    } catch (error) {
+      // The entry is still pending, so the next call finds it.
+      if (!failure)
+        tell(`Operation ${entry.id} was written, but could not be entered in the journal: ${messageOf(error)}`);
+    }
+    if (failure && left.length === 0) throw failure.error;
+    if (failure) {
+      const cause = messageOf(failure.error).replace(/(, so)? nothing was changed.*/is, '');
       throw new UserError(
-        `The edit failed (${messageOf(error)}), and so did taking it back (${messageOf(second)}). The next edit or start tries that again.`,
+        `Operation ${entry.id} stopped midway: ${cause}. It could not be taken back in ${listSome(left)}, which others have changed since. ${waysOut(entry)}`,
       );
     }
-    throw error instanceof UserError
-      ? error
-      : new UserError(`The edit failed, and nothing was changed: ${messageOf(error)}`);
+  }
+
+  /** Our own edit is no change from outside. */
+  private async remember(draft: Draft): Promise<void> {
+    const { shown } = draft.host.client;
+    const moves = draft.changed.flatMap(([, { before, after, origin }]) =>
+      after ? { earlier: origin ? draft.files.get(origin)?.before : before, after } : [],
+    );
+    for (const { after } of moves) this.host.sources.keep(after);
+    for (const { earlier, after } of moves) {
+      if (earlier) await shown.follow(earlier, after);
+      else shown.add(after, [0, after.text.length], true);
+    }
+    for (const [path, { after }] of draft.changed) if (!after) shown.forget(path);
   }
 }

@@ -52,7 +52,14 @@ export function createServer(
   });
   servePrompts(server, toolbox.workspace);
   serveResources(server, toolbox.workspace);
-  if (subscriptions) serveNotices(server, toolbox.workspace, subscriptions);
+  if (subscriptions) {
+    serveNotices(server, toolbox.workspace, subscriptions);
+    const { onclose } = server;
+    server.onclose = () => {
+      onclose?.();
+      caller.disconnect();
+    };
+  }
   const clientRoots = new ClientRoots(server, era, toolbox.workspace);
 
   server.setRequestHandler('tools/list', async () => ({

@@ -1,20 +1,9 @@
 import type { LRUCache } from 'lru-cache';
 import { lastUsed } from '../base/collections.ts';
-import { Shown } from '../code/shown.ts';
+import { EditClient } from '../edit/client.ts';
 
-/** Who is asking. What one client has read, or has begun to page through, says nothing of another. */
-export class Caller {
-  readonly shown: Shown;
-
-  /** A crowd is all the clients that have no session. */
-  constructor(isCrowd = false) {
-    this.shown = new Shown(isCrowd);
-  }
-
-  get isCrowd(): boolean {
-    return this.shown.isCrowd;
-  }
-}
+/** Who is asking. What one client has read, edited, or begun to page through, says nothing of another. */
+export class Caller extends EditClient {}
 
 /** What a tool keeps between the pages of a reply: the last few for each caller. */
 export class PageMemory<Value extends NonNullable<unknown>> {

@@ -1,7 +1,8 @@
-import { listSome, plural } from '../base/text.ts';
+import { listSome, localTime, plural } from '../base/text.ts';
 import type { SessionStatus } from '../code/servers/session.ts';
 import type { LiveConfig } from '../config/live-config.ts';
 import { type Config, type ConfigProblem, describeProblem } from '../config/model.ts';
+import { recentNotices } from '../edit/journal/notices.ts';
 import { NameIndex } from '../search/names/name-index.ts';
 import type { TextIndexStatus } from '../search/text/text-index.ts';
 import type { LiveTree, Problem, WatchStatus } from '../watch/live-tree.ts';
@@ -10,6 +11,7 @@ import { shortened } from './list-tool.ts';
 import { defineTool } from './tool.ts';
 
 const MAX_PROBLEMS = 30;
+const MAX_NOTICES = 5;
 
 interface IndexStatus {
   path: string;
@@ -140,6 +142,12 @@ export const status = defineTool(
       config: configStatus(config, workspace.config),
       operations: workspace.editor.operations,
       last_operation: workspace.editor.last,
+      notices: [
+        ...recentNotices(workspace.editor.host.rootPaths())
+          .slice(-MAX_NOTICES)
+          .map(({ name, text }) => `${localTime(Number.parseInt(name, 10))} ${text}`),
+        ...workspace.recovery.leftAlone,
+      ],
       changes: changes.end,
       cursor: changes.formatCursor(changes.end),
     };
@@ -156,6 +164,7 @@ export const status = defineTool(
     lines.push(
       `operations: ${data.operations}${last ? `; the last, ${last.id}, announced ${plural(last.expected, 'file')}, and ${last.actual} were found so` : ''}`,
     );
+    lines.push(...data.notices.map((notice) => `  ${notice}`));
     lines.push(`changes: ${data.changes} logged; cursor ${data.cursor}`);
     return { text: lines.join('\n'), data };
   },

@@ -9,6 +9,8 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
 import { Caller } from './caller.ts';
 import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-tools.ts';
+import { newDraft } from './edit/edit-tool.ts';
+import { asReader, withNotices } from './edit/readers.ts';
 import { shortened } from './list-tool.ts';
 import { isMachineWide, MachineThread } from './machine-thread.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
@@ -60,10 +62,13 @@ export class Toolbox {
     const cancel = (): void => controller.abort(new UserError('The call was cancelled.'));
     if (options.signal?.aborted) cancel();
     options.signal?.addEventListener('abort', cancel);
-    const reply = this.run(name, args, options, controller.signal).finally(() => {
-      options.signal?.removeEventListener('abort', cancel);
-      this.running.delete(reply);
-    });
+    const { caller = this.ownCaller } = options;
+    const reply = this.run(name, args, options, controller.signal)
+      .then((answer) => (options.signal?.aborted ? answer : withNotices(answer, caller)))
+      .finally(() => {
+        options.signal?.removeEventListener('abort', cancel);
+        this.running.delete(reply);
+      });
     this.running.set(reply, controller);
     return reply;
   }
@@ -77,6 +82,7 @@ export class Toolbox {
     await Promise.all(this.running.keys());
     clearTimeout(timer);
     this.machine.stop();
+    this.ownCaller.disconnect();
     this.workspace.close();
   }
 
@@ -108,6 +114,17 @@ export class Toolbox {
     throw new UserError(`There is no tool "${name}".${hint}`);
   }
 
+  private recover(reading: Reading, caller: Caller, config: Config): Promise<void> {
+    const { workspace } = this;
+    return workspace.recovery.run({
+      client: caller,
+      signal: reading.signal,
+      mayWrite: () => this.offered(config).some(({ group }) => group === 'edit'),
+      newDraft: () => newDraft({ reading, caller }),
+      describe: (path) => (reading.exclusions.hides([path])[0] ? 'a hidden file' : workspace.display(path)),
+    });
+  }
+
   private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {
     const { workspace } = this;
     const { progress, replyLimit = REPLY_LIMIT, caller = this.ownCaller } = options;
@@ -117,12 +134,12 @@ export class Toolbox {
     try {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
       const config = await abortable(workspace.config.settledFor('tools', name), signal);
-      if (!workspace.options.keepsMachine) await abortable(workspace.editor.recovered(), signal);
       if (options.mustHide?.some((rule) => !config.exclusions.tests.has(rule)))
         throw new UserError(
           'The saved config lacks rules of exclude that are in force. Mend it (see status), or restart.',
         );
       reading = new Reading(workspace, signal, config.exclusions);
+      if (!workspace.options.keepsMachine) await this.recover(reading, caller, config);
       const tool = this.find(name, config);
       if (tool.group === 'search' && workspace.isStarted && workspace.allowsSystem && isMachineWide(args)) {
         clearInterval(ticker);
@@ -136,7 +153,10 @@ export class Toolbox {
       const askMachine = this.machine.isRunning
         ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)
         : undefined;
-      return await tool.call(args, { workspace, config, reading, replyLimit, caller, askMachine });
+      const call = { workspace, config, reading, replyLimit, caller, askMachine };
+      const onlyReads =
+        BUILT_IN_TOOLS.includes(tool) && tool.annotations.readOnlyHint && !workspace.options.keepsMachine;
+      return await (onlyReads ? asReader(call, () => tool.call(args, call)) : tool.call(args, call));
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);

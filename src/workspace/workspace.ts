@@ -6,6 +6,7 @@ import type { Rendered } from '../config/documents/render.ts';
 import { requireDocument } from '../config/documents/resources.ts';
 import { LiveConfig } from '../config/live-config.ts';
 import type { ConfigHost, Document } from '../config/model.ts';
+import { Recovery } from '../edit/recovery.ts';
 import { Editor } from '../edit/transaction.ts';
 import { chooseRoots, isTrusted, outsideRoots, type Root, realFile, realFolder, typedPath } from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
@@ -59,6 +60,7 @@ export class Workspace {
   readonly config: LiveConfig;
   readonly code: CodeModel;
   readonly editor: Editor;
+  readonly recovery: Recovery;
   /** Several clients use it at once. */
   isShared = false;
   settings: Settings;
@@ -104,8 +106,8 @@ export class Workspace {
       rootPaths: () => this.roots.map(({ path }) => path),
       treeHolding: (path) => this.rootTreeHolding(path),
       gitCommits: Boolean(options.gitCommits),
-      readOnly: Boolean(options.readOnly),
     });
+    this.recovery = new Recovery(this.editor);
     this.config = new LiveConfig({
       host: this.configHost,
       home: () => named ?? (this.ownRoots[0] && homeIn(this.ownRoots[0].path)),
@@ -130,7 +132,6 @@ export class Workspace {
   /** Begins to watch the roots and the config. Without this, each request catches up by itself. */
   start(): void {
     this.isStarted = true;
-    void this.editor.recovered();
     for (const { tree } of this.roots) this.startTree(tree);
     if (this.options.solution) this.code.servers.warmUp(join(this.basePath, 'any.cs'));
     this.config.start().catch((error) => log.error(`Could not load the config: ${messageOf(error)}`));
@@ -243,6 +244,7 @@ export class Workspace {
 
   close(): void {
     this.config.close();
+    this.editor.close();
     this.setRoots([]);
     this.otherTrees.close();
     this.wholeMachine?.close();

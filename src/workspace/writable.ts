@@ -14,14 +14,15 @@ function isLink(path: string): boolean {
   }
 }
 
+export async function absolutePath({ workspace }: Reading, typed: string, root: string | undefined): Promise<string> {
+  return typedPath(typed, (await workspace.rootTrees(root))[0].path);
+}
+
 /** The real path of a file that an edit may write, whether or not it exists. Every write is checked here. */
-export async function writablePath(
-  { workspace, exclusions }: Reading,
-  typed: string,
-  root: string | undefined,
-): Promise<string> {
+export async function writablePath(reading: Reading, typed: string, root: string | undefined): Promise<string> {
   if (typed.trim() === '' || typed.includes('\0')) throw new UserError('The path is empty, or holds a NUL character.');
-  const asked = typedPath(typed, (await workspace.rootTrees(root))[0].path);
+  const { workspace, exclusions } = reading;
+  const asked = await absolutePath(reading, typed, root);
   const path = realPlace(asked);
   const below = workspace.roots.map((known) => pathBelow(known.path, path)).find((part) => part !== undefined);
   if (below === undefined) throw new UserError(outsideRoots(path));

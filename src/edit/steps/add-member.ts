@@ -3,14 +3,14 @@ import { UserError } from '../../base/errors.ts';
 import { withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
-import { exactMatches, resolveSymbol } from '../../code/resolve.ts';
+import { exactMatches } from '../../code/resolve.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { parseSymbolName, sameParameters } from '../../code/symbol-name.ts';
 import { describePart, type Part, partsOf } from '../../code/symbols.ts';
 import { type Declaration, isType, qualifiedName } from '../../code/syntax/model.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { fitted, indentAt, styleOf } from '../layout.ts';
-import { checkSyntax } from '../targets.ts';
+import { checkSyntax, symbolAsSeen } from '../targets.ts';
 import { conditionalIn, insideGuard } from './conditionals.ts';
 import { declaredBy } from './replace-symbol.ts';
 
@@ -50,7 +50,7 @@ export async function holderOf(
   { path, after }: { path?: string; after?: string },
 ): Promise<Holder> {
   if (namesFile(typed)) return fileHolder(await draft.open(typed));
-  const { parts, main } = await resolveSymbol(draft.code, typed, path);
+  const { parts, main } = await symbolAsSeen(draft, { symbol: typed, path });
   if (!isType(main.declaration) && !/^(namespace|impl)$/.test(main.declaration.kind)) {
     throw new UserError(`${describePart(draft.code, main)} is no type. The target is a type or a file.`);
   }

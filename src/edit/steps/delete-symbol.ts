@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
-import { kinOf, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { kinOf, listLines, mentionsOf, placeOf } from '../../code/mentions.ts';
 import { referencesOf, targetOf } from '../../code/references.ts';
 import { ServerAbsent } from '../../code/servers/failure.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
@@ -91,15 +91,7 @@ export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean })
       /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]) &&
       (file.text[at - 1] !== '`' || /^(typescript|go)$/.test(file.language?.family ?? ''));
     const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol));
-    const describe = (site: Site): string =>
-      code.hides(site.file.path)
-        ? 'a hidden file'
-        : `${placeOf(code, site)}: ${site.file.lineText(site.file.lineOf(site.at)).trim().slice(0, 120)}`;
-    const lines = [...new Set(uses.map(describe))];
-    if (lines.length > 0)
-      refuse(
-        `It is used, or may be:\n${lines.slice(0, 40).join('\n')}${lines.length > 40 ? `\nand ${lines.length - 40} more` : ''}`,
-      );
+    if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
     if (unchecked > 0 || code.gaps.size > 0)
       refuse([...code.gaps, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '));
     if (!failure && (await satisfiesGoInterface(code, symbol.main)))

@@ -1,11 +1,11 @@
 /** Edits of whole files. */
 
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
-import { isWithin, withoutExtension } from '../../base/paths.ts';
+import { foldersUpFrom, isWithin, withoutExtension } from '../../base/paths.ts';
 import { isBinary, listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
 import { mentionsOf, placeOf } from '../../code/mentions.ts';
@@ -14,6 +14,7 @@ import { uriOf } from '../../code/servers/loaded-server.ts';
 import { ALL_TEXT } from '../../code/shown.ts';
 import { SourceFile } from '../../code/source-file.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
+import { isRespelling } from '../disk/files.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { indentAt, styleOf, withLineEndsOf } from '../layout.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
@@ -26,7 +27,6 @@ const MARKS: Record<string, number[]> = {
   'utf-16le': [0xff, 0xfe],
   'utf-16be': [0xfe, 0xff],
 };
-const MAX_MOVED_FILES = 2000;
 
 /** Adds a file to the nearest project, or takes it out, if that is of the old kind that lists its files. */
 async function listInProject(draft: Draft, path: string, isListed: boolean): Promise<void> {
@@ -60,18 +60,31 @@ async function listInProject(draft: Draft, path: string, isListed: boolean): Pro
   }
 }
 
+function checkFolderOf(draft: Draft, path: string): void {
+  const file = foldersUpFrom(dirname(path)).find((folder) => draft.kindAt(folder) === 'file');
+  if (file) throw new UserError(`${draft.code.display(file)} is a file, so nothing can be put inside it.`);
+}
+
+/** Whether the client knows what overwriting the file would destroy. Those without a session cannot be told apart. */
+async function hasRead(draft: Draft, path: string): Promise<boolean> {
+  const { shown, isCrowd } = draft.host.client;
+  const onDisk = draft.originalOf(path);
+  return onDisk === undefined || (!isCrowd && (await shown.versionsOf(onDisk)) !== undefined);
+}
+
 export async function writeFile(
   draft: Draft,
-  args: { path: string; content: string; version?: string },
+  args: { path: string; content: string; version?: string; overwrite?: boolean },
 ): Promise<void> {
   const path = await draft.host.writable(args.path);
+  if (draft.kindAt(path) === 'folder') throw new UserError(`${args.path} is a folder.`);
+  checkFolderOf(draft, path);
   const old = await draft.code.sources.read(path);
   if (old && isBinary(old.bytes)) throw new UserError(`${args.path} is binary.`);
-  const { shown, isShared } = draft.host;
-  const isBlind = old && isShared && !args.version?.trim() && !draft.files.has(path);
-  if (isBlind && (shown.isCrowd || !(await shown.versionsOf(path))))
+  const wouldLose = old && old.text !== '' && old.text !== args.content;
+  if (wouldLose && !args.overwrite && !args.version?.trim() && !(await hasRead(draft, path)))
     throw new UserError(
-      `Other clients edit here too, so read ${args.path} before you overwrite it, and pass its version.`,
+      `${args.path} exists, and nothing was changed. Read it before you overwrite it${draft.host.client.isCrowd ? ', and pass its version' : ''}; or pass overwrite.`,
     );
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
@@ -141,50 +154,27 @@ async function followInPython(draft: Draft, from: string, moves: Map<string, str
   }
 }
 
-function filesBelow(folder: string, vacated: string[]): string[] {
-  vacated.push(folder);
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (vacated.length > MAX_MOVED_FILES || !(entry.isDirectory() || entry.isFile()))
-      throw new UserError(`${folder} holds links, or too many files, to be moved as one edit.`);
-    return entry.isDirectory() ? filesBelow(path, vacated) : path;
-  });
-}
-
 export async function moveFile(draft: Draft, args: { from: string; to: string }): Promise<void> {
   const { code, host } = draft;
   const { path: from, isFolder } = await code.readable(args.from);
-  if (basename(from).toLowerCase() !== basename(args.from.trim()).toLowerCase())
-    throw new UserError(`${args.from} is a link to ${from}. Links are not moved.`);
+  if (draft.kindAt(await host.absolute(args.from)) === 'other')
+    throw new UserError(`${args.from} is a link or a special file, and those are not moved.`);
   const real = await host.writable(/[\\/]$/.test(args.to) && !isFolder ? join(args.to, basename(from)) : args.to);
   // Where case does not count, a new spelling resolves to the old.
   const to = real === from ? join(dirname(real), basename(args.to.trim())) : real;
-  const isThere = draft.files.has(to) ? draft.files.get(to)?.after !== undefined : existsSync(to);
-  if (to === from || (real !== from && isThere))
+  if (to === from || (draft.kindAt(to) && !isRespelling(from, to)))
     throw new UserError(`${args.to} exists already. Name the new path in full.`);
-  if (isWithin(from, to)) throw new UserError('A folder cannot move into itself.');
-  const movedTo = (path: string): string => to + path.slice(from.length);
-  const folders: string[] = [];
-  const present = new Set(isFolder ? filesBelow(from, folders) : [from]);
-  for (const [path, { after }] of draft.files) {
-    if (!after) present.delete(path);
-    else if (isWithin(from, path)) present.add(path);
-  }
-  const moves = new Map([...present].map((path) => [path, movedTo(path)]));
-  draft.vacated.push(...folders);
-  for (const folder of folders) draft.madeFolders.set(movedTo(folder), statSync(folder).mode);
-  if (moves.size > MAX_MOVED_FILES) throw new UserError(`At most ${MAX_MOVED_FILES} files can be moved as one edit.`);
+  if (isWithin(from, to)) throw new UserError('A file or folder cannot move into itself.');
+  checkFolderOf(draft, to);
+  const moves = new Map(draft.contentsOf(from).files.map((path) => [path, to + path.slice(from.length)]));
 
   draft.respelt.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
   const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');
   if (script) await followInTypeScript(draft, from, to, script);
   for (const path of moves.keys()) if (familyOf(path) === 'python') await followInPython(draft, path, moves);
+  await draft.move(from, to);
   for (const [path, target] of moves) {
-    const file = (await code.sources.read(path)) as SourceFile;
-    const mode = draft.files.get(path)?.mode ?? statSync(path, { throwIfNoEntry: false })?.mode;
-    draft.set(path, file, undefined);
-    draft.set(target, undefined, new SourceFile(target, file.bytes), { origin: path, mode });
     await listInProject(draft, target, true);
     await listInProject(draft, path, false);
   }

@@ -4,18 +4,18 @@ import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
-import { kinOf, mentionsOf, placeOf } from '../../code/mentions.ts';
-import { type References, referencesOn, reportDoubts, type Target, targetOf } from '../../code/references.ts';
+import { kinOf, listLines, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { type References, referencesOn, reportDoubts, type Target } from '../../code/references.ts';
 import { exactMatches } from '../../code/resolve.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/symbols.ts';
-import { isProse, qualifiedName } from '../../code/syntax/model.ts';
+import { isProse, qualifiedName, type Span } from '../../code/syntax/model.ts';
 import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
-import { type Aim, aimedAt } from '../targets.ts';
+import { type Aim, checkedSymbol, checkFile, subjectAsSeen } from '../targets.ts';
 
 const C_WORDS = 'break case const continue default do else enum for if return switch void while';
 const RESERVED: Record<string, string> = {
@@ -29,18 +29,21 @@ const RESERVED: Record<string, string> = {
 
 type Edits = Map<string, { file: SourceFile; splices: Splice[] }>;
 
-async function checkName(draft: Draft, { main }: CodeSymbol, newName: string): Promise<void> {
-  const { declaration, file } = main;
+function checkName({ name, sites: [{ file }] }: Target, kind: string | undefined, newName: string): void {
   const family = file.language?.family ?? '';
   const isName = new RegExp(
     `^[\\p{L}_${family === 'typescript' ? '$#][\\p{L}\\p{N}_$' : '][\\p{L}\\p{N}_'}]*$`,
     'u',
   ).test(newName);
-  const mayBeKeyword = family === 'typescript' && /^(method|property|field)$/.test(declaration.kind);
+  const mayBeKeyword = family === 'typescript' && /^(method|property|field)$/.test(kind ?? '');
   if (!isName || (!mayBeKeyword && RESERVED[family]?.split(' ').includes(newName))) {
     throw new UserError(`"${newName}" is ${isName ? 'a keyword' : 'not a name'}. Pass the bare new name.`);
   }
-  if (newName === declaration.name) throw new UserError(`It is called ${newName} already.`);
+  if (newName === name) throw new UserError(`It is called ${newName} already.`);
+}
+
+async function checkClashes(draft: Draft, { main: { declaration, file } }: CodeSymbol, newName: string): Promise<void> {
+  const family = file.language?.family ?? '';
   const renamed = { ...declaration, name: newName };
   const { named } = await exactMatches(
     { ...draft.code, expect: undefined },
@@ -57,6 +60,10 @@ async function checkName(draft: Draft, { main }: CodeSymbol, newName: string): P
     (!other.parameters || !declaration.parameters || qualifiedName(other) === qualifiedName(renamed));
   const twin = named.find((part) => sharesScope(part) && clashes(part));
   if (twin) throw new UserError(`The name is taken by ${describePart(draft.code, twin)}. Nothing was changed.`);
+}
+
+function addSplices(edits: Edits, file: SourceFile, splices: Splice[]): void {
+  edits.set(file.path, { file, splices: [...(edits.get(file.path)?.splices ?? []), ...splices] });
 }
 
 /** Some servers replace the name, and others send the difference between two texts. `checkOnlyRenamed` judges the whole. */
@@ -79,8 +86,6 @@ async function collectEdits(
   const edits: Edits = new Map();
   const overlaps = (path: string, start: number, end: number): boolean =>
     Boolean(edits.get(path)?.splices.some((one) => one.start < end && start < Math.max(one.end, one.start + 1)));
-  const add = (file: SourceFile, splices: Splice[]): unknown =>
-    edits.set(file.path, { file, splices: [...(edits.get(file.path)?.splices ?? []), ...splices] });
   for (const site of [first, ...references]) {
     if (!site.file.text.startsWith(name, site.at) || overlaps(site.file.path, site.at, site.at + name.length + 1))
       continue;
@@ -99,14 +104,14 @@ async function collectEdits(
           return { start, end, text: isAlias ? newName : text };
         })
         .filter(({ start, end }) => !overlaps(file.path, start, end));
-      add(file, fresh);
+      addSplices(edits, file, fresh);
     }
     if (site === first || overlaps(site.file.path, site.at, site.at + name.length + 1)) continue;
     if (!server.definition.renamesInPart)
       throw new UserError(
         `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
       );
-    add(site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
+    addSplices(edits, site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
   }
   if (!edits.has(first.file.path)) throw new UserError(`The server cannot rename ${name}.`);
   return edits;
@@ -148,7 +153,7 @@ function checkOnlyRenamed(before: SourceFile, after: string, name: string, newNa
 async function checkCaptures(
   draft: Draft,
   edits: Edits,
-  first: Site,
+  { sites: [first], scope }: Target,
   references: References,
   newName: string,
 ): Promise<void> {
@@ -163,8 +168,9 @@ async function checkCaptures(
     .filter(({ end }) => end <= first.at)
     .reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
   const renamed = { file: (await code.sources.read(first.file.path)) as SourceFile, at: first.at + shift };
+  const grown: Span | undefined = scope && [scope[0], scope[1] + renamed.file.text.length - first.file.text.length];
   const after = await code.servers.ask(code, first.file.path, (server) =>
-    referencesOn(code, server, { name: newName, sites: [renamed] }),
+    referencesOn(code, server, { name: newName, sites: [renamed], scope: grown }),
   );
   const isTop = async ({ file, at }: Site): Promise<boolean> =>
     file.language?.family === 'typescript' &&
@@ -182,19 +188,34 @@ async function checkCaptures(
   }
 }
 
-export async function renameSymbol(draft: Draft, args: Aim & { new_name: string }): Promise<void> {
+export const UNRESOLVED = ['refuse', 'rename', 'leave'] as const;
+
+function isLeftBy(edits: Edits, name: string): (site: Site) => boolean {
+  return ({ file, at }) =>
+    !edits.get(file.path)?.splices.some(({ start, end }) => start <= at + name.length && at <= end);
+}
+
+export async function renameSymbol(
+  draft: Draft,
+  args: Aim & { new_name: string; unresolved: (typeof UNRESOLVED)[number] },
+): Promise<void> {
   const { code } = draft;
-  const symbol = await aimedAt(draft, args);
-  const target = targetOf(symbol);
-  const { name } = target;
+  const { symbol, target } = await subjectAsSeen(draft, args);
+  const {
+    name,
+    sites: [{ file: home }],
+  } = target;
+  const { path } = home;
   const newName = args.new_name.trim();
-  await checkName(draft, symbol, newName);
-  const { path } = symbol.main.file;
+  if (symbol) await checkedSymbol(draft, symbol, args.version);
+  else if (args.version) await checkFile(draft, home, args.version);
+  checkName(target, symbol?.main.declaration.kind, newName);
+  if (symbol) await checkClashes(draft, symbol, newName);
   const { references, edits } = await code.servers
     .ask(code, path, async (server) => {
       const found = await referencesOn(code, server, target);
       const isPartial = [...code.gaps].some(
-        (gap) => found.unresolved.length > 0 || gap.includes('as they were before'),
+        (gap) => (found.unresolved.length > 0 && args.unresolved === 'refuse') || gap.includes('as they were before'),
       );
       if (isPartial)
         throw new UserError(`Nothing was renamed, since some references may be unknown. ${[...code.gaps].join(' ')}`);
@@ -206,12 +227,26 @@ export async function renameSymbol(draft: Draft, args: Aim & { new_name: string 
         : error;
     });
 
+  const isLeft = isLeftBy(edits, name);
+  const unresolved = references.unresolved.filter(isLeft);
+  if (unresolved.length > 0 && args.unresolved === 'refuse')
+    throw new UserError(
+      `Nothing was renamed, since the server could not resolve "${name}" in these places, which may be uses:\n${listLines(code, unresolved, 20)}\nPass unresolved: "rename" to change them too, or "leave".`,
+    );
+  if (unresolved.length > 0 && args.unresolved === 'rename') {
+    for (const { file, at } of unresolved)
+      addSplices(edits, file, [{ start: at, end: at + name.length, text: newName }]);
+    code.notes.add(
+      `Renamed by the name alone: ${listSome([...new Set(unresolved.map((site) => placeOf(code, site)))], 20)}.`,
+    );
+  }
+
   const declarations: string[] = [];
   for (const { file, splices } of edits.values()) {
     const own = splices.map((splice) => withShorthand(file, splice, name, newName));
     checkOnlyRenamed(file, spliced(file.text, own), name, newName);
     draft.splice(file, own);
-    if (!symbol.main.declaration.parameters || !symbol.parts.some((part) => part.file === file)) continue;
+    if (!symbol?.main.declaration.parameters || !symbol.parts.some((part) => part.file === file)) continue;
     const isRenamed = ({ declaration }: Part): boolean =>
       declaration.name === name &&
       splices.some(({ start, end }) => start <= declaration.at + name.length && declaration.at <= end);
@@ -221,17 +256,15 @@ export async function renameSymbol(draft: Draft, args: Aim & { new_name: string 
         .map(({ declaration }) => qualifiedName(declaration)),
     );
   }
-  if (declarations.length <= 1) await checkCaptures(draft, edits, target.sites[0], references, newName);
+  if (declarations.length <= 1) await checkCaptures(draft, edits, target, references, newName);
   draft.respelt.push([name, newName]);
   const count = [...edits.values()].reduce((sum, { splices }) => sum + splices.length, 0);
   code.notes.add(
     `Renamed ${name} in ${plural(count, 'place')}${declarations.length > 1 ? `, with all these overloads: ${listSome(declarations, 20)}` : ''}.`,
   );
 
-  const isLeft = ({ file, at }: Site): boolean =>
-    !edits.get(file.path)?.splices.some(({ start, end }) => start <= at + name.length && at <= end);
-  reportDoubts(code, target, { ...references, unresolved: references.unresolved.filter(isLeft) });
-  const others = await mentionsOf(code, name, Object.values(kinOf(code, path)).flat(), true);
+  reportDoubts(code, target, { ...references, unresolved: unresolved.filter(isLeft) });
+  const others = target.scope ? [] : await mentionsOf(code, name, Object.values(kinOf(code, path)).flat(), true);
   const left = [...new Set([...references.prose, ...others].filter(isLeft).map((site) => placeOf(code, site)))];
   if (left.length > 0) code.notes.add(`Left alone in comments, strings and other files: ${listSome(left, 12)}.`);
 }

@@ -3,7 +3,7 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { isBinary, plural } from '../../base/text.ts';
 import { runTask, TaskTimeout } from '../../base/workers.ts';
 import { filesWith } from '../../code/candidates.ts';
-import { placeOf } from '../../code/mentions.ts';
+import { listLines, placeOf } from '../../code/mentions.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { stretchesOf } from '../../code/symbols.ts';
 import type { Span } from '../../code/syntax/model.ts';
@@ -15,6 +15,7 @@ import { aimedAt, checkFile } from '../targets.ts';
 import { type MatchesJob, matchesTask } from './matches-task.ts';
 
 const PATTERN_LIMIT_MS = 2000;
+const LISTED_MATCHES = 20;
 
 export interface TextReplacement {
   pattern: string;
@@ -23,6 +24,7 @@ export interface TextReplacement {
   path?: string;
   files?: string;
   symbol?: string;
+  all: boolean;
   expected_count?: number;
   version?: string;
 }
@@ -32,7 +34,7 @@ interface Place {
   span?: Span;
 }
 
-async function placesOf(draft: Draft, args: TextReplacement): Promise<Place[]> {
+async function placesOf(draft: Draft, args: TextReplacement, isSearch: boolean): Promise<Place[]> {
   const { code } = draft;
   const { symbol, path, files, version } = args;
   if (symbol)
@@ -41,7 +43,7 @@ async function placesOf(draft: Draft, args: TextReplacement): Promise<Place[]> {
       span,
     }));
   if (!path && !files) throw new UserError('Pass path, files or symbol. For all files, pass files "*".');
-  if (path && !(await code.readable(path)).isFolder) {
+  if (path && !isSearch) {
     const file = await draft.open(path);
     await checkFile(draft, file, version);
     return [{ file }];
@@ -92,22 +94,29 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
     ? compileRegex(args.pattern, 'gm')
     : new RegExp(escapeRegExp(args.pattern.replaceAll('\r\n', '\n')), 'g');
   const byFile = new Map<SourceFile, Splice[]>();
-  const places = await placesOf(draft, args);
+  const isSearch = !args.symbol && (!args.path || (await draft.code.readable(args.path)).isFolder);
+  const places = await placesOf(draft, args, isSearch);
   for (const place of places) {
     const found = await matchesIn(draft, place, { regex, replacement: args.replacement, isTemplate: args.regex });
     byFile.set(place.file, [...(byFile.get(place.file) ?? []), ...found]);
   }
-  const count = [...byFile.values()].reduce((sum, { length }) => sum + length, 0);
-  if (count !== (args.expected_count ?? (count || -1))) {
-    const lines = [...byFile].flatMap(([file, splices]) =>
-      splices.slice(0, 20).map(({ start }) => placeOf(draft.code, { file, at: start })),
-    );
-    const found =
-      count === 0
-        ? `The pattern was not found; case and spaces count${args.regex ? '' : await nearMiss(draft, places, args.pattern)}`
-        : `Expected ${args.expected_count}, and found ${count}: ${lines.slice(0, 20).join(', ')}`;
-    throw new UserError(`${found}. Nothing was changed.`);
+  const sites = [...byFile].flatMap(([file, splices]) => splices.map(({ start }) => ({ file, at: start })));
+  const count = sites.length;
+  if (count === 0 && args.expected_count !== 0) {
+    const hint = args.regex ? '' : await nearMiss(draft, places, args.pattern);
+    throw new UserError(`The pattern was not found; case and spaces count${hint}. Nothing was changed.`);
   }
+  const mayBeMany = args.all || args.regex || args.files || isSearch;
+  if (count !== (args.expected_count ?? (mayBeMany ? count : 1))) {
+    const lead =
+      args.expected_count === undefined
+        ? `The text stands in ${count} places, so nothing was changed. Add some of the text around the one that you mean, or pass all.`
+        : `Expected ${args.expected_count}, and found ${count}. Nothing was changed.`;
+    throw new UserError(`${lead}\n${listLines(draft.code, sites, LISTED_MATCHES)}`);
+  }
+  // A version is one file's, so it must be that of every file which is to change.
+  for (const file of isSearch && args.version?.trim() ? new Set(sites.map((site) => site.file)) : [])
+    await checkFile(draft, file, args.version);
   for (const [file, splices] of byFile) draft.splice(file, splices);
   draft.code.notes.add(`${plural(count, 'replacement')}.`);
 }

@@ -179,7 +179,7 @@ export const readSymbol = defineTool(
         const { symbol, target } = await subjectOf(code, name, path);
         if (!symbol)
           throw new UserError(
-            `${name} is at ${code.display(target.sites[0].file.path)}:${target.sites[0].file.lineOf(target.sites[0].at)}. Freshet has no syntax for that file; use read_file.`,
+            `${name} is at ${code.display(target.sites[0].file.path)}:${target.sites[0].file.lineOf(target.sites[0].at)}. It is a local, or Freshet has no syntax for that file; use read_file.`,
           );
         for (const one of await excerptsOf(code, caller.shown, symbol, context, room)) {
           results.push(one);

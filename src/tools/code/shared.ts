@@ -10,7 +10,7 @@ export const symbolParameter = z.string().describe('Cart.add, Shop.Cart.Add(int)
 export const pathParameter = z.string().optional().describe('The file or folder of the declaration');
 
 /** For a call that will ask a language server: it starts while the symbol is still being looked for. */
-export function semanticCall({ reading }: Call, root: string | undefined): CodeCall {
+export function semanticCall({ reading }: Pick<Call, 'reading'>, root: string | undefined): CodeCall {
   const code = codeCall(reading, root);
   const expect = (paths: string[]): void => {
     const names = new Set(paths.slice(0, 200).map((path) => code.servers.definitionFor(path)?.name));

@@ -51,6 +51,6 @@ export async function targetOf(code: CodeCall, typed: string): Promise<Target> {
   const project = (await projectsUnder(code, undefined)).find(({ name }) => name === typed.trim());
   if (project) return { folders: [dirname(project.path)] };
   const { symbol } = await subjectOf(code, typed, undefined);
-  if (!symbol) throw new UserError(`Freshet has no syntax for the file of ${typed}.`);
+  if (!symbol) throw new UserError(`${typed} is a local, or in a file that Freshet has no syntax for.`);
   return { symbol };
 }

@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
+import { Conflict } from '../../edit/disk/files.ts';
 import { addMember } from '../../edit/steps/add-member.ts';
 import { deleteSymbol } from '../../edit/steps/delete-symbol.ts';
 import { moveFile, writeFile } from '../../edit/steps/files.ts';
 import { manageImports } from '../../edit/steps/imports.ts';
 import { moveSymbol } from '../../edit/steps/move-symbol.ts';
-import { renameSymbol } from '../../edit/steps/rename.ts';
+import { renameSymbol, UNRESOLVED } from '../../edit/steps/rename.ts';
 import { PARTS, replaceSymbol } from '../../edit/steps/replace-symbol.ts';
 import { replaceText } from '../../edit/steps/replace-text.ts';
 import { undo } from '../../edit/steps/undo.ts';
@@ -51,7 +52,11 @@ const STEPS: EditTool[] = [
     {
       name: 'rename_symbol',
       description: 'Rename a symbol and all its references, in every project.',
-      input: { ...aim, new_name: z.string() },
+      input: {
+        ...aim,
+        new_name: z.string(),
+        unresolved: z.enum(UNRESOLVED).default('refuse').describe('For hits in code that cannot be resolved'),
+      },
     },
     renameSymbol,
   ),
@@ -79,7 +84,7 @@ const STEPS: EditTool[] = [
   defineEdit(
     {
       name: 'replace_text',
-      description: 'Replace every match in a path, in the files of a search_files query, or in a symbol. Case counts.',
+      description: 'Replace text in a path, a symbol, or the files of a search_files query. Case counts.',
       input: {
         pattern: z.string(),
         replacement: z.string(),
@@ -87,6 +92,7 @@ const STEPS: EditTool[] = [
         path: aim.path,
         files: z.string().optional(),
         symbol: z.string().optional(),
+        all: z.boolean().default(false).describe('Else a literal must match once in a file or symbol'),
         expected_count: z.int().min(0).optional(),
         version,
       },
@@ -96,8 +102,13 @@ const STEPS: EditTool[] = [
   defineEdit(
     {
       name: 'write_file',
-      description: 'Create or overwrite a file.',
-      input: { path: z.string(), content: z.string(), version },
+      description: 'Create a file, or replace one that you have read.',
+      input: {
+        path: z.string(),
+        content: z.string(),
+        version,
+        overwrite: z.boolean().default(false).describe('Even if unread'),
+      },
     },
     writeFile,
   ),
@@ -135,9 +146,9 @@ const applyEdits = defineEdit(
         if (args.dry_run || args.root) throw new UserError('dry_run and root belong to apply_edits itself.');
         await tool.plan(args, draft, call);
       } catch (error) {
-        throw error instanceof UserError
-          ? new UserError(`No edit was made. Edit ${at + 1} (${name}): ${error.message}`)
-          : error;
+        if (error instanceof UserError && !(error instanceof Conflict))
+          throw new UserError(`No edit was made. Edit ${at + 1} (${name}): ${error.message}`);
+        throw error;
       }
     }
   },
@@ -147,17 +158,22 @@ const undoEdit = defineEdit(
   {
     name: 'undo',
     description: 'Take back an edit, unless its files have changed since.',
-    input: { operation: z.string().optional().describe('Default: the latest; required over HTTP') },
+    input: {
+      operation: z.string().optional().describe('Default: your latest'),
+      finish: z.boolean().default(false).describe('Complete one that a crash cut short'),
+    },
   },
-  async (draft, { operation, root }, { workspace }) => {
-    if (!operation?.trim() && workspace.isShared)
+  async (draft, { operation, finish, root }, { workspace, caller }) => {
+    if (!operation?.trim() && caller.isCrowd)
       throw new UserError('Other clients edit through this server too, so pass the operation that your edit returned.');
+    // It may well be meant for the very edit that a recovery has just dealt with.
+    if (!operation?.trim() && caller.notices.some(({ isRecovery }) => isRecovery))
+      throw new UserError('Nothing more was undone, since the latest edit had been cut short.');
     const within = (await workspace.rootTrees(root)).map(({ path }) => path);
     await undo(
       draft,
-      workspace.roots.map(({ path }) => path),
-      within,
-      operation?.trim() || undefined,
+      { roots: workspace.roots.map(({ path }) => path), within },
+      { operation: operation?.trim(), finish },
     );
   },
 );
