@@ -16,7 +16,7 @@ rmSync('dist', { recursive: true, force: true });
 // CommonJS starts sooner than a module does, and only for a script can V8's compiled code be kept (see src/start.ts).
 await build({
   ...shared,
-  entryPoints: { freshet: 'src/start.ts', program: 'src/cli/main.ts' },
+  entryPoints: { freshet: 'src/start.ts', program: 'src/cli/main.ts', encodings: 'src/base/encoding-library.ts' },
   format: 'cjs',
   supported: { 'dynamic-import': false },
   // These run only on workers.
@@ -37,7 +37,7 @@ await build({
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
   },
 });
-const imports = { '#worker': './worker.mjs', '#machine': './machine.mjs' };
+const imports = { '#worker': './worker.mjs', '#machine': './machine.mjs', '#encodings': './encodings.js' };
 writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs', imports }));
 chmodSync('dist/freshet.js', 0o755);
 

@@ -1,24 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 
-export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  const mark = (bytes[0] << 8) | bytes[1];
-  return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
-}
-
-/** Text as editors save it: UTF-8, or UTF-16 where a byte order mark says so. The mark is dropped. */
-export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
-export function decodeAs(encoding: string, bytes: Uint8Array): string {
-  // Without `stream`, some releases of Node read Windows-1252 as Latin-1.
-  return new TextDecoder(encoding).decode(bytes, { stream: encoding === 'windows-1252' });
-}
-
-/** As git judges it: a NUL near the start. UTF-16, which is full of those, is told by its mark. */
-export function isBinary(bytes: Uint8Array): boolean {
-  return encodingOf(bytes) === 'utf-8' && bytes.subarray(0, 8000).includes(0);
-}
+export { isBinary } from './binary.ts';
+export { decodeText } from './encoding.ts';
 
 export function lineBreaks(text: string, from: number, to: number): number {
   let count = 0;

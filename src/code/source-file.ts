@@ -1,8 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { countUpTo } from '../base/collections.ts';
+import { type Decoded, decode, decodeAs, encodeAs, markOf } from '../base/encoding.ts';
+import { doubtAbout, garbles, rivalsOf } from '../base/encoding-doubt.ts';
 import { messageOf, UserError } from '../base/errors.ts';
-import { decodeAs, decodeText, encodingOf } from '../base/text.ts';
 import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
 import { unshared } from './kept-bytes.ts';
 import { type Language, languageOf } from './languages.ts';
@@ -27,12 +27,12 @@ export function versionOf(contents: string | Uint8Array): string {
 }
 
 /** One version of one file. It never changes, so what is computed from it is kept with it. */
-export class SourceFile {
+export class SourceFile implements Decoded {
   readonly bytes: Buffer;
   /** Without the byte order mark, and with the line ends that the file has. */
   readonly text: string;
-  /** What is not valid UTF-8 is read as Windows-1252, in which any bytes are text, and can be written back. */
-  readonly encoding: 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+  readonly encoding: string;
+  readonly confidence: number | undefined;
   readonly language: Language | undefined;
   private starts: number[] | undefined;
   private parsed: Promise<FileSyntax> | undefined;
@@ -43,8 +43,7 @@ export class SourceFile {
     bytes: Buffer,
   ) {
     this.bytes = unshared(bytes);
-    this.encoding = encodingOf(bytes) === 'utf-8' && !isUtf8(bytes) ? 'windows-1252' : encodingOf(bytes);
-    this.text = this.encoding === 'windows-1252' ? decodeAs(this.encoding, bytes) : decodeText(bytes);
+    ({ text: this.text, encoding: this.encoding, confidence: this.confidence } = decode(bytes));
     this.language = languageOf(path, this.text);
   }
 
@@ -82,30 +81,40 @@ export class SourceFile {
     return { line: line - 1, character: offset - this.startOf(line) };
   }
 
-  /** The same file with another text, in the same encoding. Bytes that the two texts share stay as they are. */
+  /** What a reply should say if the encoding is a guess. `name` is what the reply calls the file. */
+  doubt(name = this.path): string | undefined {
+    return doubtAbout(name, this.bytes, this);
+  }
+
+  /**
+   * The same file with another text, in the same encoding. Bytes that the two texts share stay as they are, and a
+   * change that would do harm if the encoding were guessed wrongly is refused.
+   */
   withText(text: string): SourceFile {
-    if (!this.encoded(this.text).equals(this.bytes)) {
-      throw new UserError(`${this.path} is not valid ${this.encoding}, so an edit would change other bytes too.`);
-    }
+    const { path, encoding } = this;
+    if (!this.encoded(this.text).equals(this.bytes))
+      throw this.refusal(`${path} is not valid ${encoding}, so an edit would change other bytes too.`);
     if (!text.isWellFormed()) throw new UserError('The new text has half of a surrogate pair.');
-    return text === this.text ? this : new SourceFile(this.path, this.encoded(text));
+    if (text === this.text) return this;
+    const after = new SourceFile(path, this.encoded(text));
+    if (this.confidence === undefined) return after;
+
+    const foreign = [...new Set(text)].find((one) => decodeAs(encoding, encodeAs(encoding, one)) !== one);
+    if (foreign) throw this.refusal(`That encoding cannot hold "${foreign}". Write it as an escape.`);
+    const remedy = 'Change only ASCII text, or save the file as valid UTF-8 first.';
+    if (rivalsOf(this.bytes, this).some((rival) => garbles(rival, this.bytes, after.bytes)))
+      throw this.refusal(`If the guess is wrong, this edit would garble it. ${remedy}`);
+    if (after.text !== text)
+      throw this.refusal(`After this edit it would be read as ${after.encoding}. Save the file as valid UTF-8 first.`);
+    return after;
   }
 
   private encoded(text: string): Buffer {
-    const { encoding, bytes } = this;
-    if (encoding === 'utf-8') return Buffer.from((bytes.toString('utf8', 0, 3) === '\ufeff' ? '\ufeff' : '') + text);
-    if (encoding === 'utf-16le') return Buffer.from(`\ufeff${text}`, 'utf16le');
-    if (encoding === 'utf-16be') return Buffer.from(`\ufeff${text}`, 'utf16le').swap16();
-    const characters = decodeAs(
-      encoding,
-      Uint8Array.from({ length: 256 }, (_, byte) => byte),
-    );
-    const foreign = [...new Set(text)].find((character) => !characters.includes(character));
-    if (foreign)
-      throw new UserError(
-        `${this.path} is saved as Windows-1252, which cannot hold "${foreign}". Write it as an escape.`,
-      );
-    return Buffer.from(Array.from(text, (character) => characters.indexOf(character)));
+    return encodeAs(this.encoding, markOf(this.bytes) ? `\ufeff${text}` : text);
+  }
+
+  private refusal(reason: string): UserError {
+    return new UserError(`${this.doubt() ?? ''} ${reason}`.trimStart());
   }
 
   syntax(): Promise<FileSyntax> {

@@ -1,8 +1,11 @@
 /** The `github` source, through the REST API's trees and blobs. */
 import * as z from 'zod';
 import { inParallel } from '../../base/async.ts';
+import { isBinary } from '../../base/binary.ts';
+import { decode } from '../../base/encoding.ts';
+import { doubtAbout } from '../../base/encoding-doubt.ts';
 import { UserError } from '../../base/errors.ts';
-import { decodeText, isBinary, listSome, localTime } from '../../base/text.ts';
+import { listSome, localTime } from '../../base/text.ts';
 import { requireNetwork } from '../access.ts';
 import { selectByPath } from '../globs.ts';
 import { type HttpResponse, httpRequest, textOf } from '../http.ts';
@@ -116,14 +119,17 @@ export async function renderGithub(source: SourceOf<'github'>, context: SourceCo
   if (wanted.length > MAX_FILES) throw new UserError(`It takes ${wanted.length} files, and the limit is ${MAX_FILES}.`);
 
   const texts = new Map<string, string | undefined>();
+  const doubts = new Map<string, string | undefined>();
   await inParallel(wanted, 4, async (item) => {
     const bytes = await repository.bytes(item);
     const rules = { ...(!named.includes(item.path) && filter), modifiers, paths: [item.path] };
-    if (isBinary(bytes)) context.omit(`${item.path} is binary.`);
-    else texts.set(item.path, (await modified([decodeText(bytes)], rules, signal))[0]);
+    if (isBinary(bytes)) return context.omit(`${item.path} is binary.`);
+    const decoded = decode(bytes);
+    doubts.set(item.path, doubtAbout(item.path, bytes, decoded));
+    texts.set(item.path, (await modified([decoded.text], rules, signal))[0]);
   });
   const files = wanted.filter(({ path }) => texts.get(path) !== undefined);
   const tree = source.showTreeView && files.length > 0 ? [fenced(`// Structure of documents\n${treeView(files)}`)] : [];
-  const blocks = files.map(({ path }) => fileBlock(path, texts.get(path) as string));
+  const blocks = files.map(({ path }) => fileBlock(path, texts.get(path) as string, doubts.get(path)));
   return [`Repository: ${source.repository}, branch ${source.branch}`, ...tree, ...blocks];
 }

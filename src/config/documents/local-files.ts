@@ -1,9 +1,12 @@
 /** The `file` and `tree` sources. */
 import { join, relative, resolve, sep } from 'node:path';
 import { chunksOf, Pacer } from '../../base/async.ts';
+import { isBinary } from '../../base/binary.ts';
+import { decode } from '../../base/encoding.ts';
+import { doubtAbout } from '../../base/encoding-doubt.ts';
 import { UserError } from '../../base/errors.ts';
 import { isWithin, printable, withSlashes } from '../../base/paths.ts';
-import { decodeText, isBinary, listSome } from '../../base/text.ts';
+import { listSome } from '../../base/text.ts';
 import { isKind, readSmallFile, statAll, statOne } from '../../tree/disk.ts';
 import { stampOf } from '../../tree/stamps.ts';
 import { Kind } from '../../tree/table.ts';
@@ -26,6 +29,7 @@ interface SourceFile extends TreeEntry {
   /** Folders between the source's own and the file; undefined for a file that was named. */
   depth?: number;
   text?: string;
+  doubt?: string;
 }
 
 function treeOptionsOf(source: LocalSource): TreeOptions {
@@ -122,7 +126,11 @@ async function withTexts(
     if (kept.length >= most) break;
     for (const file of batch) {
       const bytes = await readSmallFile(file.real, MAX_FILE_BYTES);
-      file.text = bytes && !isBinary(bytes) ? decodeText(bytes) : undefined;
+      if (bytes && !isBinary(bytes)) {
+        const decoded = decode(bytes);
+        file.text = decoded.text;
+        file.doubt = doubtAbout(file.path, bytes, decoded);
+      }
       file.characters = file.text?.length;
       characters += file.characters ?? 0;
       if (characters > MAX_CHARACTERS)
@@ -164,7 +172,10 @@ export async function renderFiles(source: SourceOf<'file'>, context: SourceConte
   if (files.length === 0) return ['No files match.'];
   const showsTree = source.showTreeView ?? source.treeView.enabled;
   const tree = showsTree ? [fenced(`// Structure of documents\n${treeView(files, source.treeView)}`)] : [];
-  return [...tree, ...files.flatMap(({ path, text }) => (text === undefined ? [] : fileBlock(path, text)))];
+  return [
+    ...tree,
+    ...files.flatMap(({ path, text, doubt }) => (text === undefined ? [] : fileBlock(path, text, doubt))),
+  ];
 }
 
 function needsTexts(source: SourceOf<'tree'>): boolean {

@@ -30,6 +30,7 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${text}${text.endsWith('\n') || text === '' ? '' : '\n'}${fence}`;
 }
 
-export function fileBlock(path: string, text: string): string {
-  return `###  Path: \`${path}\`\n\n${fenced(text, /\.([\w+-]+)$/.exec(path)?.[1])}`;
+/** `doubt` is about the file's encoding. */
+export function fileBlock(path: string, text: string, doubt?: string): string {
+  return `###  Path: \`${path}\`\n\n${doubt ? `> ${doubt}\n\n` : ''}${fenced(text, /\.([\w+-]+)$/.exec(path)?.[1])}`;
 }

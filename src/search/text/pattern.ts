@@ -43,6 +43,8 @@ export interface ContentPattern {
   /** Whether it is sure to take little time for each character. */
   isQuick: boolean;
   required: Required;
+  /** Whether it spells out a character whose bytes depend on the encoding. */
+  isBeyondAscii: boolean;
   encoding: string | undefined;
 }
 
@@ -116,6 +118,7 @@ export function contentPattern(text: string, options: PatternOptions = {}): Cont
     seesCarriageReturns: characters.includes('\r'),
     isQuick: isLiteral && text.length <= MAX_QUICK_LENGTH,
     required,
+    isBeyondAscii: /[^\0-\x7f]/.test(characters),
     encoding,
   };
 }

@@ -1,11 +1,16 @@
 /** Reads files in pieces that end with a line. A piece stays in the processor's cache, and a file of any size fits. */
+import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { encodingsDespiteNuls, isBinary } from '../../base/binary.ts';
+import { markOf } from '../../base/encoding.ts';
 import { osPath } from '../../base/paths.ts';
-import { encodingOf, isBinary, lineBreaks } from '../../base/text.ts';
+import { lineBreaks } from '../../base/text.ts';
 
 /** Its text is just short of what V8 puts among its large objects, each of which costs a call to the system. */
 const PIECE_BYTES = 120 * 1024;
 export const MAX_PIECE_BYTES = 128 * 2 ** 20;
+/** No other tool reads a larger file, so there each piece may have its own guess of the encoding. */
+const MAX_GUESSED_BYTES = 64 * 2 ** 20;
 const NEWLINE = 10;
 /** The entry may have become a link or a FIFO since it was listed. */
 const FLAGS = constants.O_RDONLY | (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
@@ -43,26 +48,50 @@ export function lineBreaksBetween(descriptor: number, from: number, to: number):
   return count;
 }
 
-/** Calls `visit` until it returns false; never, for a binary file. The bytes are valid only during the call. */
-export function readPieces(descriptor: number, options: PieceOptions, visit: (bytes: Buffer) => boolean): void {
+export interface PieceVisitor {
+  /** Returns whether more is wanted. The bytes are valid only during the call. */
+  text(bytes: Buffer): boolean;
+  /** The pieces so far do not count: the file has turned out not to be UTF-8, and comes again, whole. */
+  restart(): void;
+  /** Gets the whole of a binary file that could be text after all. Other binary files are passed over. */
+  binary(bytes: Buffer): void;
+}
+
+export function readPieces(descriptor: number, options: PieceOptions, visitor: PieceVisitor): void {
   let { whole = false } = options;
   let buffer = usual;
   let filled = 0;
+  let position = 0;
+  let isText = true;
+  let isWanted = true;
+  let isAllAscii = true;
   for (let isFirst = true; ; isFirst = false) {
-    for (let read = 1; read > 0 && filled < buffer.length; filled += read) {
-      read = readSync(descriptor, buffer, filled, buffer.length - filled, null);
+    for (let read = 1; read > 0 && filled < buffer.length; filled += read, position += read) {
+      read = readSync(descriptor, buffer, filled, buffer.length - filled, position);
     }
     const bytes = buffer.subarray(0, filled);
-    if (isFirst && !options.evenBinary && isBinary(bytes)) return;
-    if (filled < buffer.length) {
-      if (filled > 0) visit(bytes);
+    const isLast = filled < buffer.length;
+    if (isFirst) isText = options.evenBinary || !isBinary(bytes);
+    if (isFirst && !isText && encodingsDespiteNuls(bytes).length === 0) return;
+    if (isLast && position === filled) {
+      if (!isText) visitor.binary(bytes);
+      else if (filled > 0) visitor.text(bytes);
       return;
     }
     if (isFirst && options.maxBytes && fstatSync(descriptor).size > options.maxBytes) throw new TooLarge();
-    whole ||= isFirst && encodingOf(bytes) !== 'utf-8';
-    const end = whole ? 0 : bytes.lastIndexOf(NEWLINE) + 1;
-    if (end > 0) {
-      if (!visit(bytes.subarray(0, end))) return;
+    whole ||= isFirst && (!isText || (markOf(bytes) ?? 'utf-8') !== 'utf-8');
+    const end = isLast ? filled : whole ? 0 : bytes.lastIndexOf(NEWLINE) + 1;
+    if (end > 0 || isLast) {
+      const piece = bytes.subarray(0, end);
+      isAllAscii &&= isAscii(piece);
+      if (!isAllAscii && !isUtf8(piece) && fstatSync(descriptor).size <= MAX_GUESSED_BYTES) {
+        visitor.restart();
+        readPieces(descriptor, { ...options, whole: true }, visitor);
+        return;
+      }
+      isWanted &&= visitor.text(piece);
+      // What was read as UTF-8 stands only if the rest of the file is UTF-8 too.
+      if (isLast || (!isWanted && (isAllAscii || position > MAX_GUESSED_BYTES))) return;
       filled = bytes.copy(buffer, 0, end);
       continue;
     }

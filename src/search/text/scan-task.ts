@@ -1,16 +1,18 @@
-import { isAscii } from 'node:buffer';
+import { type Decoded, decode, decodeAs } from '../../base/encoding.ts';
 import { codeOf, isMissing } from '../../base/errors.ts';
-import { decodeAs, decodeText } from '../../base/text.ts';
 import type { Task } from '../../base/workers.ts';
 import { LineCollector, type LineHit, type LineOptions } from './lines.ts';
+import { missedByGuess, missedInBinary } from './other-encodings.ts';
 import type { ContentPattern } from './pattern.ts';
-import { lineBreaksBetween, MAX_PIECE_BYTES, readPieces, TooLarge, withFile } from './pieces.ts';
+import { lineBreaksBetween, MAX_PIECE_BYTES, type PieceVisitor, readPieces, TooLarge, withFile } from './pieces.ts';
 
 export interface FileHits {
   count: number;
   hits: LineHit[];
   /** Why the file was not searched to its end. */
   failure?: string;
+  /** The encoding, where it is a guess that bears on the answer. */
+  guess?: string;
 }
 
 export const TOO_LARGE = `a line is over ${MAX_PIECE_BYTES / 2 ** 20} MB, or the file is and has to be read whole`;
@@ -23,42 +25,55 @@ export function scanFile(
   matching?: (isRunning: boolean) => void,
 ): FileHits | undefined {
   const { encoding, multiline } = pattern;
-  const collector = new LineCollector(pattern, options);
   const whole = multiline || options.context > 0 || encoding !== undefined;
-  const numbered = { to: 0, line: 1 };
+  let collector = new LineCollector(pattern, options);
+  let numbered = { to: 0, line: 1 };
   let offset = 0;
-  const visit = (descriptor: number, bytes: Buffer): boolean => {
-    const text = encoding
-      ? decodeAs(encoding, bytes)
-      : isAscii(bytes)
-        ? bytes.toString('latin1')
-        : offset === 0
-          ? decodeText(bytes)
-          : bytes.toString();
-    matching?.(true);
-    const wantsMore = collector.add(text, () => {
-      numbered.line += lineBreaksBetween(descriptor, numbered.to, offset);
-      numbered.to = offset;
-      return numbered.line;
-    });
-    offset += bytes.length;
-    matching?.(false);
-    return wantsMore;
-  };
+  let guess: string | undefined;
+  let missed: string | undefined;
+  const visitor = (descriptor: number): PieceVisitor => ({
+    text(bytes) {
+      const decoded: Decoded = encoding ? { text: decodeAs(encoding, bytes), encoding } : decode(bytes);
+      matching?.(true);
+      const wantsMore = collector.add(decoded.text, () => {
+        numbered.line += lineBreaksBetween(descriptor, numbered.to, offset);
+        numbered.to = offset;
+        return numbered.line;
+      });
+      if (decoded.confidence !== undefined) {
+        guess = decoded.encoding;
+        if (pattern.isBeyondAscii && collector.count === 0) missed ??= missedByGuess(pattern, bytes);
+      }
+      offset += bytes.length;
+      matching?.(false);
+      return wantsMore;
+    },
+    restart() {
+      collector = new LineCollector(pattern, options);
+      numbered = { to: 0, line: 1 };
+      offset = 0;
+    },
+    binary(bytes) {
+      matching?.(true);
+      missed = missedInBinary(pattern, bytes);
+      matching?.(false);
+    },
+  });
   const reading = { whole, evenBinary: encoding?.startsWith('utf-16'), maxBytes: options.maxBytes };
   let failure: string | undefined;
   try {
-    withFile(path, (descriptor) => readPieces(descriptor, reading, (bytes) => visit(descriptor, bytes)));
+    withFile(path, (descriptor) => readPieces(descriptor, reading, visitor(descriptor)));
+    failure = missed;
   } catch (error) {
     const code = codeOf(error);
-    const hasGone = isMissing(error) || code === 'ELOOP' || code === 'EISDIR';
+    const hasGone = isMissing(error) || code === 'ELOOP' || code === 'EISDIR' || code === 'ESPIPE';
     if (error instanceof TooLarge) failure = TOO_LARGE;
     else if (error instanceof RangeError) failure = 'the pattern ran out of stack';
     else if (!code) throw error;
     else if (!hasGone) failure = code === 'EACCES' || code === 'EPERM' ? 'permission denied' : code;
   }
   const { count, hits } = collector;
-  return count > 0 || failure ? { count, hits, failure } : undefined;
+  return count > 0 || failure || (guess && pattern.isBeyondAscii) ? { count, hits, failure, guess } : undefined;
 }
 
 /** The cells of a job's shared memory. */

@@ -14,6 +14,7 @@ import type { Search, View } from '../view.ts';
 import type { LineOptions } from './lines.ts';
 import type { ContentPattern } from './pattern.ts';
 import { Cell, type FileHits, type ScanJob, scanFile, scanTask, TOO_LARGE } from './scan-task.ts';
+import { GUESS_MARKER } from './signature.ts';
 
 const THREADS = Math.min(availableParallelism(), 12);
 /** All searches together leave threads in the pool for other work. */
@@ -64,6 +65,8 @@ class Scan {
   private readonly ids: Iterator<number, undefined>;
   private readonly paths: PathCache;
   readonly failures = new Map<string, string[]>();
+  /** Files whose encoding is a guess that bears on the answer. */
+  readonly guesses: { path: string; encoding: string; hasMatch: boolean }[] = [];
   /** Files whose results have not been handed over, and those of them that no batch has yet. */
   left: number;
   private unassigned: number;
@@ -149,7 +152,18 @@ class Scan {
     const path = this.paths.of(id);
     if (found.count > 0) this.request.take(id, path, found);
     if (found.failure) addTo(this.failures, found.failure, path);
+    else if (found.guess) this.guesses.push({ path, encoding: found.guess, hasMatch: found.count > 0 });
   }
+}
+
+function guessNotes({ guesses }: Scan, { display }: Search): string[] {
+  return [true, false].flatMap((hasMatch) => {
+    const files = guesses
+      .filter((file) => file.hasMatch === hasMatch)
+      .map(({ path, encoding }) => `${display(path)} (${encoding})`);
+    const heading = hasMatch ? 'Not valid UTF-8, so' : 'Nothing matched in these, but they are not valid UTF-8, so';
+    return files.length > 0 ? `${heading} the encoding is a guess: ${listSome(files)}.` : [];
+  });
 }
 
 /** Searches the regular files among `rows`. Returns false if it stopped before the last. */
@@ -158,17 +172,15 @@ export async function scanText(view: View, rows: Bitset, search: Search, request
   const { signal } = search.pacer;
   const index = view.textIndex();
   const files = rows.copy().and(view.table.isFile);
+  const required = pattern.isBeyondAscii ? { any: [pattern.required, GUESS_MARKER] } : pattern.required;
   try {
-    const scan = new Scan(
-      view,
-      pattern.encoding ? files : await index.narrow(files, pattern.required, signal),
-      request,
-    );
+    const scan = new Scan(view, pattern.encoding ? files : await index.narrow(files, required, signal), request);
     if (pattern.isQuick) scan.inline();
     await scan.onWorkers(signal);
     for (const [reason, paths] of scan.failures) {
       search.gaps.add(`Text not searched: ${listSome(paths.map(search.display))}: ${reason}.`);
     }
+    search.notes.push(...guessNotes(scan, search));
     return scan.left === 0;
   } finally {
     index.buildSoon();

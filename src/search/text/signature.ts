@@ -6,15 +6,19 @@
 import { isAscii } from 'node:buffer';
 import { fstatSync } from 'node:fs';
 import { endianness } from 'node:os';
+import { encodingsDespiteNuls } from '../../base/binary.ts';
 import { Bitset } from '../../base/bitset.ts';
-import { decodeText } from '../../base/text.ts';
+import { decode, decodeAs } from '../../base/encoding.ts';
 import type { Task } from '../../base/workers.ts';
 import { contentKey } from '../../tree/stamps.ts';
-import { readPieces, withFile } from './pieces.ts';
+import { type PieceVisitor, readPieces, withFile } from './pieces.ts';
 
 const MIN_WORDS = 2 ** 3;
 const MAX_WORDS = 2 ** 13;
 const MAX_INDEXED_BYTES = 64 * 2 ** 20;
+/** Signed as if it were part of each file whose encoding is a guess, so that a search can ask for those. */
+export const GUESS_MARKER = '\0guessed encoding\0';
+
 function cellOf(gram: number): number {
   // Setting these bits makes ASCII letters lower case. It also merges some signs, which does no harm.
   const mixed = Math.imul(gram | 0x20202020, 0x9e3779b1);
@@ -101,12 +105,22 @@ function sign(descriptor: number): Signed {
   if (!stats.isFile() || stats.nlink > 1) return ANYTHING;
   const length = 2 ** Math.ceil(Math.log2(stats.size / 16 + 1));
   const cells = scratch.subarray(0, 32 * Math.min(Math.max(length, MIN_WORDS), MAX_WORDS)).fill(0);
-  let isFirst = true;
-  readPieces(descriptor, { maxBytes: MAX_INDEXED_BYTES }, (bytes) => {
-    markCells(isAscii(bytes) ? bytes : Buffer.from(withoutCase(isFirst ? decodeText(bytes) : bytes.toString())), cells);
-    isFirst = false;
-    return true;
-  });
+  const mark = (text: string): void => markCells(Buffer.from(withoutCase(text)), cells);
+  const visitor: PieceVisitor = {
+    text(bytes) {
+      if (isAscii(bytes)) markCells(bytes, cells);
+      else {
+        const { text, confidence } = decode(bytes);
+        mark(confidence === undefined ? text : text + GUESS_MARKER);
+      }
+      return true;
+    },
+    restart: () => cells.fill(0),
+    binary(bytes) {
+      for (const encoding of encodingsDespiteNuls(bytes)) mark(decodeAs(encoding, bytes));
+    },
+  };
+  readPieces(descriptor, { maxBytes: MAX_INDEXED_BYTES }, visitor);
   return { key: contentKey(stats, statAt), words: shrunk(packCells(cells), stats.size) };
 }
 

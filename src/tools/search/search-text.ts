@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { isBinary, plural } from '../../base/text.ts';
+import { isBinary } from '../../base/binary.ts';
+import { plural } from '../../base/text.ts';
 import { compileQuery } from '../../search/query/compile.ts';
 import { ANY_LINE, type LineHit, type LineOptions } from '../../search/text/lines.ts';
 import { CASE_MODES, type ContentPattern, contentPattern } from '../../search/text/pattern.ts';
@@ -98,9 +99,12 @@ export const searchText = defineListTool({
     const pattern = contentPattern(args.pattern, { regex: args.regex, case: args.case, wholeWord: args.whole_word });
     const query = compileQuery(args.files);
     const whole = await reading.searchContents(args.path, { root: args.root, includeIgnored: args.include_ignored });
-    const search: Search = { ...whole, views: [] };
+    const search: Search = { ...whole, views: [], notes: [] };
     for (const view of whole.views) {
-      search.views.push({ ...view, members: await query.filter.select(view, view.members, whole) });
+      search.views.push({
+        ...view,
+        members: await query.filter.select(view, view.members, { ...whole, notes: search.notes }),
+      });
     }
     reading.activity = () => 'Searching the text of files';
     const lines = { context: args.context, width: Number.isFinite(replyLimit) ? LINE_WIDTH : ALL };
@@ -108,7 +112,7 @@ export const searchText = defineListTool({
       args.output === 'count'
         ? await countOf(search, pattern)
         : await pageOf(search, pattern, page, args.output === 'lines' ? lines : undefined);
-    if (listing.total !== 0) return { ...listing, gaps: search.gaps };
+    if (listing.total !== 0) return { ...listing, gaps: search.gaps, notes: search.notes };
 
     const hasFiles = search.views.some(({ members, table }) => !members.copy().and(table.isFile).isEmpty());
     const named =
@@ -126,7 +130,12 @@ export const searchText = defineListTool({
     return {
       ...listing,
       gaps: search.gaps,
-      notes: [...hints, ...query.hints, ...(await ignoredNotes(workspace, whole, args.files ? query : undefined))],
+      notes: [
+        ...search.notes,
+        ...hints,
+        ...query.hints,
+        ...(await ignoredNotes(workspace, whole, args.files ? query : undefined)),
+      ],
     };
   },
   line(row, previous) {

@@ -1,0 +1,37 @@
+/** Tells binary files from text by their first bytes. */
+import { markOf } from './encoding.ts';
+
+const HEAD_BYTES = 8000;
+const PADDING = Buffer.alloc(8);
+/** Control characters but for NUL, white space and the escape of terminal colours. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it is about
+const CONTROLS = /[^\P{Cc}\0\t-\r\x1b\x7f-\x9f]/gu;
+
+/** The start of a file that has a NUL there and no byte order mark. Any other file is text. */
+function suspectHead(bytes: Uint8Array): Buffer | undefined {
+  const head = Buffer.from(bytes.buffer, bytes.byteOffset, Math.min(bytes.length, HEAD_BYTES));
+  return head.includes(0) && !markOf(head) ? head : undefined;
+}
+
+function shareOf(characters: RegExp, text: string): number {
+  return 1 - text.replace(characters, '').length / text.length;
+}
+
+/** As git judges it, by a NUL near the start, except that a few NULs amid text leave it text. */
+export function isBinary(bytes: Uint8Array): boolean {
+  const head = suspectHead(bytes);
+  if (!head) return false;
+  if (head[0] === 0 || head.includes(PADDING)) return true;
+  const text = head.toString('latin1', 0, 2048);
+  return shareOf(CONTROLS, text) > 1 / 50 || shareOf(/\0/g, text) > 1 / 8;
+}
+
+/** The encodings in which a file with NULs could still be text: UTF-16 without a mark, or UTF-8 with many NULs. */
+export function encodingsDespiteNuls(bytes: Uint8Array): string[] {
+  const head = suspectHead(bytes);
+  if (!head || head.includes(PADDING)) return [];
+  return ['utf-16le', 'utf-16be', 'utf-8'].filter((encoding) => {
+    const text = new TextDecoder(encoding).decode(head.subarray(0, 2048), { stream: true });
+    return text.search(CONTROLS) < 0 && !(encoding === 'utf-8' ? /^\0|\ufffd/ : /[\0\ufffd]/).test(text);
+  });
+}

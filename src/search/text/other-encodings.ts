@@ -1,0 +1,30 @@
+/** Keeps a wrong guess, or text that was taken for binary, from hiding a match. */
+import { encodingsDespiteNuls } from '../../base/binary.ts';
+import { decodeAs, GUESSED, linesBeyondAscii } from '../../base/encoding.ts';
+import { ANY_LINE, LineCollector } from './lines.ts';
+import type { ContentPattern } from './pattern.ts';
+
+const CODE_PAGES = [1250, 1251, 1253, 1254, 1255, 1256, 1257, 874].map((number) => `windows-${number}`);
+const LEGACY = ['utf-8', ...GUESSED, ...CODE_PAGES, 'koi8-r'];
+
+function firstMatching(pattern: ContentPattern, bytes: Buffer, encodings: string[]): string | undefined {
+  return encodings.find((encoding) => {
+    const collector = new LineCollector(pattern, ANY_LINE);
+    collector.add(decodeAs(encoding, bytes), () => 1);
+    return collector.count > 0;
+  });
+}
+
+/** Why a file that counts as binary should not be passed over in silence. */
+export function missedInBinary(pattern: ContentPattern, bytes: Buffer): string | undefined {
+  const encoding = firstMatching(pattern, bytes, encodingsDespiteNuls(bytes));
+  return encoding && `it counts as binary for its NUL bytes, but matches when read as ${encoding}`;
+}
+
+/** The same for a file of guessed encoding in which nothing matched. */
+export function missedByGuess(pattern: ContentPattern, bytes: Buffer): string | undefined {
+  const encoding =
+    firstMatching(pattern, pattern.multiline ? bytes : linesBeyondAscii(bytes), LEGACY) ??
+    firstMatching(pattern, bytes, encodingsDespiteNuls(bytes));
+  return encoding && `its encoding is a guess, and it matches when read as ${encoding} instead`;
+}
