@@ -19,7 +19,7 @@ export function terminalProgress(): ((message: string) => void) | undefined {
 export async function callOnce(name: string, args: unknown, flags: Flags, replyLimit?: number): Promise<Reply> {
   const toolbox = await openToolbox(flags, 'call');
   const progress = terminalProgress();
-  const reply = await toolbox.call(name, args, { signal: stopSignal(), progress, replyLimit });
+  const reply = await toolbox.call(name, args, { signal: stopSignal(), progress, replyLimit, sendsData: flags.json });
   progress?.('');
   await toolbox.close();
   if (flags.json) console.log(JSON.stringify(reply.data));

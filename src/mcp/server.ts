@@ -74,7 +74,12 @@ export function createServer(
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const question = toolbox.workspace.acceptsClientRoots && (await clientRoots.settle(context));
     if (question) return question;
-    const call = { signal: context.mcpReq.signal, progress: progressReporter(context), caller };
+    const call = {
+      signal: context.mcpReq.signal,
+      progress: progressReporter(context),
+      caller,
+      sendsData: options.json,
+    };
     const { text, data, isError } = await toolbox.call(params.name, params.arguments, call);
     return {
       content: [{ type: 'text', text }],

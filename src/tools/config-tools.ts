@@ -2,13 +2,14 @@
 
 import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
+import { fullest, startOf } from '../base/reply-size.ts';
 import { requireDocument, resourceOf } from '../config/documents/resources.ts';
 import type { Config, ConfigTool } from '../config/model.ts';
 import { publishedSchema } from '../config/tools/bindings.ts';
 import { isFalse } from '../config/variables.ts';
 import { type ArgumentsSchema, coerced, givenArguments } from './arguments.ts';
 import { PageMemory } from './caller.ts';
-import { defineListTool } from './list-tool.ts';
+import { defineListTool, notesOf } from './list-tool.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const context = defineListTool({
@@ -27,7 +28,6 @@ const context = defineListTool({
   line: ({ path, description }) => `${path}: ${description.replace(/\s+/g, ' ').trim()}`,
 });
 
-const LAST_LINE_ROOM = 200;
 /** The end of each page that was given out, by document and offset, to tell whether the next still joins it. */
 const pageStarts = new PageMemory<string>(1000);
 const SEAM = 100;
@@ -42,7 +42,8 @@ const contextGet = defineTool(
       offset: z.int().min(0).default(0).describe('In characters, for the rest of a long one'),
     },
   },
-  async ({ path, offset }, { workspace, config, reading, replyLimit, caller }) => {
+  async ({ path, offset }, call) => {
+    const { workspace, config, reading, caller } = call;
     reading.activity = () => `Building ${path}`;
     const document = requireDocument(config, path);
     const { text, omissions } = await workspace.render(document, reading.signal);
@@ -50,20 +51,25 @@ const contextGet = defineTool(
     if (offset > 0 && (pageStarts.get(caller, `${document.outputPath} ${offset}`) ?? before) !== before) {
       throw new UserError('The document has shifted since the last page was read. Begin again at offset 0.');
     }
-    const limit = offset + replyLimit - LAST_LINE_ROOM;
-    const lineEnd = text.lastIndexOf('\n', limit) + 1;
-    const end = text.length <= limit ? text.length : lineEnd > offset ? lineEnd : limit;
-    const page = text.slice(offset, end).toWellFormed();
-    const next = end < text.length ? end : null;
+    const rest = text.slice(offset);
+    const notes = notesOf([], omissions);
+    const reply = fullest(Math.min(rest.length, call.replyLimit), call, (length) => {
+      const most = startOf(rest, length);
+      const page = most.length === rest.length ? most : most.slice(0, most.lastIndexOf('\n') + 1 || undefined);
+      const next = page.length < rest.length ? offset + page.length : null;
+      const shown = page.toWellFormed();
+      return {
+        text:
+          next === null
+            ? shown
+            : `${shown.replace(/\n?$/, '\n')}[${text.length - next} characters left; next page: offset=${next}]`,
+        data: { text: shown, next_offset: next, complete: omissions.length === 0, notes },
+      };
+    });
+    const next = reply.data.next_offset;
     if (next !== null)
       pageStarts.set(caller, `${document.outputPath} ${next}`, structuredClone(text.slice(next - SEAM, next)));
-    return {
-      text:
-        next === null
-          ? page
-          : `${page.replace(/\n?$/, '\n')}[${text.length - end} characters left; next page: offset=${next}]`,
-      data: { text: page, next_offset: next, complete: omissions.length === 0, notes: omissions },
-    };
+    return reply;
   },
 );
 
@@ -81,7 +87,7 @@ export function configuredTool(tool: ConfigTool): Tool {
     description: tool.description,
     annotations: { readOnlyHint: onlyReads, openWorldHint: true },
     inputSchema: () => publishedSchema(tool.schema) as ArgumentsSchema,
-    async call(args, { workspace, config, reading, replyLimit }) {
+    async call(args, { workspace, config, reading, replyLimit, sendsData }) {
       const { callConfigTool } = await import('../config/tools/call.ts');
       const report = (activity: string): void => {
         reading.activity = () => activity;
@@ -93,6 +99,7 @@ export function configuredTool(tool: ConfigTool): Tool {
         rootPaths,
         signal: reading.signal,
         replyLimit,
+        sendsData,
         report,
       });
     },

@@ -1,6 +1,7 @@
 /** Paging, the size limit and the notes, once for every tool that returns a list. */
 
 import * as z from 'zod';
+import { fullest, type ReplyLimits, shortened } from '../base/reply-size.ts';
 import { plural } from '../base/text.ts';
 import { type Arguments, type Call, defineTool, type Reply, type Tool, type ToolDeclaration } from './tool.ts';
 
@@ -44,11 +45,8 @@ interface ListDeclaration<Shape extends z.ZodRawShape, Row> extends ToolDeclarat
 
 const MAX_NOTES = 12;
 const MAX_NOTE_LENGTH = 1500;
-const LAST_LINE_ROOM = 200;
 
-export function shortened(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
-}
+export { shortened };
 
 /** A path on one line: quoted as in JSON if it has a line break or another control character. */
 export function onOneLine(path: string): string {
@@ -68,38 +66,39 @@ function reply<Row>(
   { rows, total, notes: remarks = [], gaps = [], fields, summary }: Listing<Row>,
   { line, nothing = 'No matches' }: Pick<ListDeclaration<z.ZodRawShape, Row>, 'line' | 'nothing'>,
   offset: number,
-  replyLimit: number,
+  limits: ReplyLimits,
 ): Reply {
   const missed = [...gaps];
   const notes = notesOf(missed, remarks);
-  const lines: string[] = [];
-  let room = notes.reduce((left, note) => left - note.length - 3, replyLimit - LAST_LINE_ROOM);
-  for (const row of rows) {
-    const text = line(row, rows[lines.length - 1]);
-    if (text.length >= room && lines.length > 0) break;
-    lines.push(shortened(text, room));
-    room -= text.length + 1;
+  const texts: string[] = [];
+  for (let length = 0; texts.length < rows.length && length <= limits.replyLimit; ) {
+    texts.push(line(rows[texts.length], rows[texts.length - 1]));
+    length += texts[texts.length - 1].length;
   }
-  const returned = lines.length;
-  const next = !summary && (total === null || offset + returned < total) ? offset + returned : null;
-  if (total === 0) lines.push(`[${nothing}${missed.length > 0 ? ' in what could be looked at' : ''}]`);
-  else if (summary) lines.push(summary);
-  else if (returned === 0 && next === null) lines.push(`[Offset ${offset} is past the last of ${total} results]`);
-  for (const note of notes) lines.push(`[${note}]`);
-  if (next !== null) {
-    const shown =
-      total === null ? `${returned} shown, and there are more` : `${returned} of ${total} shown, ${total - next} left`;
-    lines.push(returned === 0 ? `[${shown}; raise max_results]` : `[${shown}; next page: offset=${next}]`);
-  }
-  const data: ListData<Row> = {
-    results: returned < rows.length ? rows.slice(0, returned) : rows,
-    returned,
-    total_found: total,
-    next_offset: next,
-    complete: missed.length === 0,
-    notes,
-  };
-  return { text: lines.join('\n'), data: { ...data, ...fields } };
+  return fullest(texts.length, limits, (returned) => {
+    const lines = texts.slice(0, returned);
+    const next = !summary && (total === null || offset + returned < total) ? offset + returned : null;
+    if (total === 0) lines.push(`[${nothing}${missed.length > 0 ? ' in what could be looked at' : ''}]`);
+    else if (summary) lines.push(summary);
+    else if (returned === 0 && next === null) lines.push(`[Offset ${offset} is past the last of ${total} results]`);
+    for (const note of notes) lines.push(`[${note}]`);
+    if (next !== null) {
+      const shown =
+        total === null
+          ? `${returned} shown, and there are more`
+          : `${returned} of ${total} shown, ${total - next} left`;
+      lines.push(returned === 0 ? `[${shown}; raise max_results]` : `[${shown}; next page: offset=${next}]`);
+    }
+    const data: ListData<Row> = {
+      results: returned < rows.length ? rows.slice(0, returned) : rows,
+      returned,
+      total_found: total,
+      next_offset: next,
+      complete: missed.length === 0,
+      notes,
+    };
+    return { text: lines.join('\n'), data: { ...data, ...fields } };
+  });
 }
 
 export function defineListTool<Shape extends z.ZodRawShape, Row>(declaration: ListDeclaration<Shape, Row>): Tool {
@@ -110,6 +109,6 @@ export function defineListTool<Shape extends z.ZodRawShape, Row>(declaration: Li
     // No row takes less than a character and a line break.
     const end = offset + Math.min(max_results, Math.floor(call.replyLimit / 2));
     const listing = await declaration.list(args as Arguments<Shape>, call, { offset, end });
-    return reply(listing, declaration, offset, call.replyLimit);
+    return reply(listing, declaration, offset, call);
   });
 }

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { type MessagePort, Worker } from 'node:worker_threads';
 import { abortable } from '../base/async.ts';
+import type { ReplyLimits } from '../base/reply-size.ts';
 import type { Root } from '../policy/roots.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Reply } from './tool.ts';
@@ -10,7 +11,7 @@ import type { CallOptions, Toolbox } from './toolbox.ts';
 const UNUSED_MS = 30 * 60_000;
 
 type Request =
-  | { id: number; name: string; args: unknown; replyLimit?: number; mustHide?: string[]; roots: Root[] }
+  | ({ id: number; name: string; args: unknown; mustHide?: string[]; roots: Root[] } & Partial<ReplyLimits>)
   | { id: number; isCancelled: true };
 type Answer = { id: number; reply?: Reply; progress?: string };
 
@@ -38,7 +39,7 @@ export class MachineThread {
   async call(
     name: string,
     args: unknown,
-    { progress, replyLimit, mustHide }: CallOptions,
+    { progress, replyLimit, sendsData, mustHide }: CallOptions,
     signal: AbortSignal,
   ): Promise<Reply> {
     const worker = this.worker ?? this.start();
@@ -48,7 +49,15 @@ export class MachineThread {
       this.waiting.set(id, (answer) => (answer.reply ? resolve(answer.reply) : progress?.(answer.progress as string)));
     });
     worker.ref();
-    worker.postMessage({ id, name, args, replyLimit, mustHide, roots: this.workspace.ownRoots } satisfies Request);
+    worker.postMessage({
+      id,
+      name,
+      args,
+      replyLimit,
+      sendsData,
+      mustHide,
+      roots: this.workspace.ownRoots,
+    } satisfies Request);
     try {
       return await abortable(reply, signal);
     } finally {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { ReplyLimits } from '../base/reply-size.ts';
 import type { Config } from '../config/model.ts';
 import type { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -10,14 +11,12 @@ export const TOOL_GROUPS = ['search', 'code', 'edit', 'config'] as const;
 export type ToolGroup = (typeof TOOL_GROUPS)[number] | 'workspace';
 
 /** What a handler is given besides its arguments. */
-export interface Call {
+export interface Call extends ReplyLimits {
   workspace: Workspace;
   /** The version that the call began with. */
   config: Config;
   reading: Reading;
   caller: Caller;
-  /** The characters that a reply may have. */
-  replyLimit: number;
   /** Puts the same call to the thread of the machine's index, if that is running. */
   askMachine?(): Promise<Reply>;
 }

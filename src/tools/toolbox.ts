@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { abortable } from '../base/async.ts';
 import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
+import { REPLY_LIMIT, type ReplyLimits, shortened } from '../base/reply-size.ts';
 import { didYouMean, listSome } from '../base/text.ts';
 import { type Config, describeProblem } from '../config/model.ts';
 import { Reading } from '../workspace/reading.ts';
@@ -9,13 +10,14 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
 import { Caller } from './caller.ts';
 import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-tools.ts';
+import { withinLimit } from './cut-reply.ts';
 import { newDraft } from './edit/edit-tool.ts';
 import { asReader, withNotices } from './edit/readers.ts';
-import { shortened } from './list-tool.ts';
 import { isMachineWide, MachineThread } from './machine-thread.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
 
-const REPLY_LIMIT = 40_000;
+/** Kept free for what is added to a tool's reply. */
+const NOTICE_ROOM = 1500;
 const PROGRESS_MS = 250;
 const GRACE_MS = 5000;
 
@@ -24,11 +26,10 @@ export interface ToolboxOptions {
   readOnly?: boolean;
 }
 
-export interface CallOptions {
+export interface CallOptions extends Partial<ReplyLimits> {
   signal?: AbortSignal;
   /** Called every so often while the call lasts. */
   progress?(message: string): void;
-  replyLimit?: number;
   caller?: Caller;
   /** The rules of `exclude` that are in force on the calling thread, which may have kept an earlier config. */
   mustHide?: string[];
@@ -127,7 +128,8 @@ export class Toolbox {
 
   private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {
     const { workspace } = this;
-    const { progress, replyLimit = REPLY_LIMIT, caller = this.ownCaller } = options;
+    const { progress, replyLimit = REPLY_LIMIT, sendsData, caller = this.ownCaller } = options;
+    const limits = { replyLimit: replyLimit - NOTICE_ROOM * (sendsData ? 2 : 1), sendsData };
     let reading: Reading | undefined;
     const ticker = progress && setInterval(() => progress(reading?.activity() ?? 'Loading the config'), PROGRESS_MS);
     const started = performance.now();
@@ -153,15 +155,16 @@ export class Toolbox {
       const askMachine = this.machine.isRunning
         ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)
         : undefined;
-      const call = { workspace, config, reading, replyLimit, caller, askMachine };
+      const call = { workspace, config, reading, ...limits, caller, askMachine };
       const onlyReads =
         BUILT_IN_TOOLS.includes(tool) && tool.annotations.readOnlyHint && !workspace.options.keepsMachine;
-      return await (onlyReads ? asReader(call, () => tool.call(args, call)) : tool.call(args, call));
+      const answer = async (): Promise<Reply> => withinLimit(await tool.call(args, call), limits);
+      return await (onlyReads ? asReader(call, answer) : answer());
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);
       const text = shortened(isExpected ? error.message : `Internal error: ${messageOf(error)}`, REPLY_LIMIT / 2);
-      return { text, data: { error: text }, isError: true };
+      return withinLimit({ text, data: { error: text }, isError: true }, limits);
     } finally {
       clearInterval(ticker);
       reading?.release();

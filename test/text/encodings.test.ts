@@ -59,6 +59,10 @@ test.each([
     await indexed(box);
   }
   expect(await box.text('search_files', { query: `content:"${words}"` })).toMatch(/^src.a.cs\n.*is a guess/);
+  expect(await box.text('read_file', { path: 'src/a.cs', start_line: line })).toMatch(
+    new RegExp(`${words}.*is a guess`, 's'),
+  );
+  expect(await box.text('read_symbol', { symbol: 'Menu', path: 'src' })).toContain(`is a guess: ${encoding}`);
   const document = JSON.stringify(await box.data('context-get', { path: 'all.md' }));
   expect(document).toContain(words);
   expect(document).toContain(`is a guess: ${encoding}`);

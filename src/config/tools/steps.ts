@@ -1,4 +1,5 @@
 /** What `run` and `http` tools share: steps in order, each with its outcome, in one bounded reply. */
+import { fullest, type ReplyLimits, withoutMiddle } from '../../base/reply-size.ts';
 import { plural } from '../../base/text.ts';
 import type { ConfigTool } from '../model.ts';
 import type { Variables } from '../variables.ts';
@@ -24,9 +25,8 @@ export interface Step {
   run(limits: StepLimits): Promise<Omit<StepResult, 'step'>>;
 }
 
-export interface StepsCall {
+export interface StepsCall extends ReplyLimits {
   signal: AbortSignal;
-  replyLimit: number;
   report(activity: string): void;
 }
 
@@ -39,11 +39,15 @@ export interface StepsReply {
 const MAX_SHOWN = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** The start and the end, which is where a failure is usually told. */
-function withoutMiddle(text: string, room: number): string {
-  if (text.length <= room) return text;
-  const half = Math.floor(room / 2);
-  return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(text.length - half)}`.toWellFormed();
+/** Each output has at most `length` characters, so short ones stay whole and the long ones share the room. */
+function replyOf(whole: StepResult[], stepCount: number, length: number): StepsReply {
+  const results = whole.map((result) => ({ ...result, output: withoutMiddle(result.output, length) }));
+  const blocks = results.map(({ step, outcome, output }) =>
+    [`$ ${step}`, ...(output ? [output] : []), `[${outcome}]`].join('\n'),
+  );
+  if (results.length < stepCount) blocks.push(`[${plural(stepCount - results.length, 'later step')} not run]`);
+  if (stepCount === 0) blocks.push('[Nothing was run: every "when" was false]');
+  return { text: blocks.join('\n'), data: { results }, isError: results.some((result) => !result.success) };
 }
 
 export async function runSteps(
@@ -60,23 +64,9 @@ export async function runSteps(
     const shown = withoutMiddle(step.shown, MAX_SHOWN);
     call.report(`${index + 1} of ${steps.length}: ${shown}`);
     const result = await step.run({ timeoutMs, signal: call.signal });
-    results.push({ step: shown, ...result });
+    results.push({ step: shown, ...result, output: result.output.replace(/\r?\n$/, '') });
     if (!result.success && !tool.continueOnError) break;
   }
-
-  // Short outputs stay whole, and the long ones share what room is left.
-  let room = results.reduce(
-    (left, { step, outcome }) => left - step.length - outcome.length - 60,
-    call.replyLimit - 200,
-  );
-  for (const [at, result] of results.toSorted((a, b) => a.output.length - b.output.length).entries()) {
-    result.output = withoutMiddle(result.output.replace(/\r?\n$/, ''), Math.max(0, room / (results.length - at)));
-    room -= result.output.length;
-  }
-  const blocks = results.map(({ step, outcome, output }) =>
-    [`$ ${step}`, ...(output ? [output] : []), `[${outcome}]`].join('\n'),
-  );
-  if (results.length < steps.length) blocks.push(`[${plural(steps.length - results.length, 'later step')} not run]`);
-  if (steps.length === 0) blocks.push('[Nothing was run: every "when" was false]');
-  return { text: blocks.join('\n'), data: { results }, isError: results.some((result) => !result.success) };
+  const longest = Math.max(0, ...results.map(({ output }) => output.length));
+  return fullest(Math.min(longest, call.replyLimit), call, (length) => replyOf(results, steps.length, length));
 }

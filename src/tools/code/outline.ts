@@ -1,6 +1,7 @@
 import { basename, dirname, sep } from 'node:path';
 import * as z from 'zod';
 import { grouped } from '../../base/collections.ts';
+import { costOf, fullest } from '../../base/reply-size.ts';
 import { listSome, plural } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { mapParsed } from '../../code/candidates.ts';
@@ -15,7 +16,9 @@ import { filesUnder, projectsUnder, type Target, targetOf } from './target.ts';
 
 /** With more files, not even their types would fit. */
 const MAX_MAPPED_FILES = 1200;
-const NOTES_ROOM = 4000;
+const NOTES_ROOM = 2500;
+/** Of the room, what the map may take where typed rows are sent with it. */
+const MAP_SHARE = 2 / 3;
 /** A map that was not asked for in depth should leave the reader room. */
 const USUAL_ROOM = 16_000;
 
@@ -176,19 +179,18 @@ export const outline = defineTool(
       root: rootParameter,
     },
   },
-  async ({ target: typed, depth, root }, { reading, replyLimit }) => {
-    const code = codeCall(reading, root);
+  async ({ target: typed, depth, root }, call) => {
+    const code = codeCall(call.reading, root);
     const target = await targetOf(code, typed);
     const { levels, parts, projects } = await mapOf(code, target, depth);
-    const room =
-      depth === undefined && 'folders' in target
-        ? Math.min(USUAL_ROOM, replyLimit - NOTES_ROOM)
-        : replyLimit - NOTES_ROOM;
-    const size = (lines: string[]): number => lines.reduce((sum, line) => sum + line.length + 1, 0);
+    const allRoom = (call.replyLimit - NOTES_ROOM) * (call.sendsData ? MAP_SHARE : 1);
+    const usualRoom = USUAL_ROOM * (call.sendsData ? 2 : 1);
+    const room = depth === undefined && 'folders' in target ? Math.min(usualRoom, allRoom) : allRoom;
+    const size = (lines: string[]): number => costOf(`${lines.join('\n')}\n`, call);
     const fitting = (lines: string[], most: number): string[] => {
       let left = most;
       const kept = lines.filter((line) => {
-        left -= line.length + 1;
+        left -= left < 0 ? 0 : size([line]);
         return left >= 0;
       });
       return kept.length < lines.length
@@ -204,16 +206,26 @@ export const outline = defineTool(
       code.notes.add(`To fit, it leaves out ${level.omits}. Name a folder, file or type for more.`);
     const lines = [...head, ...fitting(level.lines(), room - size(head))];
     const notes = remarks(code);
-    const results = parts.slice(0, replyLimit / 40).map((part) => symbolRow(code, part));
-    return {
-      text: [...(lines.length > 0 ? lines : ['[No declarations]']), ...bracketed(notes)].join('\n'),
-      data: {
-        text: lines.join('\n'),
-        projects: projects.map((one) => ({ ...one, path: code.display(one.path) })),
-        results,
-        complete: code.gaps.size === 0,
-        notes,
-      },
-    };
+    const text = [...(lines.length > 0 ? lines : ['[No declarations]']), ...bracketed(notes)].join('\n');
+    const rows = parts.slice(0, call.replyLimit / 40).map((part) => symbolRow(code, part));
+    const facts = projects.map((one) => ({ ...one, path: code.display(one.path) }));
+    return fullest(Math.max(rows.length, facts.length), call, (count) => {
+      const cuts = Object.entries({ results: parts.length, projects: facts.length })
+        .filter(([, total]) => total > count)
+        .map(
+          ([field, total]) => `To fit, ${field} has the first ${count} of ${total}. Name a narrower target for more.`,
+        );
+      return {
+        text,
+        data: {
+          text: lines.join('\n'),
+          projects: facts.slice(0, count),
+          results: rows.slice(0, count),
+          total_found: parts.length,
+          complete: code.gaps.size === 0,
+          notes: [...notes, ...cuts],
+        },
+      };
+    });
   },
 );

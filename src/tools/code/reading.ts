@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { isBinary } from '../../base/binary.ts';
 import { UserError } from '../../base/errors.ts';
-import { isBinary, listSome, plural } from '../../base/text.ts';
+import { costOf, fullest, largest, type ReplyLimits, sizeOf, startOf } from '../../base/reply-size.ts';
+import { listSome, plural } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { filesWith, mapParsed, offsetsOfWord, wordPattern } from '../../code/candidates.ts';
 import { kinOf } from '../../code/mentions.ts';
@@ -15,20 +17,23 @@ import { onOneLine } from '../list-tool.ts';
 import { defineTool, rootParameter } from '../tool.ts';
 import { bracketed, pathParameter, remarks } from './shared.ts';
 
-const LAST_LINES_ROOM = 4000;
+const NOTES_ROOM = 6500;
+/** For the heading and the fields of an excerpt, besides its path. */
+const HEADING_ROOM = 300;
 const USERS_NAMED = 8;
 
-/** As many whole lines from `first` to `last` as fit; part of one, if not even that does. */
+/** From `start`, as many whole lines up to `last` as have `length` characters; part of one, if it alone has more. */
 function linesThatFit(
   file: SourceFile,
-  first: number,
+  start: number,
   last: number,
-  room: number,
+  length: number,
 ): { text: string; end: number; isCut: boolean } {
-  const start = file.startOf(first);
-  const end = file.startOf(last + 1) - start <= room ? last : Math.max(first, file.lineOf(start + room) - 1);
-  const text = file.text.slice(start, file.startOf(end + 1));
-  return { text: text.slice(0, Math.max(room, 0)).toWellFormed(), end, isCut: text.length > room };
+  const fitsWhole = file.startOf(last + 1) - start <= length;
+  const end = fitsWhole ? last : Math.max(file.lineOf(start), file.lineOf(start + length) - 1);
+  const lines = file.text.slice(start, file.startOf(end + 1));
+  const text = startOf(lines, length);
+  return { text: text.toWellFormed(), end, isCut: text.length < lines.length };
 }
 
 export const readFile = defineTool(
@@ -39,11 +44,13 @@ export const readFile = defineTool(
     input: {
       path: z.string(),
       start_line: z.int().min(1).default(1),
+      start_column: z.int().min(1).optional(),
       end_line: z.int().min(1).optional(),
       root: rootParameter,
     },
   },
-  async ({ path: typed, start_line: first, end_line, root }, { workspace, reading, replyLimit, caller }) => {
+  async ({ path: typed, start_line: first, start_column = 1, end_line, root }, call) => {
+    const { workspace, reading, caller } = call;
     const { path, isFolder } = await reading.readable(typed, root);
     if (isFolder) throw new UserError(`${typed} is a folder. outline and search_files show what it holds.`);
     const file = await workspace.code.sources.read(path);
@@ -53,27 +60,34 @@ export const readFile = defineTool(
     const last = Math.min(end_line ?? lineCount, lineCount);
     if (first > Math.max(last, 1))
       throw new UserError(`start_line is past ${first > lineCount ? `the last line, ${lineCount}` : 'end_line'}.`);
-    const { text, end, isCut } = linesThatFit(file, first, last, replyLimit - LAST_LINES_ROOM);
-    caller.shown.add(file, [file.startOf(first), file.startOf(end + 1)], true);
-    const notes = [
-      ...(isCut ? [`Line ${end} is cut after ${text.length} characters; search_text shows any part of it`] : []),
-      ...(end < last ? [`${plural(last - end, 'line')} left; next page: start_line=${end + 1}`] : []),
-    ];
+    const start = file.startOf(first) + start_column - 1;
+    if (start_column > 1 && start >= file.startOf(first + 1))
+      throw new UserError(`start_column is past the end of line ${first}.`);
     const shown = workspace.display(path);
-    const heading = `[${onOneLine(shown)}:${Math.min(first, end)}-${end} of ${lineCount}, version ${version}]`;
-    return {
-      text: [heading, notes.length > 0 ? text.replace(/\r?\n$/, '') : text, ...bracketed(notes)].join('\n'),
-      data: {
-        path: shown,
-        start_line: first,
-        end_line: end,
-        total_lines: lineCount,
-        text,
-        version,
-        complete: notes.length === 0,
-        notes,
-      },
-    };
+    const doubt = file.doubt(onOneLine(shown));
+    const reply = fullest(Math.min(file.startOf(last + 1) - start, call.replyLimit), call, (length) => {
+      const { text, end, isCut } = linesThatFit(file, start, last, length);
+      const notes = doubt ? [doubt] : [];
+      if (isCut)
+        notes.push(`Line ${end} is cut; next page: start_line=${end}, start_column=${start_column + text.length}`);
+      else if (end < last) notes.push(`${plural(last - end, 'line')} left; next page: start_line=${end + 1}`);
+      const heading = `[${onOneLine(shown)}:${Math.min(first, end)}-${end} of ${lineCount}, version ${version}]`;
+      return {
+        text: [heading, notes.length > 0 ? text.replace(/\r?\n$/, '') : text, ...bracketed(notes)].join('\n'),
+        data: {
+          path: shown,
+          start_line: first,
+          end_line: end,
+          total_lines: lineCount,
+          text,
+          version,
+          complete: !isCut && end === last,
+          notes,
+        },
+      };
+    });
+    caller.shown.add(file, [file.startOf(first), file.startOf(reply.data.end_line + 1)], true);
+    return reply;
   },
 );
 
@@ -119,6 +133,7 @@ async function excerptsOf(
   symbol: CodeSymbol,
   context: number,
   room: { left: number },
+  limits: ReplyLimits,
 ): Promise<Excerpt[]> {
   const excerpts: Excerpt[] = [];
   for (const { part, span } of stretchesOf(symbol.parts)) {
@@ -130,14 +145,18 @@ async function excerptsOf(
     const start =
       context > 0 || file.text.slice(file.startOf(line), span[0]).trim() === '' ? file.startOf(line) : span[0];
     const whole = file.text.slice(start, context > 0 ? file.startOf(last) + file.lineText(last).length : span[1]);
-    const fitting = whole.length > room.left ? linesThatFit(file, line, last, room.left) : undefined;
+    const most = Math.max(Math.min(whole.length, room.left), 0);
+    const length = largest(0, most, (count) => costOf(whole.slice(0, count), limits) <= room.left);
+    const fitting = length < whole.length ? linesThatFit(file, file.startOf(line), last, length) : undefined;
     if (fitting)
       code.gaps.add(
         `${path} is cut. For the rest: read_file with start_line=${fitting.isCut ? line : fitting.end + 1}, end_line=${last}; or outline.`,
       );
     if (fitting?.isCut && excerpts.length > 0) continue;
     const text = fitting?.text.trimEnd() ?? whole;
-    room.left -= text.length + path.length + 200;
+    room.left -= costOf(text + path, limits) + HEADING_ROOM;
+    const doubt = file.doubt(path);
+    if (doubt) code.notes.add(doubt);
     shown.add(file, span, false);
     const version = (await versionsIn(file, declaration.whole)).get(keyOfSymbol(part)) as string;
     excerpts.push({
@@ -168,9 +187,10 @@ export const readSymbol = defineTool(
       root: rootParameter,
     },
   },
-  async ({ symbol: asked, context, path, root }, { caller, reading, replyLimit }) => {
+  async ({ symbol: asked, context, path, root }, call) => {
+    const { caller, reading, replyLimit } = call;
     const code = codeCall(reading, root);
-    const room = { left: replyLimit - 2 * LAST_LINES_ROOM };
+    const room = { left: replyLimit - NOTES_ROOM };
     const results: Excerpt[] = [];
     const lines: string[] = [];
     const names = [asked].flat();
@@ -181,7 +201,7 @@ export const readSymbol = defineTool(
           throw new UserError(
             `${name} is at ${code.display(target.sites[0].file.path)}:${target.sites[0].file.lineOf(target.sites[0].at)}. It is a local, or Freshet has no syntax for that file; use read_file.`,
           );
-        for (const one of await excerptsOf(code, caller.shown, symbol, context, room)) {
+        for (const one of await excerptsOf(code, caller.shown, symbol, context, room, call)) {
           results.push(one);
           lines.push(
             `[${onOneLine(one.path)}:${one.line}-${one.end_line} ${one.kind} ${one.symbol}, version ${one.version}]`,
@@ -189,7 +209,7 @@ export const readSymbol = defineTool(
           );
         }
         if (room.left > 1000) lines.push(`[${await neighbourhood(code, symbol)}]`);
-        room.left -= lines[lines.length - 1].startsWith('[By name') ? lines[lines.length - 1].length : 0;
+        room.left -= lines[lines.length - 1].startsWith('[By name') ? sizeOf(lines[lines.length - 1]) : 0;
       } catch (error) {
         if (!(error instanceof UserError) || names.length === 1 || code.signal.aborted) throw error;
         code.gaps.add(error.message);
@@ -205,7 +225,7 @@ export const readSymbol = defineTool(
       notes,
     };
     return {
-      text: [...lines, ...bracketed(notes)].join('\n').slice(0, replyLimit),
+      text: [...lines, ...bracketed(notes)].join('\n'),
       data,
       isError: results.length === 0,
     };
