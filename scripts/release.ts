@@ -37,11 +37,7 @@ function stagePackage(): void {
   // It is built already.
   run(stage, 'npm', 'pkg', 'delete', 'scripts');
   run(stage, 'npm', 'pack', '--pack-destination', out);
-  // The optional package is for Everything, on Windows.
   run(stage, 'npm', 'ci', '--omit=dev', '--ignore-scripts', '--no-bin-links');
-  if (process.platform !== 'win32')
-    for (const path of ['koffi', '@koromix'])
-      rmSync(join(stage, 'node_modules', path), { recursive: true, force: true });
 }
 
 function registryEntry(): void {

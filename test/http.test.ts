@@ -79,7 +79,7 @@ test('clients share one workspace, but not what they have read, and no command s
   await second.text('write_file', { path: 'a', content: 'two' });
   expect(await first.text('write_file', { path: 'a', content: 'three' })).toContain('has changed since');
   expect(await third.text('changes')).toContain('modified a (operation ');
-  expect(await third.text('write_file', { path: 'a', content: '' })).toContain('read a before');
+  expect(await third.text('write_file', { path: 'a', content: '' })).toContain('Read it before');
   expect(await third.text('undo')).toContain('pass the operation');
   const env = await first.text('env');
   expect([env.includes('FRESHET_HOME'), env.includes(TOKEN)]).toEqual([true, false]);

@@ -6,7 +6,7 @@ import type { Sources } from './sources.ts';
 /** What one request's questions about code need from the workspace. */
 export interface CodeCall {
   sources: Pick<Sources, 'read'>;
-  /** Files that an edit has changed in memory only. `sources` gives these; the indexes do not know them. */
+  /** Files that an edit has changed in memory only. `sources` and `search` give these; a server must be shown them. */
   drafted?(): SourceFile[];
   servers: LanguageServers;
   signal: AbortSignal;

@@ -15,7 +15,6 @@ import { statAll } from '../tree/disk.ts';
 import { PathCache } from '../tree/table.ts';
 import type { CodeCall } from './call.ts';
 import { declaringPatterns, type NameSearch } from './declaring.ts';
-import { extensionOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import type { FileSyntax } from './syntax/model.ts';
 
@@ -47,14 +46,6 @@ export async function declaringFiles(search: Search, wanted: NameSearch, within?
   for (const { extensions, pattern } of declaringPatterns(wanted))
     if (!within || within.includes(extensions[0])) found.push(await sourceFiles(search, extensions, pattern));
   return found.flat();
-}
-
-/** Adds the drafted files with these extensions to what the indexes have found. */
-export function withDrafted(code: CodeCall, paths: string[], extensions: string[]): string[] {
-  const drafted = (code.drafted?.() ?? [])
-    .map(({ path }) => path)
-    .filter((path) => extensions.includes(extensionOf(path)));
-  return drafted.length === 0 ? paths : [...new Set([...paths, ...drafted])];
 }
 
 export function wordPattern(name: string): ContentPattern {

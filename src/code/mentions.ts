@@ -2,7 +2,7 @@
 import { allOf, FILES, not } from '../search/filters/filter.ts';
 import { extensionFilter } from '../search/filters/name.ts';
 import type { CodeCall } from './call.ts';
-import { filesWith, mapFiles, offsetsOfWord, withDrafted, wordPattern } from './candidates.ts';
+import { filesWith, mapFiles, offsetsOfWord, wordPattern } from './candidates.ts';
 import { extensionsOf, languageOf } from './languages.ts';
 import type { Site } from './servers/loaded-server.ts';
 import { isProse } from './syntax/model.ts';
@@ -58,9 +58,7 @@ export async function mentionsOf(
   const filter = inOthers ? allOf(FILES, not(extensionFilter(extensions))) : extensionFilter(extensions);
   const paths =
     extensions.length > 0 || inOthers ? await filesWith(await code.search(), filter, wordPattern(name)) : [];
-  return mapFiles(code, inOthers ? paths : withDrafted(code, paths, extensions), (file) =>
-    offsetsOfWord(file, name).map((at) => ({ file, at })),
-  );
+  return mapFiles(code, paths, (file) => offsetsOfWord(file, name).map((at) => ({ file, at })));
 }
 
 /** Whether it is in a comment or a string. A file that cannot be parsed has neither. */

@@ -3,20 +3,11 @@
 import { sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
-import { isWithin, withoutExtension } from '../base/paths.ts';
+import { withoutExtension } from '../base/paths.ts';
 import { listSome, nearest } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
-import {
-  declaringFiles,
-  MAX_PARSED_FILES,
-  mapFiles,
-  mapParsed,
-  offsetsOfWord,
-  sourceFiles,
-  withDrafted,
-} from './candidates.ts';
+import { declaringFiles, MAX_PARSED_FILES, mapFiles, mapParsed, offsetsOfWord, sourceFiles } from './candidates.ts';
 import { declaringInC, declaringPatterns } from './declaring.ts';
-import { extensionsOf } from './languages.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
 import { type CodeSymbol, describePart, type Part, partsOf, symbolsOf } from './symbols.ts';
@@ -39,16 +30,14 @@ export async function declarationsNear(
     return declarationsNear(code, source, { ...options, isWhole: true, orWholeIfOver: undefined }, keep);
   }
   code.expect?.(paths);
-  const within = code.drafted && options.path ? (await code.readable(options.path)).path : undefined;
-  const all = withDrafted(code, paths, extensionsOf()).filter((path) => !within || isWithin(within, path));
-  if (options.onlyNames && all.length <= MAX_PARSED_FILES) {
+  if (options.onlyNames && paths.length <= MAX_PARSED_FILES) {
     const everywhere = declaringInC({ ...options, source });
-    return mapFiles(code, all, async (file) => {
+    return mapFiles(code, paths, async (file) => {
       const offsets = file.language?.id === 'c' ? [...file.text.matchAll(everywhere)].map(({ index }) => index) : [];
       return partsOf(file, await file.syntaxAround(offsets)).filter(({ declaration }) => keep(declaration));
     });
   }
-  return mapParsed(code, all, (file, syntax) => partsOf(file, syntax).filter(({ declaration }) => keep(declaration)));
+  return mapParsed(code, paths, (file, syntax) => partsOf(file, syntax).filter(({ declaration }) => keep(declaration)));
 }
 
 /** Whether the names are the end of its dotted name, which the path of its file may continue. */

@@ -11,9 +11,11 @@ import type { CodeCall } from '../code/call.ts';
 import { SourceFile } from '../code/source-file.ts';
 import type { Part } from '../code/symbols.ts';
 import { asWord } from '../search/text/pattern.ts';
+import type { Search } from '../search/view.ts';
 import type { EditClient } from './client.ts';
 import { afterRenames, type Rename, reversed } from './disk/actions.ts';
 import { Conflict, lstatAt, shareMount } from './disk/files.ts';
+import { withDraft } from './draft-search.ts';
 
 const MAX_MOVED_FILES = 2000;
 
@@ -89,10 +91,7 @@ export class Draft {
         read: async (path) => (this.files.has(path) ? this.files.get(path)?.after : onDisk.sources.read(path)),
       },
       drafted: () => this.changed.map(([path, { after }]) => after ?? new SourceFile(path, Buffer.alloc(0))),
-      search: (path) => {
-        this.hasSearched = true;
-        return onDisk.search(path);
-      },
+      search: (path) => this.search(path),
       readable: async (typed) => {
         const path = await host.writable(typed).catch(() => undefined);
         if (path === undefined || !this.hasChangesIn(path)) return onDisk.readable(typed);
@@ -195,6 +194,16 @@ export class Draft {
   keepRemovedFiles(): void {
     for (const [path, { after }] of this.files)
       if (!after && afterRenames(path, this.renames) === path) this.files.delete(path);
+  }
+
+  private async search(typed: string | undefined): Promise<Search> {
+    this.hasSearched = true;
+    if (this.files.size === 0) return this.onDisk.search(typed);
+    const drafted = new Map(this.changed.map(([path, { after }]) => [path, after]));
+    if (!typed?.trim()) return withDraft(await this.onDisk.search(), drafted);
+    const place = await this.code.readable(typed);
+    const isOnDisk = lstatAt(place.path)?.isDirectory() === place.isFolder;
+    return withDraft(await this.onDisk.search(isOnDisk ? typed : undefined), drafted, { ...place, isOnDisk });
   }
 
   private hasChangesIn(path: string): boolean {

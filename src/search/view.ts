@@ -18,6 +18,8 @@ export interface View {
   folders(): Bitset;
   /** A new set: the ignored files and folders that are left out, without what those folders hold. */
   passedOver(): Bitset;
+  /** For files that are not on disk yet: the contents of every row. */
+  inMemory?: Map<number, { bytes: Buffer; text: string }>;
   /** The way to the files' contents. It refuses outside the roots. */
   textIndex(): TextIndex;
 }

@@ -232,6 +232,6 @@ test('an edit of very many symbols has the users of the last one checked', async
   const names = Array.from({ length: 300 }, (_, at) => `${'long'.repeat(20)}${at}`);
   const declared = (value) => names.map((name) => `const ${name} = ${value};\n`).join('');
   const box = sandbox({ 'tsconfig.json': '{}', 'lib.ts': declared(1), 'user.ts': `${names.at(-1)} * 2;` });
-  const reply = await box.data('write_file', { path: 'lib.ts', content: declared("''") });
+  const reply = await box.data('write_file', { path: 'lib.ts', content: declared("''"), overwrite: true });
   expect(reply).toMatchObject({ complete: true, errors_introduced: [{ path: 'user.ts' }] });
 });

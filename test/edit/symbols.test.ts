@@ -255,7 +255,7 @@ test.each([
   [{ pattern: '^(b) (a)$', replacement: '$2 $1', regex: true }, 'a\r\na b\r\n'],
   [
     { pattern: 'a', replacement: 'x', expected_count: 1 },
-    'Expected 1, and found 2: a.txt:1, a.txt:2. Nothing was changed.',
+    'Expected 1, and found 2. Nothing was changed.\na.txt:1: a\na.txt:2: b a',
   ],
   [{ pattern: 'A', replacement: 'x' }, 'The pattern was not found; case and spaces count. Nothing was changed.'],
 ])('replace_text %j', async (args, after) => {

@@ -1,28 +1,11 @@
-import {
-  chmodSync,
-  chownSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, chownSync, linkSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { versionOf } from '../../src/code/source-file.ts';
-import { connect, freshet, PROJECT } from '../support/built.ts';
+import { connect, failing } from '../support/built.ts';
 import { echo, project } from '../support/config.ts';
 import { contentsOf, folder, sandbox, toolsOn } from '../support/sandbox.ts';
 
 const replace = (more) => ({ pattern: 'old', replacement: 'new', files: '*', ...more });
-const failing = (fault) => ({
-  ...process.env,
-  FAIL_AT: JSON.stringify(fault),
-  NODE_OPTIONS: `--require ${JSON.stringify(`${PROJECT}test/support/fail-at.cjs`)}`,
-});
 
 test('every other byte is kept, in any encoding, and what cannot be kept is refused', async () => {
   const saved = (word) => ({
@@ -87,100 +70,48 @@ test('edits stay out of other folders, git, hidden files and the config', async 
   expect(await sandbox([], { readOnly: true }).text('write_file', { path: 'a', content: '' })).toContain('--read-only');
 });
 
-test('random edits, then as many undos in new processes, restore the tree', async () => {
-  const box = sandbox({ a: 'one', 'd/b': 'two\r\n' });
-  const path = fc.constantFrom('a', 'c', 'd', 'd/b', 'e/f/g');
-  const edit = fc.oneof(
-    fc.record({ path, content: fc.string() }).map((args) => ['write_file', args]),
-    fc.record({ from: path, to: path }).map((args) => ['move_file', args]),
-    fc.constant(['replace_text', { pattern: '\\w', replacement: '$&$&', regex: true, files: '*' }]),
-  );
-  const states = [];
-  for (const [tool, args] of fc.sample(edit, 60)) {
-    const before = contentsOf(box.root);
-    const { data, text } = await box.call(tool, args);
-    expect(text).not.toContain('Internal');
-    if (data.operation) states.push(before);
-    else expect(contentsOf(box.root), text).toEqual(before);
-  }
-  expect(states.length).toBeGreaterThan(10);
-  for (const state of states.reverse()) {
-    await toolsOn([box.root]).data('undo');
-    expect(contentsOf(box.root)).toEqual(state);
-  }
-  expect(await box.text('undo')).toBe('There is nothing to undo.');
-});
-
-test('a journal of format 1 can be undone, unless a file has changed since', async () => {
-  const box = sandbox({ a: 'later' });
-  const journal = join(process.env.FRESHET_HOME, 'data/journal', versionOf(box.root));
-  const entry = {
-    version: 1,
-    id: '0123abcd',
-    root: box.root,
-    title: 'write_file a',
-    files: [{ path: box.at('a'), before: btoa('old'), after: btoa('new'), mode: 0o100644 }],
-    folders: [],
-  };
-  mkdirSync(journal, { recursive: true });
-  writeFileSync(join(journal, '0000000001-0123abcd.json'), JSON.stringify(entry));
-  expect(await box.text('undo')).toContain('would overwrite later changes to a');
-  box.write('a', 'new');
-  await box.data('undo', { operation: '0123abcd' });
-  expect(readFileSync(box.at('a'), 'utf8')).toBe('old');
-});
-
-test.each(['kill', 'full'])(
-  'a fault (%s) at each step of a write leaves all or nothing',
-  async (how) => {
-    const edits = [
-      { tool: 'replace_text', arguments: replace() },
-      { tool: 'move_file', arguments: { from: 'c', to: 'd/c' } },
-    ];
-    const outcomes = new Set();
-    for (let at = 1; !outcomes.has('done'); at++) {
-      const disk = folder({ a: 'old a', b: 'old b', c: 'c' });
-      linkSync(disk.at('b'), disk.at('../twin'));
-      const before = contentsOf(disk.root);
-      const { status } = freshet(['call', 'apply_edits', JSON.stringify({ edits }), '--root', disk.root], {
-        env: failing({ at, how }),
-      });
-      if (how === 'kill') await toolsOn([disk.root]).data('status');
-      expect(contentsOf(disk.root), `step ${at}`).toEqual(
-        status === 0 ? { a: Buffer.from('new a'), b: Buffer.from('new b'), 'd/c': before.c } : before,
-      );
-      outcomes.add(status === 0 ? 'done' : at);
+test.each([1, 2, 3])(
+  'random transactions (%i) do what their steps do one by one, and can be undone and redone',
+  async (seed) => {
+    const files = { a: 'one', 'd/b': 'two\r\n', 'd/h/i': 'three' };
+    const [box, oracle] = [sandbox(files), sandbox(files)];
+    const path = fc.constantFrom('a', 'c', 'd', 'd/b', 'd/h', 'e', 'e/b', 'e/f/g');
+    const step = fc.oneof(
+      fc
+        .record({ path, content: fc.stringMatching(/^[a-c]{1,3}$/), overwrite: fc.constant(true) })
+        .map((args) => ['write_file', args]),
+      { weight: 3, arbitrary: fc.record({ from: path, to: path }).map((args) => ['move_file', args]) },
+      fc
+        .constantFrom('*', '/d/', 'wfn:b|wfn:g', 'content:b', 'size:<4')
+        .map((files) => ['replace_text', { pattern: '^.', replacement: 'b$&', regex: true, files }]),
+    );
+    const filesOf = ({ root }) => Object.entries(contentsOf(root)).filter(([, bytes]) => bytes);
+    const states = [];
+    for (const steps of fc.sample(fc.array(step, { minLength: 4, maxLength: 10 }), { numRuns: 25, seed })) {
+      const edits = [];
+      for (const [tool, args] of steps)
+        if (!(await oracle.call(tool, args)).isError) edits.push({ tool, arguments: args });
+      if (edits.length === 0) continue;
+      const before = contentsOf(box.root);
+      const { operation } = await box.data('apply_edits', { edits });
+      expect(filesOf(box), JSON.stringify(edits)).toEqual(filesOf(oracle));
+      if (!operation) continue;
+      const after = contentsOf(box.root);
+      const undone = await box.data('undo');
+      expect(contentsOf(box.root), JSON.stringify(edits)).toEqual(before);
+      await box.data('undo', { operation: undone.operation });
+      expect(contentsOf(box.root), JSON.stringify(edits)).toEqual(after);
+      states.push(before);
     }
-    expect(outcomes.size).toBeGreaterThan(15);
+    expect(states.length).toBeGreaterThan(10);
+    await box.toolbox.close();
+    for (const state of states.reverse()) {
+      await toolsOn([box.root]).data('undo');
+      expect(contentsOf(box.root)).toEqual(state);
+    }
+    expect(await toolsOn([box.root]).text('undo')).toBe('There is nothing to undo.');
   },
-  240_000,
 );
-
-test('recovery leaves what was written since, and keeps a copy of what that replaced', async () => {
-  const box = sandbox({ cut: 'ne', moved: 'other', z: 'only', 'folder/': '' });
-  const change = (path, before, after) => ({
-    path: box.at(path),
-    before: before && btoa(before),
-    after: after && btoa(after),
-  });
-  const files = [
-    change('cut', 'old', 'new'),
-    change('folder', 'old', 'new'),
-    change('z', undefined, 'only'),
-    change('moved', 'only'),
-  ];
-  const data = join(process.env.FRESHET_HOME, 'data');
-  mkdirSync(join(data, 'journal/pending'), { recursive: true });
-  writeFileSync(
-    join(data, 'journal/pending/1a.json'),
-    JSON.stringify({ version: 1, id: '1a', root: box.root, title: '', files, folders: [] }),
-  );
-  await toolsOn([box.root], { readOnly: true }).data('status');
-  expect(contentsOf(box.root)).toHaveProperty('z');
-  await box.data('status');
-  expect(contentsOf(box.root)).toEqual({ cut: Buffer.from('ne'), moved: Buffer.from('other'), folder: null });
-  expect(readFileSync(join(data, 'recovered/1a/1-moved'), 'utf8')).toBe('only');
-});
 
 test('write_file does not overwrite what its caller has not seen', async () => {
   const box = sandbox({ 'a.py': 'x = 1\n', b: '1\n2\n', c: '1' });
@@ -252,7 +183,7 @@ test('git is left alone, also by --git-commits, and a worktree is edited alone',
   for (const path of ['secret', 'vault']) await box.data('write_file', { path, content: 'hunter2' });
   const branch = box.git('branch', '--list', 'freshet/*').trim();
   expect(box.git('diff', '--name-only', 'HEAD', branch)).toBe('a\n');
-  await box.data('write_file', { path: 'work/a', content: 'inner' });
+  await box.data('write_file', { path: 'work/a', content: 'inner', overwrite: true });
   expect([readFileSync(box.at('a'), 'utf8'), readFileSync(box.at('work/a'), 'utf8')]).toEqual(['new', 'inner']);
   for (let left = 4; left > 0; left--) await box.data('undo');
   expect([state(), box.git('status', '--short')]).toEqual([before, 'M  staged\n']);

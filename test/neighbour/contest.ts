@@ -7,30 +7,31 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Random } from '../../bench/lib/random.ts';
 import { BIN, clientOf } from '../support/http-server.ts';
-import { randomBelow } from './random.mjs';
 
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((entry) =>
     entry.isFile() ? join(entry.parentPath, entry.name) : [],
   );
 
-export async function contest(saves, seed, bin = BIN) {
+export async function contest(saves, seed) {
   const top = realpathSync(mkdtempSync(join(tmpdir(), 'freshet-neighbour-')));
   const [root, trash, pending] = ['root', 'trash', 'home/data/journal/pending'].map((name) => join(top, name));
   for (const folder of [root, trash, pending]) mkdirSync(folder, { recursive: true });
   for (let at = 0; at < 16; at++) writeFileSync(join(root, `${at}.txt`), 'mark o\n');
-  const below = randomBelow(seed + 1);
+  const random = new Random(seed + 1);
+  const below = (limit) => random.below(limit);
   const tally = { saves, edits: 0, kills: 0, recoveries: 0, slips: 0, copies: [], faults: [] };
-  let server;
+  const server = {};
   const start = async () => {
     const env = { ...process.env, FRESHET_HOME: join(top, 'home') };
     const transport = new StdioClientTransport({
       command: process.execPath,
-      args: [bin, 'server', '--root', root],
+      args: [BIN, 'server', '--root', root],
       env,
     });
-    server = { client: clientOf('2025', {}), transport };
+    Object.assign(server, { client: clientOf('2025', {}), transport });
     await server.client.connect(transport);
   };
   const call = async (name, args) => {
@@ -103,6 +104,6 @@ export async function contest(saves, seed, bin = BIN) {
   } finally {
     neighbour.kill();
     await server.client.close();
-    if (!process.env.KEEP) rmSync(top, { recursive: true, force: true });
+    rmSync(top, { recursive: true, force: true });
   }
 }

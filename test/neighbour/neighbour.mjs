@@ -13,11 +13,12 @@ import {
   writeSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { Random } from '../../bench/lib/random.ts';
 import { renameAtomically } from '../../src/edit/disk/system-calls.ts';
-import { randomBelow } from './random.mjs';
 
 const [root, trash, wanted, seed] = process.argv.slice(2);
-const below = randomBelow(Number(seed));
+const random = new Random(Number(seed));
+const below = (limit) => random.below(limit);
 const pause = new Int32Array(new SharedArrayBuffer(4));
 let saves = 0;
 let trashed = 0;
@@ -50,11 +51,11 @@ const anyPath = () => join(root, `${below(24)}.txt`);
 while (saves < Number(wanted)) {
   const isSave = below(12) > 0;
   try {
-    // Mostly where Freshet has just been, which is what meets it in the middle of a write.
-    const staged = readdirSync(process.env.PENDING).length > 0;
+    // It saves fastest while Freshet is writing.
+    const isWriting = readdirSync(process.env.PENDING).length > 0;
     (isSave ? ACTS[below(ACTS.length)] : TIDYING[below(2)])(anyPath());
     saves += Number(isSave);
-    Atomics.wait(pause, 0, 0, staged ? below(100) / 100 : 1 + below(5));
+    Atomics.wait(pause, 0, 0, isWriting ? below(100) / 100 : 2 + below(12));
   } catch (error) {
     if (!/^(ENOENT|EEXIST)$/.test(error.code)) throw error;
   }

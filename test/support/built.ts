@@ -27,6 +27,13 @@ export async function serveHttp(args, env) {
   return server;
 }
 
+/** The environment in which the built program meets a fault; see `fail-at.cjs`. */
+export const failing = (fault) => ({
+  ...process.env,
+  FAIL_AT: JSON.stringify(fault),
+  NODE_OPTIONS: `--require ${JSON.stringify(`${PROJECT}test/support/fail-at.cjs`)}`,
+});
+
 export function freshet(args, options = {}) {
   return spawnSync(process.execPath, [options.bin ?? BIN, ...args], { encoding: 'utf8', ...options });
 }

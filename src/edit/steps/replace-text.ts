@@ -55,11 +55,12 @@ async function placesOf(draft: Draft, args: TextReplacement, isSearch: boolean):
     case: 'sensitive',
     multiline: args.regex || undefined,
   });
-  const drafted = draft.files.size > 0 ? (await filesWith(search, filter)).filter((one) => draft.files.has(one)) : [];
-  const paths = new Set([...(await filesWith(search, filter, pattern)), ...drafted]);
+  if (filter.needsAll && !draft.isEmpty)
+    throw new UserError('A query that compares files with each other cannot follow other edits. Make it the first.');
+  const paths = await filesWith(search, filter, pattern);
   if (code.gaps.size > 0)
     throw new UserError(`Nothing was replaced, since not all could be searched. ${[...code.gaps].join(' ')}`);
-  const found = await Promise.all([...paths].map((one) => code.sources.read(one)));
+  const found = await Promise.all(paths.map((one) => code.sources.read(one)));
   return found.flatMap((file) => (file && !isBinary(file.bytes) ? { file } : []));
 }
 

@@ -13,6 +13,7 @@ function noteUnreadable(count: number, search: Search): void {
 
 /** Makes the table's sizes and modification times true for these rows. */
 export async function loadMetadata(view: View, rows: Bitset, search: Search): Promise<void> {
+  if (view.inMemory) return;
   noteUnreadable(await view.snapshot.tree.loadMetadata(rows, search.pacer.signal), search);
 }
 
@@ -60,11 +61,12 @@ export function columnFilter(column: 'size' | 'mtime', range: Range): Filter {
 
 /** Calls `visit` with what `stat` says of each row that can be read. */
 export async function statReadable(
-  { table }: View,
+  { table, inMemory }: View,
   rows: Bitset,
   search: Search,
   visit: (id: number, found: Metadata) => void,
 ): Promise<void> {
+  if (inMemory) return noteUnreadable(rows.count(), search);
   let unreadable = 0;
   const take = (id: number, found: StatResult): void => {
     if (typeof found !== 'string') visit(id, found);

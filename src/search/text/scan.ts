@@ -2,16 +2,18 @@
 
 import { availableParallelism } from 'node:os';
 import { limiter, whileThereAre } from '../../base/async.ts';
+import { isBinary } from '../../base/binary.ts';
 import type { Bitset } from '../../base/bitset.ts';
 import { addTo } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
+import { withTimeLimit } from '../../base/time-limit.ts';
 import { runTask } from '../../base/workers.ts';
 import { remoteMountOf } from '../../tree/mounts.ts';
 import { PathCache } from '../../tree/table.ts';
 import { inPathOrder } from '../path-order.ts';
 import type { Search, View } from '../view.ts';
-import type { LineOptions } from './lines.ts';
+import { LineCollector, type LineOptions } from './lines.ts';
 import type { ContentPattern } from './pattern.ts';
 import { Cell, type FileHits, type ScanJob, scanFile, scanTask, TOO_LARGE } from './scan-task.ts';
 import { GUESS_MARKER } from './signature.ts';
@@ -166,8 +168,22 @@ function guessNotes({ guesses }: Scan, { display }: Search): string[] {
   });
 }
 
+function scanInMemory({ table, inMemory }: View, rows: Bitset, request: ScanRequest): void {
+  const paths = new PathCache(table);
+  for (const [id, { bytes, text }] of inMemory ?? []) {
+    if (!rows.has(id) || isBinary(bytes)) continue;
+    const found = new LineCollector(request.pattern, request.options());
+    withTimeLimit('The pattern', () => found.add(text, () => 1));
+    if (found.count > 0) request.take(id, paths.of(id), found);
+  }
+}
+
 /** Searches the regular files among `rows`. Returns false if it stopped before the last. */
 export async function scanText(view: View, rows: Bitset, search: Search, request: ScanRequest): Promise<boolean> {
+  if (view.inMemory) {
+    scanInMemory(view, rows, request);
+    return true;
+  }
   const { pattern } = request;
   const { signal } = search.pacer;
   const index = view.textIndex();

@@ -96,6 +96,10 @@ async function carryOut(
       data: { operation: null, files, diff: '', complete: code.gaps.size === 0, notes },
     };
   }
+  for (const [path, { before }] of draft.changed.filter(([, { after }]) => after)) {
+    const doubt = before?.doubt(code.display(path));
+    if (doubt) code.notes.add(doubt);
+  }
   const entry = await entryOf(draft, title, editor.host.rootPaths());
   const finishCheck = options.check ? await beginErrorCheck(draft) : undefined;
   const diff = await diffOf(draft, DIFF_ROOM);

@@ -1,6 +1,7 @@
 /** What edits mean for every other call: it sees each of them whole or not at all, and hears of recoveries. */
 import { resolve } from 'node:path';
 import { grouped } from '../../base/collections.ts';
+import { sizeOf } from '../../base/reply-size.ts';
 import { languageOf } from '../../code/languages.ts';
 import { markTold } from '../../edit/journal/notices.ts';
 import type { Caller } from '../caller.ts';
@@ -75,7 +76,7 @@ export function withNotices(reply: Reply, { notices }: Caller): Reply {
   if (notices.length === 0) return reply;
   let room = NOTICES_ROOM;
   const fitting = notices.findIndex(({ text }, at) => {
-    room -= text.length + 3;
+    room -= 2 * sizeOf(text) + 6;
     return at > 0 && room < 0;
   });
   const told = notices.splice(0, fitting < 0 ? notices.length : fitting);

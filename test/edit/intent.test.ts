@@ -1,0 +1,148 @@
+/** An edit changes what its caller meant, or nothing. */
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { restore, testWith } from '../support/projects.ts';
+import { contentsOf, sandbox } from '../support/sandbox.ts';
+
+const read = (box, path) => readFileSync(box.at(path), 'utf8');
+const functions = (...names) => names.map((name) => `function ${name}() {\n  return 1;\n}\n`).join('');
+const remove = (symbol) => ({ symbol, force: true, check: false });
+
+test('path:line means the symbol that was read there, after a change from outside and within a transaction', async () => {
+  const box = sandbox({ 'a.ts': functions('a', 'b', 'c', 'd', 'e') });
+  await box.data('read_file', { path: 'a.ts' });
+  box.write('a.ts', functions('top', 'a', 'b', 'c', 'd', 'e'));
+  expect(await box.text('delete_symbol', remove('a.ts:4'))).toContain('is now a.ts:7 function b');
+  expect(read(box, 'a.ts')).toBe(functions('top', 'a', 'c', 'd', 'e'));
+  await box.data('read_file', { path: 'a.ts' });
+  const edits = ['a.ts:4', 'a.ts:7'].map((symbol) => ({ tool: 'delete_symbol', arguments: remove(symbol) }));
+  await box.data('apply_edits', { edits });
+  expect(read(box, 'a.ts')).toBe(functions('top', 'd', 'e'));
+  expect(await box.text('delete_symbol', remove('a.ts:4'))).toContain('has changed since line 4 was shown');
+  await box.data('delete_symbol', remove('a.ts:4 function d'));
+  expect(read(box, 'a.ts')).toBe(functions('top', 'e'));
+});
+
+test.each([
+  ['outline', { target: 'a.ts' }, 'a.ts:4'],
+  ['find_symbol', { query: 'second' }, 'a.ts:4'],
+  ['search_text', { pattern: 'return' }, 'a.ts:5'],
+  ['find_references', { symbol: 'second' }, 'a.ts:4'],
+])('a line that %s has shown is not taken for what has moved there', async (tool, args, place) => {
+  const box = sandbox({ 'a.ts': functions('first', 'second') });
+  await box.data(tool, args);
+  box.write('a.ts', functions('top', 'first', 'second'));
+  expect(await box.text('delete_symbol', remove(place))).toContain('has changed since line');
+  await box.data(tool, args);
+  await box.data('delete_symbol', remove(place.replace(/\d+/, (line) => Number(line) + 3)));
+  expect(read(box, 'a.ts')).toBe(functions('top', 'first'));
+});
+
+test('path:line:column means the very name there', async () => {
+  const source = (local, parameter, callee) =>
+    `export function ${callee}() {}\nexport function f(${parameter}: any) {\n  const ${local} = ${parameter}.sum;\n  ${callee}();\n  return ${local};\n}\nexport function g(sum: any) {\n  return sum.count;\n}\n`;
+  const box = sandbox({ 'a.ts': source('sum', 'count', 'log') });
+  expect((await box.data('find_references', { symbol: 'a.ts:5:10' })).results).toMatchObject([
+    { line: 3 },
+    { line: 5 },
+  ]);
+  expect(await box.text('delete_symbol', remove('a.ts:3:9'))).toContain('is no declaration');
+  expect(await box.text('rename_symbol', { symbol: 'a.ts:3:1', new_name: 'x' })).toContain('No name');
+  expect(await box.text('rename_symbol', { symbol: 'a.ts:3:9', new_name: 'log' })).toContain('Nothing was changed');
+  for (const [symbol, name] of [
+    ['a.ts:5:10', 'total'],
+    ['a.ts:4:3', 'say'],
+    ['a.ts:2:19', 'items'],
+  ])
+    await box.data('rename_symbol', { symbol, new_name: name });
+  expect(read(box, 'a.ts')).toBe(source('total', 'items', 'say'));
+});
+
+testWith(['csharp-ls'])('a local of C# is renamed, and not its method', async () => {
+  const source = (name) =>
+    `class A\n{\n    int F()\n    {\n        var ${name} = 1;\n        return ${name};\n    }\n}\n`;
+  const box = sandbox({
+    'A.csproj':
+      '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>',
+    'A.cs': source('sum'),
+  });
+  restore(box, 'A.csproj');
+  await box.data('rename_symbol', { symbol: 'A.cs:5:13', new_name: 'total' });
+  expect(read(box, 'A.cs')).toBe(source('total'));
+});
+
+test.each([
+  [undefined, 'size', 'size'],
+  ['leave', 'length', 'size'],
+  ['rename', 'length', 'length'],
+])('a rename with unresolved %s', async (unresolved, declared, used) => {
+  const source = (one, other) => `export class A {\n  ${one} = 1;\n}\nexport const f = (a: any) => a.${other};\n`;
+  const box = sandbox({ 'a.ts': source('size', 'size') });
+  const reply = await box.text('rename_symbol', { symbol: 'A.size', new_name: 'length', unresolved });
+  expect([read(box, 'a.ts'), reply]).toEqual([source(declared, used), expect.stringContaining('a.ts:4')]);
+});
+
+test('a literal that stands in several places is refused, unless all are meant', async () => {
+  const box = sandbox({ a: 'x = 1\ny = 1\n' });
+  const args = { path: 'a', pattern: '1', replacement: '2' };
+  expect(await box.text('replace_text', args)).toMatch(/stands in 2 places.*\na:1: x = 1\na:2: y = 1$/);
+  await box.data('replace_text', { ...args, all: true });
+  expect(read(box, 'a')).toBe('x = 2\ny = 2\n');
+});
+
+test('nothing unread is overwritten, and a version holds for every form of replace_text', async () => {
+  const box = sandbox({ a: 'old' });
+  const write = { path: 'a', content: 'mine' };
+  const replace = { pattern: 'old', replacement: 'new' };
+  const edits = [
+    { tool: 'replace_text', arguments: { ...replace, path: 'a' } },
+    { tool: 'write_file', arguments: write },
+  ];
+  expect(await box.text('write_file', write)).toContain('Read it before');
+  expect(await box.text('apply_edits', { edits })).toContain('Read it before');
+  for (const where of [{ files: '*' }, { path: '.' }])
+    expect(await box.text('replace_text', { ...replace, ...where, version: '00000000' })).toContain(
+      'has changed since',
+    );
+  expect(read(box, 'a')).toBe('old');
+  await box.data('write_file', { ...write, overwrite: true });
+  expect(read(box, 'a')).toBe('mine');
+});
+
+test('each step sees the files, folders and symbols of those before it', async () => {
+  const box = sandbox({ 'a.ts': 'export const a = "old";\n' });
+  const edits = Object.entries({
+    write_file: { path: 'new/b.ts', content: 'export const b = "old";\n' },
+    move_file: { from: 'a.ts', to: 'new/c.ts' },
+    replace_text: { pattern: 'old', replacement: 'new', files: 'ext:ts', path: 'new' },
+    replace_symbol: { symbol: 'b', path: 'new/b.ts', code: 'export const b = 2;' },
+  }).map(([tool, args]) => ({ tool, arguments: args }));
+  await box.data('apply_edits', { edits });
+  expect([read(box, 'new/b.ts'), read(box, 'new/c.ts')]).toEqual([
+    'export const b = 2;\n',
+    'export const a = "new";\n',
+  ]);
+});
+
+test.skipIf(process.platform === 'win32')('a link is not mistaken for its target', async () => {
+  const box = sandbox({ 'd/a.txt': 'a', 'k/': '' });
+  symlinkSync('../d/a.txt', box.at('k/a.txt'));
+  symlinkSync('../d', box.at('k/d'));
+  const before = contentsOf(box.root);
+  for (const from of ['k/a.txt', 'k/d', 'k/d/', 'k'])
+    expect(await box.text('move_file', { from, to: 'moved' }), from).toContain('is a link');
+  expect(contentsOf(box.root)).toEqual(before);
+});
+
+test('a composed name means the decomposed file or folder that is there', async () => {
+  const [file, holder] = ['é.txt', 'dü'].map((name) => name.normalize('NFD'));
+  const box = sandbox({ [`${holder}/${file}`]: 'old' });
+  await box.data('read_file', { path: 'dü/é.txt' });
+  await box.data('write_file', { path: 'dü/é.txt', content: 'new' });
+  await box.data('write_file', { path: 'dü/b', content: '' });
+  expect([readdirSync(box.root), readdirSync(box.at(holder)), read(box, `${holder}/${file}`)]).toEqual([
+    [holder],
+    ['b', file],
+    'new',
+  ]);
+});
