@@ -90,11 +90,11 @@ export function stemFilter(text: string, options: MatchOptions): Filter {
 
 /** Files with one of these extensions, each with or without its dot. An empty one stands for no extension. */
 export function extensionFilter(extensions: string[], options: MatchOptions = {}): Filter {
-  const { caseSensitive, diacritics } = options;
+  const { caseSensitive, diacritics, sets } = options;
   const one = (extension: string): Filter => {
     const bare = extension.trim().replace(/^\*?\./, '');
     if (bare === '') return rowFilter(80, (view) => (id) => !/\.[^.]+$/.test(view.table.name(id)));
-    return nameFilter(`*.${bare}`, { caseSensitive, diacritics, wildcards: true });
+    return nameFilter(`*.${bare}`, { caseSensitive, diacritics, sets, wildcards: true });
   };
   return allOf(FILES, anyOf(...extensions.map(one)));
 }

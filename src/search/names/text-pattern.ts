@@ -4,12 +4,21 @@ import { fold } from '../fold.ts';
 import type { Literal } from './literal-scan.ts';
 
 const MAX_LENGTH = 4096;
+/** Unicode sets these aside for a program's own use, so they can stand for sets while a term is split and folded. */
+const SET_MARKS = /[\ufdd0-\ufdef]/g;
+export const MAX_SETS = 32;
+
+export function setMark(index: number): string {
+  return String.fromCharCode(0xfdd0 + index);
+}
 
 export interface MatchOptions {
   caseSensitive?: boolean;
   diacritics?: boolean;
   /** `*`, `**` and `?` are wildcards, and the pattern must cover the whole text. */
   wildcards?: boolean;
+  /** What stood in each pair of brackets, such as `a-z`. The text has `setMark(index)` in its place. */
+  sets?: string[];
   atStart?: boolean;
   atEnd?: boolean;
   wordStart?: boolean;
@@ -30,17 +39,28 @@ export function hasWildcards(text: string): boolean {
   return /[*?]/.test(text);
 }
 
+function classOf(set: string): string {
+  const [, negation, members] = /^([!^](?=.))?(.*)$/s.exec(set) as RegExpExecArray;
+  const source = members.replace(/(.)-(.)|./gsu, (member, low?: string, high = '') =>
+    low && low <= high ? `${escapeMember(low)}-${escapeMember(high)}` : [...member].map(escapeMember).join(''),
+  );
+  return negation ? `[^/${source}]` : `[${source}]`;
+}
+
+function escapeMember(character: string): string {
+  return `\\u{${character.codePointAt(0)?.toString(16)}}`;
+}
+
 function literalsOf(folded: string, { wildcards, atStart = false, atEnd = false }: MatchOptions): Literal[] {
-  if (!wildcards) return folded === '' ? [] : [{ text: folded, atStart, atEnd }];
-  return [...folded.matchAll(/[^*?]+/g)].map(({ 0: text, index }) => ({
+  return [...folded.matchAll(wildcards ? /[^*?\ufdd0-\ufdef]+/g : /[^\ufdd0-\ufdef]+/g)].map(({ 0: text, index }) => ({
     text,
-    atStart: index === 0,
-    atEnd: index + text.length === folded.length,
+    atStart: (wildcards || atStart) && index === 0,
+    atEnd: (wildcards || atEnd) && index + text.length === folded.length,
   }));
 }
 
 export function textPattern(text: string, options: MatchOptions): TextPattern {
-  const { caseSensitive, diacritics, wildcards, wordStart, wordEnd, ignorePunctuation, ignoreSpace } = options;
+  const { caseSensitive, diacritics, wildcards, wordStart, wordEnd, ignorePunctuation, ignoreSpace, sets } = options;
   if (text.length > MAX_LENGTH)
     throw new UserError(`A term cannot be longer than ${MAX_LENGTH} characters; no path is.`);
   const classes = (ignorePunctuation ? '\\p{P}\\p{S}' : '') + (ignoreSpace ? '\\s' : '');
@@ -52,7 +72,12 @@ export function textPattern(text: string, options: MatchOptions): TextPattern {
   const compile = (): RegExp => {
     const before = options.atStart ? '^' : wordStart ? '(?<![\\p{L}\\p{N}])' : '';
     const after = options.atEnd ? '$' : wordEnd ? '(?![\\p{L}\\p{N}])' : '';
-    return new RegExp(wildcards ? wildcardSource(prepare(text)) : before + escapeRegExp(prepare(text)) + after, 'u');
+    const source = wildcards ? wildcardSource(prepare(text)) : before + escapeRegExp(prepare(text)) + after;
+    const classes = new Map(sets?.map((set, at) => [setMark(at), classOf(fold(set, caseSensitive, diacritics))]));
+    return new RegExp(
+      source.replace(SET_MARKS, (mark) => classes.get(mark) ?? mark),
+      'u',
+    );
   };
   const folded = fold(text);
   const isExact = !caseSensitive && !(diacritics && folded !== text.toLowerCase()) && !skipped;
@@ -63,6 +88,6 @@ export function textPattern(text: string, options: MatchOptions): TextPattern {
       return regex.test(prepare(subject));
     },
     literals: skipped ? [] : literalsOf(folded, options),
-    literalsDecide: isExact && isSimple,
+    literalsDecide: isExact && isSimple && text.search(SET_MARKS) < 0,
   };
 }

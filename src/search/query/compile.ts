@@ -2,10 +2,13 @@
 import { UserError } from '../../base/errors.ts';
 import { allOf, anyOf, FILES, type Filter, FOLDERS, not } from '../filters/filter.ts';
 import { hasWildcards } from '../names/text-pattern.ts';
+import { grepEscapesHint } from '../regex/grep-escapes.ts';
+import { refuseForeignGroups } from './foreign-groups.ts';
 import { type Directives, FUNCTIONS, isPathTerm, plainTerm, unknownFunctionNote } from './functions.ts';
+import { spellingsOf } from './globs.ts';
 import { withCharacters } from './macros.ts';
 import { MODIFIERS, type Modifiers } from './modifiers.ts';
-import { type Continuation, type Expression, errorAt, firstWord, parseQuery, type Word } from './parser.ts';
+import { type Continuation, type Expression, errorAt, firstWord, MAX_TERMS, parseQuery, type Word } from './parser.ts';
 
 export interface Query extends Omit<Directives, 'now'> {
   filter: Filter;
@@ -59,12 +62,16 @@ class Compiler {
   readonly names: string[] = [];
   readonly paths: string[] = [];
   readonly hints: string[] = [];
+  /** The query's characters, with NUL for those that can only be text. */
+  readonly syntax: string[];
+  private addedSpellings = 0;
 
   constructor(
     private readonly query: string,
     now: Date,
   ) {
     this.directives = { now, notes: [] };
+    this.syntax = query.replace(/"[^"]*"?/g, (quoted) => '\0'.repeat(quoted.length)).split('');
   }
 
   /** `wanted` is false under a negation. */
@@ -91,15 +98,19 @@ class Compiler {
         const definition = FUNCTIONS.get(name);
         errorFrom = definition && valueAt < word.text.length && definition.takes !== 'nothing' ? valueAt : at;
         if (!definition) {
-          parts.push(this.text(word, at, name, modifiers, wanted));
+          const build = (text: string, own: Modifiers): Filter => this.text(text, word, name, own, wanted);
+          parts.push(this.anySpelling(word, at, '', modifiers, wanted, build));
           break;
         }
-        const value = definition.takes === 'nothing' ? '' : withCharacters(word, valueAt);
-        if (value === '' && (definition.takes === 'text' || definition.takes === 'list')) {
+        if (valueAt === word.text.length && (definition.takes === 'text' || definition.takes === 'list')) {
           throw new UserError(`${name}: needs a value right after the colon. Quote a value that has spaces.`);
         }
-        parts.push(definition.build(value, modifiers, this.directives, name));
-        if (definition.takes !== 'nothing') break;
+        const build = (text: string, own: Modifiers): Filter => definition.build(text, own, this.directives, name);
+        if (definition.takes !== 'nothing') {
+          parts.push(this.anySpelling(word, valueAt, definition.globPrefix, modifiers, wanted, build));
+          break;
+        }
+        parts.push(build('', modifiers));
         from = valueAt;
       }
     } catch (error) {
@@ -111,16 +122,40 @@ class Compiler {
     return restricted(not(restricted(allOf(...parts), modifiers)), beforeNot);
   }
 
-  private text(word: Word, from: number, unknownName: string, modifiers: Modifiers, wanted: boolean): Filter {
-    const text = withCharacters(word, from);
-    if (!modifiers.regex) {
+  /** Builds the filter for a word from `from` on. In a pattern of names, braces and brackets give it several spellings. */
+  private anySpelling(
+    word: Word,
+    from: number,
+    globPrefix: string | undefined,
+    modifiers: Modifiers,
+    wanted: boolean,
+    build: (text: string, modifiers: Modifiers) => Filter,
+  ): Filter {
+    if (globPrefix === undefined || modifiers.regex || modifiers.wildcards === false) {
+      for (const place of word.places.slice(from)) this.syntax[place] = '\0';
+      const text = withCharacters(word, from);
+      const hint = modifiers.regex && grepEscapesHint(text);
+      if (hint) this.hints.push(hint);
+      return build(text, modifiers);
+    }
+    const spellings = spellingsOf(word, from, globPrefix, wanted === Boolean(modifiers.negated));
+    this.addedSpellings += spellings.length - 1;
+    if (this.addedSpellings > MAX_TERMS) throw new UserError(`The query has more than ${MAX_TERMS} terms.`);
+    if (spellings.length === 1 && /\[.+\]/.test(word.bare))
+      this.hints.push('The brackets were searched as text. For one of several characters, write <a|b>.');
+    const filters = spellings.map((one) => build(withCharacters(one.word, 0), { ...modifiers, sets: one.sets }));
+    return filters.length === 1 ? filters[0] : anyOf(...filters);
+  }
+
+  private text(text: string, word: Word, unknownName: string, modifiers: Modifiers, wanted: boolean): Filter {
+    if (!modifiers.regex && !modifiers.sets) {
       const name = text.split(/[\\/]/).at(-1);
       if (name && wanted !== Boolean(modifiers.negated) && !hasWildcards(name)) this.names.push(name);
       if (wanted && isPathTerm(text, modifiers)) this.paths.push(text.replace(/[^\\/]*[*?].*/s, ''));
       const isUnknown = unknownName.length > 1 && text.includes(':');
       if (isUnknown) this.hints.push(unknownFunctionNote(unknownName, MODIFIERS.keys()));
       if (/^(AND|OR|NOT)$/.test(word.bare)) this.hints.push(`${text} is ordinary text. Use a space, | and ! instead.`);
-      if (/^\(|\)$|\{.*,.*\}/.test(word.bare)) this.hints.push('Only < and > make a group, as in *.<js|ts>.');
+      if (/^\(|\)$/.test(word.bare)) this.hints.push('Only < and > make a group, as in *.<js|ts>.');
     }
     return plainTerm(text, modifiers);
   }
@@ -129,6 +164,7 @@ class Compiler {
 export function compileQuery(query: string, now = new Date()): Query {
   const compiler = new Compiler(query, now);
   const filter = compiler.compile(parseQuery(query, continuation), true);
+  refuseForeignGroups(query, compiler.syntax.join(''));
   const { order, count, notes } = compiler.directives;
   return {
     filter,

@@ -14,6 +14,7 @@ import { regexFilter } from '../filters/regex.ts';
 import { childCountFilter, depthFilter, hasChildFilter } from '../filters/structure.ts';
 import { hasWildcards } from '../names/text-pattern.ts';
 import { type Order, parseOrder } from '../order.ts';
+import { compileRegex } from '../regex/compile.ts';
 import { describeDates, parseDates } from './dates.ts';
 import { TYPE_MACROS } from './macros.ts';
 import type { Modifiers } from './modifiers.ts';
@@ -30,6 +31,8 @@ export interface Directives {
 export interface QueryFunction {
   /** After `nothing`, any text is a further term. `optional` is text that may be empty. */
   takes: 'text' | 'optional' | 'comparison' | 'list' | 'nothing';
+  /** Set where the value is a pattern of names: what is understood to come before it. */
+  globPrefix?: string;
   build(value: string, modifiers: Modifiers, directives: Directives, name: string): Filter;
 }
 
@@ -81,6 +84,18 @@ function text(build: QueryFunction['build']): QueryFunction {
   return { takes: 'text', build };
 }
 
+function glob(build: QueryFunction['build']): QueryFunction {
+  return { takes: 'text', globPrefix: '', build };
+}
+
+/** The pattern is compiled alone first, since within anchors it is no longer plain what its author wrote. */
+function content(encoding?: string): QueryFunction {
+  return text((value, modifiers) => {
+    if (modifiers.regex) compileRegex(value, '');
+    return contentFilter(value, modifiers, encoding);
+  });
+}
+
 function alone(build: (modifiers: Modifiers) => Filter): QueryFunction {
   return { takes: 'nothing', build: (_value, modifiers) => build(modifiers) };
 }
@@ -130,18 +145,20 @@ function unavailable(subject: string): QueryFunction {
 }
 
 const DEFINITIONS: Record<string, QueryFunction> = {
-  'name filename': text((value, modifiers) => nameTerm(value, modifiers)),
-  stem: text((value, modifiers) =>
+  'name filename': glob((value, modifiers) => nameTerm(value, modifiers)),
+  stem: glob((value, modifiers) =>
     modifiers.regex ? regexFilter(value, modifiers, 'stem') : stemFilter(value, withWildcards(value, modifiers)),
   ),
-  'startwith startswith': text((value, modifiers) => anchoredTerm(value, modifiers, true)),
-  'endwith endswith': text((value, modifiers) => anchoredTerm(value, modifiers, false)),
+  'startwith startswith': glob((value, modifiers) => anchoredTerm(value, modifiers, true)),
+  'endwith endswith': glob((value, modifiers) => anchoredTerm(value, modifiers, false)),
   ext: {
     takes: 'optional',
+    globPrefix: '*.',
     build: (value, modifiers) => extensionFilter(value ? value.split(/[;,]/).filter(Boolean) : [''], modifiers),
   },
   filelist: {
     takes: 'list',
+    globPrefix: '',
     build(value, modifiers) {
       const names = value.split(/[|;]/).filter(Boolean);
       return anyOf(...names.map((name) => plainTerm(name, { ...modifiers, ...WHOLE })));
@@ -157,15 +174,15 @@ const DEFINITIONS: Record<string, QueryFunction> = {
   'da dateaccessed': statDates((found) => found.atimeMs),
   'attrib attributes': text((value) => allOf(...[...value.toUpperCase()].map(attribute))),
 
-  'parent infolder nosubfolders': text((value, modifiers) =>
+  'parent infolder nosubfolders': glob((value, modifiers) =>
     inFolderFilter(value, withWildcards(value, modifiers), false),
   ),
-  ancestor: text((value, modifiers) => inFolderFilter(value, withWildcards(value, modifiers), true)),
-  parentname: text((value, modifiers) => belowMatches(nameTerm(value, modifiers), false, true)),
-  ancestorname: text((value, modifiers) => belowMatches(nameTerm(value, modifiers), true, true)),
+  ancestor: glob((value, modifiers) => inFolderFilter(value, withWildcards(value, modifiers), true)),
+  parentname: glob((value, modifiers) => belowMatches(nameTerm(value, modifiers), false, true)),
+  ancestorname: glob((value, modifiers) => belowMatches(nameTerm(value, modifiers), true, true)),
   'depth parents': counts(depthFilter),
   root: alone(() => depthFilter(between(0, 1))),
-  child: text((value, modifiers) => hasChildFilter(nameTerm(value, modifiers))),
+  child: glob((value, modifiers) => hasChildFilter(nameTerm(value, modifiers))),
   childcount: counts((range) => childCountFilter(range, 'all')),
   childfilecount: counts((range) => childCountFilter(range, 'files')),
   childfoldercount: counts((range) => childCountFilter(range, 'folders')),
@@ -192,10 +209,10 @@ const DEFINITIONS: Record<string, QueryFunction> = {
     return EVERYTHING;
   }),
 
-  'content utf8content': text((value, modifiers) => contentFilter(value, modifiers)),
-  utf16content: text((value, modifiers) => contentFilter(value, modifiers, 'utf-16le')),
-  utf16becontent: text((value, modifiers) => contentFilter(value, modifiers, 'utf-16be')),
-  ansicontent: text((value, modifiers) => contentFilter(value, modifiers, 'windows-1252')),
+  'content utf8content': content(),
+  utf16content: content('utf-16le'),
+  utf16becontent: content('utf-16be'),
+  ansicontent: content('windows-1252'),
 
   type: unavailable("Windows' names of file types; use file:, folder: or ext:"),
   'shell frn fsi': unavailable('what only Windows knows'),

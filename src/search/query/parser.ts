@@ -6,7 +6,7 @@ import { UserError } from '../../base/errors.ts';
 
 const MAX_LENGTH = 32_000;
 const MAX_NESTING = 64;
-const MAX_TERMS = 2000;
+export const MAX_TERMS = 2000;
 
 /** A term's characters, without the quotes. */
 export interface Word {
@@ -24,7 +24,7 @@ export type Expression =
 
 /**
  * How a term that begins like this goes on. After `comparison`, `<` and `>` compare; in a `regex`,
- * brackets protect operators; in a `list`, `|` parts the items. An `unknown` function may be a misspelt
+ * brackets and `\` protect operators; in a `list`, `|` parts the items. An `unknown` function may be a misspelt
  * comparison.
  */
 export type Continuation = (bare: string) => 'comparison' | 'regex' | 'list' | 'unknown' | 'text';
@@ -174,7 +174,7 @@ class Parser {
         // `dm:<today|yesterday>` is a group after all.
         return character !== '|' && (this.groups > 0 || !/^<[^\s<>]+\|[^\s<>]+>/.test(this.query.slice(this.at)));
       case 'regex':
-        return brackets > 0;
+        return brackets > 0 || /(?<!\\)(\\\\)*\\$/.test(word.bare);
       case 'list':
         return character === '|';
       case 'unknown':

@@ -1,11 +1,17 @@
 import { messageOf, UserError } from '../../base/errors.ts';
+import { refuseForeignSyntax, refuseUnknownEscapes } from './foreign-syntax.ts';
+import { refuseGrepEscapes } from './grep-escapes.ts';
+import { tokensOf } from './tokens.ts';
 
 /**
- * Compiles a user's pattern in JavaScript's dialect. Unicode mode comes first; what only the older
- * mode allows, such as a lone `{`, is read in that one. Compiling runs nothing.
+ * Compiles a user's pattern in JavaScript's dialect, and refuses one that seems meant in another. Unicode mode comes
+ * first; what only the older mode allows, such as a lone `{`, is read in that one. Compiling runs nothing.
  */
 export function compileRegex(pattern: string, flags: string): RegExp {
   const [, inline = '', typed] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern) as RegExpExecArray;
+  const tokens = tokensOf(typed);
+  refuseForeignSyntax(tokens);
+  refuseGrepEscapes(tokens);
   // Unicode mode refuses an escape that is not needed, as in `\"`.
   const source = typed.replace(/\\(.)/gs, (escaped, sign: string) =>
     /[ !"#%&',:;<=>@_`~-]/.test(sign) ? `\\x${sign.charCodeAt(0).toString(16)}` : escaped,
@@ -14,13 +20,7 @@ export function compileRegex(pattern: string, flags: string): RegExp {
   try {
     return new RegExp(source, `${allFlags}u`);
   } catch {
-    // The older mode would read these as plain letters, and silently find something else.
-    const foreign = /\\[AZzhRKQ]|\\[xpP]\{|\[:\w+:\]/.exec(source.replaceAll('\\\\', ''))?.[0];
-    if (foreign) {
-      throw new UserError(
-        `Invalid regular expression: in JavaScript's dialect, ${foreign} means nothing here. Use ^, $, \\d, \\u{41} or a class; with \\p{…}, escape every literal brace.`,
-      );
-    }
+    refuseUnknownEscapes(tokens);
     try {
       return new RegExp(source, allFlags);
     } catch (error) {
