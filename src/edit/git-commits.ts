@@ -1,21 +1,59 @@
 /** Records operations on a branch of their own. HEAD, the index and the work tree are not touched. */
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { grouped } from '../base/collections.ts';
 import { withSlashes } from '../base/paths.ts';
 import { localTime } from '../base/text.ts';
 import { realOrSame } from '../policy/roots.ts';
+import { readSmallFile } from '../tree/disk.ts';
 import { type GitOptions, git } from '../tree/git.ts';
 import { gitFoldersOf } from '../tree/repository.ts';
 import type { Operation } from '../watch/operations.ts';
 import type { FileChange } from './disk/actions.ts';
 import type { Entry } from './journal/journal.ts';
 
+const MAX_ATTRIBUTES_BYTES = 2 ** 24;
+
 async function topOf(path: string): Promise<string> {
   let folder = dirname(path);
   while (!existsSync(folder)) folder = dirname(folder);
   return realOrSame(`${await git(folder, ['rev-parse', '--show-toplevel'])}`.trim());
+}
+
+/**
+ * Writes one side of the files into a scratch work tree, with the attributes that apply to them. Staging them from there
+ * leaves line ends, encodings and modes to git. `hash-object` would not do: it ignores what the index already has.
+ */
+async function layOut(workTree: string, top: string, files: FileChange[], side: 'before' | 'after'): Promise<void> {
+  const write = (path: string, bytes: Buffer, mode?: number): void => {
+    const copy = join(workTree, relative(top, path));
+    mkdirSync(dirname(copy), { recursive: true });
+    writeFileSync(copy, bytes, { mode: (mode ?? 0) & 0o100 ? 0o700 : 0o600 });
+  };
+  mkdirSync(workTree);
+  const attributes = new Set<string>();
+  for (const { path, mode, [side]: bytes } of files) {
+    if (!bytes) continue;
+    write(path, bytes, mode ?? statSync(path, { throwIfNoEntry: false })?.mode);
+    for (let below = path; below.length > top.length; below = dirname(below))
+      attributes.add(join(dirname(below), '.gitattributes'));
+  }
+  for (const { path } of files) attributes.delete(path);
+  for (const path of attributes) {
+    const bytes = await readSmallFile(path, MAX_ATTRIBUTES_BYTES);
+    if (bytes) write(path, bytes);
+  }
+}
+
+/** Turns off every filter, whatever the attributes say by then, and what would refuse or skip a file. */
+async function stagingSettings(top: string): Promise<Record<string, string>> {
+  const keys = await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], { mayFindNothing: true });
+  return {
+    ...Object.fromEntries(`${keys}`.split('\0').flatMap((key) => (key ? [[key, '']] : []))),
+    'core.safecrlf': 'false',
+    'core.ignoreStat': 'false',
+  };
 }
 
 export class GitRecorder {
@@ -29,14 +67,15 @@ export class GitRecorder {
     for (const { path } of files) if (!tops.has(dirname(path))) tops.set(dirname(path), await topOf(path));
     for (const [top, own] of grouped(files, ({ path }) => tops.get(dirname(path)) as string)) {
       const scratch = mkdtempSync(join(tmpdir(), 'freshet-index-'));
-      await this.commit(top, own, title, join(scratch, 'index')).finally(() => rmSync(scratch, { recursive: true }));
+      await this.commit(top, own, title, scratch).finally(() => rmSync(scratch, { recursive: true }));
       const ref = join((await gitFoldersOf(top)).common, 'refs', 'heads', this.branch);
       if (existsSync(ref)) operation.expect(ref, readFileSync(ref));
     }
     return `Committed to the branch ${this.branch}.`;
   }
 
-  private async commit(top: string, files: FileChange[], title: string, index: string): Promise<void> {
+  private async commit(top: string, files: FileChange[], title: string, scratch: string): Promise<void> {
+    const index = join(scratch, 'index');
     const run = async (args: string[], options: GitOptions = {}): Promise<string> =>
       `${await git(top, args, { index, ...options })}`.trim();
     const resolved = (name: string): Promise<string> => run(['rev-parse', '--verify', '--quiet', name]).catch(() => '');
@@ -49,9 +88,11 @@ export class GitRecorder {
     const listed = async (args: string[]): Promise<string[]> =>
       (await run([...args, '-z', '--stdin'], { input, mayFindNothing: true })).split('\0');
     const filtered = (await listed(['check-attr', 'filter'])).filter(
-      (_, at, all) => at % 3 === 0 && all[at + 2] !== 'unspecified',
+      (_, at, all) => at % 3 === 0 && !/^(unspecified|unset)$/.test(all[at + 2]),
     );
     const ignored = [...(await listed(['check-ignore'])), ...filtered];
+    const recorded = files.filter((file) => !ignored.includes(nameOf(file)));
+    const staging = await stagingSettings(top);
     const hasIdentity = await run(['var', 'GIT_COMMITTER_IDENT']).catch(() => '');
     const settings = {
       'commit.gpgSign': 'false',
@@ -63,14 +104,19 @@ export class GitRecorder {
       ['before', 'Changes from outside Freshet'],
       ['after', title],
     ] as const) {
-      const lines: string[] = [];
-      for (const file of files.filter((one) => !ignored.includes(nameOf(one)))) {
-        const blob = file[side] && (await run(['hash-object', '-w', '--no-filters', '--stdin'], { input: file[side] }));
-        lines.push(
-          `${blob ? `${(file.mode ?? 0) & 0o100 ? 100755 : 100644} ${blob}` : `0 ${'0'.repeat(tree.length)}`}\t${nameOf(file)}\0`,
-        );
-      }
-      await run(['update-index', '-z', '--index-info'], { input: lines.join('') });
+      const workTree = join(scratch, side);
+      await layOut(workTree, top, recorded, side);
+      const update = (flags: string[], own: FileChange[]): Promise<string> =>
+        run(['--work-tree', workTree, 'update-index', ...flags, '-z', '--stdin'], {
+          input: own.map((file) => `${nameOf(file)}\0`).join(''),
+          settings: staging,
+        });
+      const gone = recorded.filter((file) => !file[side]);
+      if (gone.length > 0) await update(['--force-remove'], gone);
+      await update(
+        ['--add', '--replace'],
+        recorded.filter((file) => file[side]),
+      );
       const earlier = tree;
       tree = await run(['write-tree']);
       if (tree !== earlier)
