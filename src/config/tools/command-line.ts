@@ -1,13 +1,15 @@
 /** Turns a configured command into argv, so that a caller's argument never becomes code or an option. */
 
-import { basename, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import which from 'which';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { realFolder } from '../../policy/roots.ts';
 import type { RunTool } from '../schema.ts';
-import { isFalse } from '../variables.ts';
+import { isFalse, type Placeholder } from '../variables.ts';
+import { commandPlace } from './argument-place.ts';
 import { type Bindings, type Piece, shownPieces, textOfPieces } from './bindings.ts';
+import { HOLE, isPlainWord, type Place, variablePlace } from './places.ts';
 
 export interface CommandLine {
   program: string;
@@ -18,67 +20,48 @@ export interface CommandLine {
   shown: string;
 }
 
-interface Interpreter {
-  program: RegExp;
-  /** The option after which code comes. Without one, code is the first argument that is no option. */
-  option?: RegExp;
-  /** Whether all later arguments are code too. */
-  takesRest?: boolean;
-}
-
-const POSIX_SHELL = /^(ba|z|da|k|mk|a)?sh$/;
-const INTERPRETERS: Interpreter[] = [
-  { program: POSIX_SHELL, option: /^-[a-z]*c[a-z]*$/ },
-  { program: /^(fish|t?csh|su|runuser|flock|script|npx|npm)$/, option: /^(-[a-z]*c|--command|--call)(=|$)/ },
-  { program: /^cmd$/, option: /^\/[ck]/i, takesRest: true },
-  { program: /^pwsh$/, option: /^-c(ommand)?$/i, takesRest: true },
-  { program: /^(powershell|ssh|watch)$/, takesRest: true },
-  { program: /^(python[\d.]*|py)$/, option: /^-[a-zA-Z]*c$/ },
-  { program: /^(node|bun|deno|tsx)$/, option: /^(-p?e|-p|--eval|--print|eval)(=|$)/ },
-  { program: /^(perl|ruby|lua|osascript|rscript)$/, option: /^-[a-z]*[eE]$/ },
-  { program: /^php$/, option: /^-r$/ },
-  { program: /^([gm]?awk|sed)$/ },
-];
-/** Nothing here means anything to a shell, in or out of quotes. */
-const PLAIN_WORD = /^(?!-)[\p{L}\p{N}_@+=:,./-]*$/u;
-
-function programName(word: string): string {
-  return basename(word.replaceAll('\\', '/'))
-    .toLowerCase()
-    .replace(/\.exe$/, '');
-}
-
-/** The entries of argv that some program in it will run as code, each with that program's name. */
-function codeEntries(words: string[]): Map<number, string> {
-  const code = new Map<number, string>();
-  // A wrapper such as `env` or `docker exec` puts the interpreter later in the line.
-  words.forEach((word, at) => {
-    const name = programName(word);
-    const interpreter = INTERPRETERS.find(({ program }) => program.test(name));
-    if (!interpreter) return;
-    const { option, takesRest } = interpreter;
-    const from = option ? words.findIndex((later, index) => index > at && option.test(later)) : at;
-    if (from < 0) return;
-    if (option) code.set(from, name);
-    for (let index = from + 1; index < words.length; index++) {
-      code.set(index, name);
-      if (!takesRest && !/^[-+]/.test(words[index]) && !/^[-+][oF]$/.test(words[index - 1])) break;
-    }
-  });
-  return code;
-}
-
 function refuseCode(name: string, interpreter: string): never {
   const variable = name.toUpperCase().replace(/\W/g, '_');
   throw new UserError(
-    `The argument "${name}" would become part of code that ${interpreter} runs, and is more than a plain word. ` +
+    `The argument "${name}" would become part of code that ${interpreter} runs, and is more than a plain word, or could act as code there. ` +
       `To pass any text, give the command env: {${variable}: "{{${name}}}"} and use "$${variable}" in the code.`,
   );
 }
 
+function isFree(piece: Piece, bindings: Bindings): piece is Piece & { from: 'argument' } {
+  return piece.from === 'argument' && !bindings.isListed(piece.placeholder.name);
+}
+
+function isVariable(piece: Piece): piece is Piece & { from: 'variable' | 'environment' | 'unknown' } {
+  return piece.from === 'variable' || piece.from === 'environment' || piece.from === 'unknown';
+}
+
+/** Where one piece stands. The caller's other arguments are masked, so that none can change how the line is read. */
+function placeOf(wanted: Piece, program: string, args: Piece[][], bindings: Bindings): Place | undefined {
+  const masked = (piece: Piece): string => (isFree(piece, bindings) ? piece.text.replace(/[^-].*/s, '_') : piece.text);
+  const words = args.map((pieces) => pieces.map((piece) => (piece === wanted ? HOLE : masked(piece))).join(''));
+  return commandPlace([program, ...words], program);
+}
+
+function checkPlace(piece: Piece, findPlace: () => Place | undefined, bindings: Bindings): void {
+  if (!isFree(piece, bindings) || typeof piece.value === 'number' || /^\d*$/.test(piece.text)) return;
+  const { name } = piece.placeholder;
+  const place = findPlace();
+  if (!place || place.accepts(piece.text)) return;
+  if (place.kind === 'code') refuseCode(name, place.reader);
+  if (bindings.isNarrowed(name) && isPlainWord(piece.text)) return;
+  throw new UserError(
+    `The argument "${name}" would choose the code that ${place.reader} runs. ` +
+      'The tool can allow that with an enum in its schema or, for a plain word, with a pattern.',
+  );
+}
+
 /** A shell expands `${NAME}` itself, and safely. So such a variable is left to it, and put in its environment. */
-function forShell(piece: Piece, env: NodeJS.ProcessEnv, own: Record<string, string>): Piece {
-  if (piece.from === 'author' || piece.from === 'argument' || piece.from === 'omitted') return piece;
+function forShell(
+  piece: Piece & { placeholder: Placeholder },
+  env: NodeJS.ProcessEnv,
+  own: Record<string, string>,
+): Piece {
   const { name, source } = piece.placeholder;
   if (!source.startsWith('$') || (piece.from === 'variable' && name.includes('-'))) return piece;
   if (piece.from !== 'unknown' && !Object.hasOwn(own, name)) env[name] = piece.text;
@@ -91,8 +74,7 @@ function checkForBatchFile(program: string, pieces: Piece[], bindings: Bindings)
     /\.(cmd|bat)$/i.test(which.sync(program, { nothrow: true }) ?? '') ||
     /\.(cmd|bat)$|^\.\.?[\\/][^.]*$/i.test(program);
   for (const piece of isBatchFile ? pieces : []) {
-    if (piece.from === 'argument' && /["%!\r\n]/.test(piece.text) && !bindings.isListed(piece.placeholder.name))
-      refuseCode(piece.placeholder.name, 'cmd.exe');
+    if (isFree(piece, bindings) && /["%!\r\n]/.test(piece.text)) refuseCode(piece.placeholder.name, 'cmd.exe');
   }
 }
 
@@ -122,8 +104,7 @@ function workingFolder(
   const pieces = bindings.pieces([command.workingDir, tool.workingDir].find((dir) => dir && dir !== '.') ?? '');
   const typed = textOfPieces(pieces);
   const path = typed === '' ? place.folder : resolve(place.root, typed);
-  const isFree = pieces.some((piece) => piece.from === 'argument' && !bindings.isListed(piece.placeholder.name));
-  if (!isFree) return path;
+  if (!pieces.some((piece) => isFree(piece, bindings))) return path;
   const real = realFolder(path, 'The working folder');
   if (place.rootPaths.some((root) => isWithin(root, real))) return real;
   throw new UserError(`An argument leads the working folder to ${real}, which is outside the roots.`);
@@ -147,9 +128,8 @@ export function commandLine(
 ): CommandLine {
   const { variables } = bindings;
   const written = (command.cmd ?? command.name) as string;
-  const own = Object.fromEntries(
-    Object.entries({ ...tool.env, ...command.env }).map(([name, value]) => [name, bindings.text(value)]),
-  );
+  const templates = { ...tool.env, ...command.env };
+  const own = Object.fromEntries(Object.entries(templates).map(([name, value]) => [name, bindings.text(value)]));
   const env = { ...variables.sources.environment, ...own };
 
   const args = command.args
@@ -157,24 +137,25 @@ export function commandLine(
     .map((template) => bindings.pieces(template))
     .filter((pieces) => pieces.length !== 1 || pieces[0].from !== 'omitted');
   const program = variables.expand(written);
-  const code = codeEntries([program, ...args.map(textOfPieces)]);
-  if (process.platform === 'win32') checkForBatchFile(program, args.flat(), bindings);
-  let optionsEnded = false;
-  const checked = args.map((pieces, at) => {
-    const interpreter = code.get(at + 1);
-    if (!optionsEnded) checkOption(pieces, bindings);
-    optionsEnded ||= pieces.length === 1 && pieces[0].from === 'author' && pieces[0].text === '--';
-    if (!interpreter) return pieces;
-    for (const piece of pieces) {
-      if (piece.from !== 'argument' || PLAIN_WORD.test(piece.text) || typeof piece.value === 'number') continue;
-      if (!bindings.isListed(piece.placeholder.name)) refuseCode(piece.placeholder.name, interpreter);
-    }
-    return POSIX_SHELL.test(interpreter) ? pieces.map((piece) => forShell(piece, env, own)) : pieces;
-  });
-
-  const line = { program, args: checked.map(textOfPieces), env, cwd: workingFolder(tool, command, bindings, place) };
-  if ([...line.args, ...Object.values(own)].some((text) => text.includes('\0'))) {
+  if ([...args.map(textOfPieces), ...Object.values(own)].some((text) => text.includes('\0'))) {
     throw new UserError('An argument holds a NUL character, which no command can be given.');
   }
+  if (process.platform === 'win32') checkForBatchFile(program, args.flat(), bindings);
+  const checked = args.map((pieces) =>
+    pieces.map((piece) =>
+      isVariable(piece) && placeOf(piece, program, args, bindings)?.isInShell ? forShell(piece, env, own) : piece,
+    ),
+  );
+  let optionsEnded = false;
+  for (const pieces of checked) {
+    if (!optionsEnded) checkOption(pieces, bindings);
+    optionsEnded ||= pieces.length === 1 && pieces[0].from === 'author' && pieces[0].text === '--';
+    for (const piece of pieces) checkPlace(piece, () => placeOf(piece, program, checked, bindings), bindings);
+  }
+  for (const [name, value] of Object.entries(templates)) {
+    for (const piece of bindings.pieces(value)) checkPlace(piece, () => variablePlace(name), bindings);
+  }
+
+  const line = { program, args: checked.map(textOfPieces), env, cwd: workingFolder(tool, command, bindings, place) };
   return { ...line, shown: [written, ...checked.map(shownPieces)].map(quoted).join(' ') };
 }
