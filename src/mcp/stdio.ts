@@ -5,7 +5,10 @@ import { log } from '../base/log.ts';
 import { Caller } from '../tools/caller.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { listenedUris, ResourceSubscriptions } from './config-handlers.ts';
+import { OpenRequests } from './open-requests.ts';
 import { createServer, MAX_REQUEST_BYTES, type ServerOptions } from './server.ts';
+
+const GRACE_MS = 5000;
 
 function followListening(transport: StdioServerTransport, subscriptions: ResourceSubscriptions): void {
   const deliver = transport.onmessage;
@@ -22,6 +25,10 @@ function followListening(transport: StdioServerTransport, subscriptions: Resourc
 export async function serveOnStdio(toolbox: Toolbox, options: ServerOptions, stop: AbortSignal): Promise<void> {
   // The SDK drops calls in flight when its input ends, so it is not told.
   const input = process.stdin.pipe(new PassThrough(), { end: false });
+  let endsInMidLine = false;
+  process.stdin.on('data', (chunk: Buffer) => {
+    endsInMidLine = chunk.at(-1) !== 0x0a;
+  });
   const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_REQUEST_BYTES });
   const subscriptions = new ResourceSubscriptions(toolbox.workspace);
   const connection = serveStdio(
@@ -32,15 +39,25 @@ export async function serveOnStdio(toolbox: Toolbox, options: ServerOptions, sto
     },
   );
   followListening(transport, subscriptions);
+  const requests = new OpenRequests(transport);
   await new Promise<unknown>((ended) => {
     process.stdin.once('end', ended).once('error', ended);
     stop.addEventListener('abort', ended);
     const { onclose } = transport;
-    transport.onclose = () => ended(onclose?.());
+    transport.onclose = () => {
+      requests.forgetAll();
+      ended(onclose?.());
+    };
   });
-  // One turn lets the calls that were already read begin, and another lets the last replies go out.
+  const deadline = setTimeout(() => requests.failAll('The server shut down.'), GRACE_MS);
+  if (endsInMidLine && !stop.aborted) input.write('\n');
+  // One turn delivers what was already read.
   await setImmediate();
+  if (!stop.aborted) requests.expectNoReplies();
+  // Requests need the workspace open. After a signal more calls may come, and the toolbox must begin to refuse them.
+  await requests.answered((method) => !stop.aborted || method !== 'tools/call');
   await toolbox.close();
-  await setImmediate();
+  await requests.answered();
+  clearTimeout(deadline);
   await connection.close();
 }
