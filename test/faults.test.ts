@@ -7,13 +7,18 @@ const faults = vi.hoisted(() => ({ watch: undefined, list: undefined, stat: unde
 
 vi.mock('node:fs', async (original) => {
   const fs = await original();
+  const MOUNTINFO = -1;
   return {
     ...fs,
     watch: (path, ...rest) =>
       faults.watch?.(path, (listener = rest[1]) => fs.watch(path, rest[0], listener)) ?? fs.watch(path, ...rest),
     lstatSync: (path, options) =>
       Object.assign(fs.lstatSync(path, options) ?? 'missing', faults.stat?.(path)).valueOf(),
-    readFileSync: (path, ...rest) => (path === '/proc/self/mountinfo' ? faults.mounts : fs.readFileSync(path, ...rest)),
+    openSync: (path, ...rest) => (path === '/proc/self/mountinfo' ? MOUNTINFO : fs.openSync(path, ...rest)),
+    readSync: (descriptor, ...rest) =>
+      descriptor === MOUNTINFO
+        ? Buffer.from(faults.mounts).copy(rest[0], rest[1], rest[3])
+        : fs.readSync(descriptor, ...rest),
   };
 });
 vi.mock('node:fs/promises', async (original) => {

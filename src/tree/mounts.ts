@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { openSync, readSync } from 'node:fs';
 import { isWithin } from '../base/paths.ts';
 
 export interface Mount {
@@ -24,14 +24,27 @@ const ON_MACOS: Mount[] = [
 let notable: Mount[] = process.platform === 'darwin' ? ON_MACOS : [];
 let readAt = Number.NEGATIVE_INFINITY;
 
+let descriptor: number | undefined;
+let buffer = Buffer.alloc(0);
+let lastRead = Buffer.alloc(0);
+let mountPoints: MountPoints = new Map();
+
+/** Where each mount is, by what tells it from any other. */
+export type MountPoints = ReadonlyMap<string, string>;
+
+function mountLines(mountinfo: string): { id: string; path: string; type: string }[] {
+  return mountinfo.split('\n').flatMap((line) => {
+    const fields = line.split(' ');
+    if (fields.length < 7) return [];
+    const path = fields[4].replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
+    return { id: fields.slice(0, 5).join(' '), path, type: fields[fields.indexOf('-', 6) + 1] };
+  });
+}
+
 /** Reads the format of /proc/self/mountinfo (see proc(5)). */
 export function parseMounts(mountinfo: string): Mount[] {
   const byPath = new Map<string, Mount>();
-  for (const line of mountinfo.split('\n')) {
-    const fields = line.split(' ');
-    if (fields.length < 7) continue;
-    const path = fields[4].replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8)));
-    const type = fields[fields.indexOf('-', 6) + 1];
+  for (const { path, type } of mountLines(mountinfo)) {
     // A later mount at the same place covers the earlier one.
     byPath.set(path, { path, type, nature: REMOTE.test(type) ? 'remote' : VIRTUAL.test(type) ? 'virtual' : 'local' });
   }
@@ -40,16 +53,42 @@ export function parseMounts(mountinfo: string): Mount[] {
   return all.filter((mount) => special.some((outer) => isWithin(outer.path, mount.path)));
 }
 
+/** Every request does this, so the file stays open and the buffer is used again. */
+function readMountinfo(): Buffer {
+  descriptor ??= openSync('/proc/self/mountinfo', 'r');
+  for (let length = 0; ; ) {
+    if (length === buffer.length) buffer = Buffer.concat([buffer], 2 * length + 2 ** 14);
+    const count = readSync(descriptor, buffer, length, buffer.length - length, length);
+    if (count === 0) return buffer.subarray(0, length);
+    length += count;
+  }
+}
+
+/** The mounts as they are now. It is the same object for as long as none changes. */
+export function currentMountPoints(): MountPoints {
+  if (process.platform !== 'linux') return mountPoints;
+  readAt = performance.now();
+  try {
+    const bytes = readMountinfo();
+    if (bytes.equals(lastRead)) return mountPoints;
+    lastRead = Buffer.from(bytes);
+    notable = parseMounts(`${bytes}`);
+    mountPoints = new Map(mountLines(`${bytes}`).map(({ id, path }) => [id, path]));
+  } catch {
+    // Without /proc every mount counts as local; the audit still finds a silent one.
+  }
+  return mountPoints;
+}
+
+/** The paths at which something was mounted or unmounted. */
+export function changedMountPoints(before: MountPoints, after: MountPoints): string[] {
+  if (before === after) return [];
+  return [...before, ...after].filter(([id]) => before.has(id) !== after.has(id)).map(([, path]) => path);
+}
+
 /** The mount that holds `path`, unless it is an ordinary local one. */
 export function specialMountOf(path: string): Mount | undefined {
-  if (process.platform === 'linux' && performance.now() - readAt > REREAD_MS) {
-    readAt = performance.now();
-    try {
-      notable = parseMounts(readFileSync('/proc/self/mountinfo', 'utf8'));
-    } catch {
-      // Without /proc every mount counts as local; the audit still finds a silent one.
-    }
-  }
+  if (performance.now() - readAt > REREAD_MS) currentMountPoints();
   const mount = notable.find((candidate) => path.startsWith(candidate.path) && isWithin(candidate.path, path));
   return mount?.nature === 'local' ? undefined : mount;
 }

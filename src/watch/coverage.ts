@@ -46,6 +46,11 @@ export class Coverage {
     return this.treeWatch !== undefined;
   }
 
+  /** Whether some files are left to events alone, which miss writes through a memory map or another hard link. */
+  get needsSweeps(): boolean {
+    return this.watched.size > 0 && !this.isRecursive;
+  }
+
   /** The folders whose files may have been written to unheard. */
   get unsure(): ReadonlySet<Folder> {
     return this.treeWatch ? new Set([...this.polled, ...this.watched.keys()]) : this.polled;

@@ -6,7 +6,13 @@ import { statRows } from '../tree/stat-rows.ts';
 import type { EntryTable } from '../tree/table.ts';
 
 const STAMPS = Symbol('stamps');
-const MAX_HASHED_BYTES = 4 * 2 ** 20;
+export const MAX_HASHED_BYTES = 4 * 2 ** 20;
+
+/** Undefined for a file that is large, or cannot be read. */
+export async function contentHash(path: string): Promise<string | undefined> {
+  const bytes = await readSmallFile(path, MAX_HASHED_BYTES);
+  return bytes && createHash('sha1').update(bytes).digest('base64');
+}
 
 /** Finds the files that were written to, where no events tell. */
 export class FileChecker {
@@ -44,8 +50,7 @@ export class FileChecker {
   }
 
   private async contentsDiffer(path: string, isRacyNow: boolean): Promise<boolean> {
-    const bytes = await readSmallFile(path, MAX_HASHED_BYTES);
-    const hash = bytes && createHash('sha1').update(bytes).digest('base64');
+    const hash = await contentHash(path);
     const differs = this.racy.has(path) && (hash === undefined || hash !== this.racy.get(path));
     if (isRacyNow) this.racy.set(path, hash);
     else this.racy.delete(path);

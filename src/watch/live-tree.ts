@@ -8,6 +8,7 @@ import { rowsWithin } from '../tree/subtrees.ts';
 import { EntryTable } from '../tree/table.ts';
 import { onOverflow } from './events.ts';
 import { Reconciler, type ReconcilerOptions } from './reconciler.ts';
+import { SweepSchedule } from './sweep-schedule.ts';
 
 /** How much must be true. Where folders are polled, `names` costs a `stat` per folder and `files` one per file. */
 export type Freshness = 'names' | 'files';
@@ -42,9 +43,10 @@ export interface WatchStatus {
 }
 
 const GUARANTEES = {
-  events: 'every change made before a request is in its answer',
+  events: 'every change that raises an event, and every mount, is in the answer to the next request',
   poll: 'each request checks the disk with stat, and is as fresh as stat is on this file system',
-  mixed: 'watched folders are exact; each request checks the others with stat',
+  mixed:
+    'changes that raise an event in watched folders are in the next answer; each request checks the others with stat',
 };
 const RECURSIVE_GUARANTEES = {
   other: 'names are as of a cookie that each request waits for; sizes, times and text are checked with stat',
@@ -68,6 +70,7 @@ export class LiveTree {
   /** What the next pass must do beyond applying events. */
   private wanted = { poll: false, files: false, audit: false };
   private sets: { version: number; alive: Bitset; searched: Bitset } | undefined;
+  private readonly sweeps = new SweepSchedule((isUrgent) => this.sweep(isUrgent));
   private readers = 0;
   private waiting = 0;
   private backgroundTimer: NodeJS.Timeout | undefined;
@@ -95,6 +98,7 @@ export class LiveTree {
     await this.catchUp(freshness).finally(() => this.waiting--);
     if (this.isClosed) throw new UserError(`${this.path} stopped being a root during the call. Call again.`);
     this.scheduleAudit();
+    if (this.isSwept) this.sweeps.noteUse();
 
     // The next pass begins with a turn of the loop, so nothing has changed since this one ended.
     const { table, reconciler } = this;
@@ -134,6 +138,7 @@ export class LiveTree {
    * Returns how many could not be read.
    */
   async loadMetadata(rows: Bitset, signal?: AbortSignal): Promise<number> {
+    if (this.isSweepOverdue) await this.sweeps.catchUp();
     const { table } = this;
     const polled = this.reconciler.coverage.unsure;
     const unwatched = polled.size > 0 ? rowsWithin(table, polled, false) : undefined;
@@ -167,7 +172,7 @@ export class LiveTree {
       strategy,
       guarantee: coverage.isRecursive
         ? RECURSIVE_GUARANTEES[process.platform === 'darwin' ? 'darwin' : 'other']
-        : GUARANTEES[strategy],
+        : GUARANTEES[strategy] + this.silentWritesCaveat,
       watched_folders: coverage.watched.size,
       polled_folders: coverage.polled.size,
       polling_because: [...coverage.reasons],
@@ -176,9 +181,10 @@ export class LiveTree {
     };
   }
 
+  /** Whether it takes a snapshot of `files` to learn of writes. */
   get isPolled(): boolean {
     const { polled, isRecursive } = this.reconciler.coverage;
-    return polled.size > 0 || isRecursive;
+    return polled.size > 0 || isRecursive || this.isSweepOverdue;
   }
 
   /** What a reply has to say about how fresh it is, if it is not wholly. */
@@ -198,12 +204,14 @@ export class LiveTree {
     this.isClosed = true;
     clearTimeout(this.backgroundTimer);
     clearTimeout(this.auditTimer);
+    this.sweeps.stop();
     this.stopListening?.();
     this.reconciler.crawler.stop();
     this.reconciler.coverage.close();
   }
 
-  protected catchUp(freshness: Freshness): Promise<void> {
+  protected async catchUp(freshness: Freshness): Promise<void> {
+    if (freshness === 'files' && this.isSweepOverdue) await this.sweeps.catchUp();
     this.wanted.poll = true;
     this.wanted.files ||= freshness === 'files';
     return this.pass();
@@ -214,6 +222,29 @@ export class LiveTree {
     this.reconciler.crawler.enqueue({ folder: this.table.root });
     await this.reconciler.crawler.run();
     this.table.trim();
+  }
+
+  private get isSwept(): boolean {
+    return this.isRoot && this.reconciler.coverage.needsSweeps;
+  }
+
+  private get isSweepOverdue(): boolean {
+    return this.isSwept && this.sweeps.isOverdue;
+  }
+
+  private get silentWritesCaveat(): string {
+    if (!this.reconciler.coverage.needsSweeps) return '';
+    const when = this.isRoot ? `are looked for every ${Math.ceil(this.sweeps.periodMs / 1000)} s` : 'are not seen';
+    return `; writes through a memory map or a hard link elsewhere raise none, and ${when}`;
+  }
+
+  private async sweep(isUrgent: boolean): Promise<void> {
+    const { reconciler } = this;
+    if (!this.isSwept) return;
+    const written = await reconciler.silentWrites?.find(reconciler.coverage.watched, isUrgent, this.pass);
+    if (!written?.length || this.isClosed) return;
+    for (const path of written) reconciler.doubtFile(path);
+    await this.pass();
   }
 
   private async runPass(): Promise<void> {
@@ -248,6 +279,7 @@ export class LiveTree {
     if (this.isClosed) this.reconciler.coverage.close();
     await this.fill();
     this.ready = true;
+    this.sweeps.begin();
     const took = Math.round(performance.now() - started);
     log.info(`Watching ${this.path} (${this.watchStatus.strategy}): ${this.table.liveCount} entries in ${took} ms`);
   }

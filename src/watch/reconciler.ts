@@ -4,12 +4,14 @@ import { childPath } from '../base/paths.ts';
 import { Crawler, type CrawlOptions } from '../tree/crawler.ts';
 import { kindOf, statAll, statOne } from '../tree/disk.ts';
 import { IgnoreRules, RULE_NAMES } from '../tree/ignore-rules.ts';
-import { identityOf, stampOf } from '../tree/stamps.ts';
+import { changedMountPoints, currentMountPoints } from '../tree/mounts.ts';
+import { identityOf, NO_STAMP, stampOf } from '../tree/stamps.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
 import { type EntryTable, type Folder, NO_ENTRY, PathCache } from '../tree/table.ts';
 import type { ChangeKind, ChangeLog } from './change-log.ts';
 import { Coverage, type CoverageOptions } from './coverage.ts';
 import { FileChecker } from './file-checker.ts';
+import { SilentWrites } from './silent-writes.ts';
 
 export interface ReconcilerOptions extends CrawlOptions, CoverageOptions {
   useIgnoreRules: boolean;
@@ -29,6 +31,8 @@ export class Reconciler {
   readonly crawler: Crawler;
   readonly coverage: Coverage;
   readonly rules: IgnoreRules;
+  /** Only roots are swept. */
+  readonly silentWrites: SilentWrites | undefined;
   rescans = 0;
   private readonly checker: FileChecker;
   private dirty = new Map<Folder, Set<string>>();
@@ -41,6 +45,7 @@ export class Reconciler {
   /** When events were last shown to work. */
   private auditedUntil = Date.now();
   private structureChanges = 0;
+  private mountPoints = currentMountPoints();
 
   constructor(
     private readonly table: EntryTable,
@@ -48,6 +53,7 @@ export class Reconciler {
     private readonly onWork: () => void,
   ) {
     this.checker = new FileChecker(table);
+    this.silentWrites = options.log && new SilentWrites(table);
     this.rules = new IgnoreRules(table.rootPath, options.useIgnoreRules);
     this.coverage = new Coverage(options, {
       tree: {
@@ -89,9 +95,10 @@ export class Reconciler {
     }
   }
 
-  /** Looks at what no event covers: the root's own place, git's files and the polled folders. */
+  /** Looks at what no event covers: mounts, the root's own place, git's files and the polled folders. */
   async poll(files: boolean): Promise<void> {
     const { table, crawler } = this;
+    this.followMounts();
     const changed = await this.rules.refresh();
     for (const path of changed.folders) crawler.enqueue({ folder: table.findFolder(path) ?? table.root, deep: true });
     if (changed.tracked) for (const folder of crawler.dependsOnTracked) crawler.enqueue({ folder });
@@ -102,7 +109,7 @@ export class Reconciler {
       if (typeof found === 'string' || identityOf(found) !== table.root.identity) this.suspect.add(table.root);
     }
     if (this.coverage.polled.size > 0 || (files && this.coverage.isRecursive)) await this.pollFolders(files);
-    if (this.suspect.size > 0 || crawler.hasWork) await this.applyEvents();
+    if (this.dirty.size + this.suspect.size > 0 || crawler.hasWork) await this.applyEvents();
   }
 
   /** Polls the watched folders too. If that finds what no event announced, events are given up. */
@@ -116,6 +123,31 @@ export class Reconciler {
     else if (this.dirty.size + this.suspect.size === 0) {
       this.coverage.pollAll('a change arrived without an event');
       this.polledUntil = Math.min(this.polledUntil, this.auditedUntil);
+    }
+  }
+
+  /** Has the next pass treat the file as if an event had come for it. */
+  doubtFile(path: string): void {
+    const id = this.table.findPath(path);
+    if (id !== NO_ENTRY) this.hear(this.table.parentOf(id), this.table.name(id));
+  }
+
+  /** Nothing that was known of a place holds once a mount covers or uncovers it, however alike the two look. */
+  private followMounts(): void {
+    const { table } = this;
+    const before = this.mountPoints;
+    this.mountPoints = currentMountPoints();
+    for (const path of changedMountPoints(before, this.mountPoints)) {
+      if (path === table.rootPath) {
+        table.root.identity = NO_STAMP;
+        this.distrust(table.root);
+        continue;
+      }
+      const id = table.findPath(path);
+      if (id === NO_ENTRY) continue;
+      const [folder, name] = [table.parentOf(id), table.name(id)];
+      this.crawler.update(folder, table.folderPath(folder), name, undefined);
+      this.hear(folder, name);
     }
   }
 
@@ -166,6 +198,7 @@ export class Reconciler {
     const tops = [...suspect].filter((folder) => !hasAncestorIn(suspect, folder));
     for (const folder of tops) crawler.enqueue({ folder, deep: true, isNew: true });
     await crawler.run();
+    await this.silentWrites?.readJustLogged();
     if (tops.length === 0) return;
 
     const rows = rowsWithin(table, tops, true).and(table.alive).below(oldRows);
@@ -178,10 +211,10 @@ export class Reconciler {
     const { table } = this;
     const path = table.folderPath(folder);
     const [own, ...results] = await statAll([path, ...names.map((name) => childPath(path, name))]);
-    // An event about a watched folder itself bears that folder's name. Only the root has no parent to report it.
-    const ownAt = folder.parent ? -1 : names.indexOf(basename(path));
-    const isAboutRoot = results[ownAt] === 'missing' && table.find(folder, names[ownAt]) === NO_ENTRY;
-    if (isAboutRoot || typeof own === 'string' || identityOf(own) !== folder.identity) {
+    // An event about a watched folder itself bears that folder's name. No parent reports it for the root, or for an unmount.
+    const ownAt = names.indexOf(basename(path));
+    const isAboutItself = results[ownAt] === 'missing' && table.find(folder, names[ownAt]) === NO_ENTRY;
+    if (isAboutItself || typeof own === 'string' || identityOf(own) !== folder.identity) {
       suspect.add(folder);
       return;
     }
@@ -245,6 +278,7 @@ export class Reconciler {
     const { table } = this;
     if (kind !== 'modified') this.structureChanges++;
     if (kind === 'deleted') this.checker.forget(path);
+    if (this.coverage.needsSweeps && table.isFile.has(id)) this.silentWrites?.logged(kind, path);
     const root = table.rootPath;
     this.options.log?.append({ kind, root, path, isFolder: table.isFolder.has(id), ignored: table.ignored.has(id) });
   }
