@@ -8,7 +8,7 @@ const FIRST_REST_MS = 20;
 const MIN_REST_MS = 1000;
 const MAX_REST_MS = 30_000;
 /** Sweeps go on for this long after a request. */
-const IN_USE_MS = 60_000;
+const IN_USE_MS = 30_000;
 /** A sweep that is late by less than this holds up no request. */
 const LATENESS_MS = 3000;
 
