@@ -72,7 +72,7 @@ function unlessUsed({ source, isWhole }: NameSearch, uses: Use[]): string {
 
 /** For each group of extensions, the lines on which the name might be declared. */
 export function declaringPatterns(wanted: NameSearch): { extensions: string[]; pattern: ContentPattern }[] {
-  const anywhere = contentPattern(wanted.source, {
+  const anywhere = contentPattern(`(?:${wanted.source})`, {
     regex: true,
     case: wanted.ignoresCase ? 'insensitive' : 'sensitive',
   });

@@ -7,7 +7,7 @@ import { withSlashes } from '../base/paths.ts';
 import { localTime } from '../base/text.ts';
 import { realOrSame } from '../policy/roots.ts';
 import { readSmallFile } from '../tree/disk.ts';
-import { type GitOptions, git } from '../tree/git.ts';
+import { type GitOptions, git, withoutFilters } from '../tree/git.ts';
 import { gitFoldersOf } from '../tree/repository.ts';
 import type { Operation } from '../watch/operations.ts';
 import type { FileChange } from './disk/actions.ts';
@@ -48,9 +48,8 @@ async function layOut(workTree: string, top: string, files: FileChange[], side: 
 
 /** Turns off every filter, whatever the attributes say by then, and what would refuse or skip a file. */
 async function stagingSettings(top: string): Promise<Record<string, string>> {
-  const keys = await git(top, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], { mayFindNothing: true });
   return {
-    ...Object.fromEntries(`${keys}`.split('\0').flatMap((key) => (key ? [[key, '']] : []))),
+    ...(await withoutFilters(top)),
     'core.safecrlf': 'false',
     'core.ignoreStat': 'false',
   };

@@ -3,12 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { log } from '../base/log.ts';
 import { Caller } from '../tools/caller.ts';
-import type { Toolbox } from '../tools/toolbox.ts';
+import { GRACE_MS, type Toolbox } from '../tools/toolbox.ts';
 import { listenedUris, ResourceSubscriptions } from './config-handlers.ts';
 import { OpenRequests } from './open-requests.ts';
 import { createServer, MAX_REQUEST_BYTES, type ServerOptions } from './server.ts';
-
-const GRACE_MS = 5000;
 
 function followListening(transport: StdioServerTransport, subscriptions: ResourceSubscriptions): void {
   const deliver = transport.onmessage;

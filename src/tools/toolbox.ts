@@ -19,7 +19,8 @@ import type { Reply, Tool, ToolGroup } from './tool.ts';
 /** Kept free for what is added to a tool's reply. */
 const NOTICE_ROOM = 1500;
 const PROGRESS_MS = 250;
-const GRACE_MS = 5000;
+/** What accepted calls get at shutdown. */
+export const GRACE_MS = 5000;
 
 export interface ToolboxOptions {
   groups?: ToolGroup[];

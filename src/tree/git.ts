@@ -61,3 +61,11 @@ export function git(
     child.stdin?.on('error', () => {}).end(input);
   });
 }
+
+/** The settings that turn off every filter which the repository's config defines. Filters are programs. */
+export async function withoutFilters(folder: string): Promise<Record<string, string>> {
+  const keys = await git(folder, ['config', '-z', '--name-only', '--get-regexp', '^filter\\.'], {
+    mayFindNothing: true,
+  });
+  return Object.fromEntries(`${keys}`.split('\0').flatMap((key) => (key ? [[key, '']] : [])));
+}

@@ -53,8 +53,10 @@ test('path:line:column means the very name there', async () => {
     ['a.ts:5:10', 'total'],
     ['a.ts:4:3', 'say'],
     ['a.ts:2:19', 'items'],
-  ])
+  ]) {
+    await box.data('read_file', { path: 'a.ts' });
     await box.data('rename_symbol', { symbol, new_name: name });
+  }
   expect(read(box, 'a.ts')).toBe(source('total', 'items', 'say'));
 });
 

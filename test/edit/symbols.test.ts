@@ -257,6 +257,8 @@ test.each([
     { pattern: 'a', replacement: 'x', expected_count: 1 },
     'Expected 1, and found 2. Nothing was changed.\na.txt:1: a\na.txt:2: b a',
   ],
+  [{ pattern: '(b) a', replacement: '\\$<>1', regex: true }, 'a\r\n\\1\r\n'],
+  [{ pattern: '(b) a', replacement: '\\1', regex: true }, expect.stringContaining('For the group, write $1')],
   [{ pattern: 'A', replacement: 'x' }, 'The pattern was not found; case and spaces count. Nothing was changed.'],
 ])('replace_text %j', async (args, after) => {
   expect(await edited('a.txt', 'a\r\nb a\r\n', 'replace_text', { files: '*.txt', ...args })).toBe(after);

@@ -3,7 +3,7 @@ import { structuredPatch } from 'diff';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
-import { git as runGit } from '../../tree/git.ts';
+import { git as runGit, withoutFilters } from '../../tree/git.ts';
 import { resolveNamed } from '../access.ts';
 import { selectByPath } from '../globs.ts';
 import type { SourceOf } from '../schema.ts';
@@ -39,10 +39,7 @@ async function openRepository(
     throw new UserError(`The work tree of the repository in ${folder} lies elsewhere.`);
   }
   // Comparing the work tree runs the filters that the repository's config names.
-  const filters = config.trusted
-    ? ''
-    : await git('config', '-z', '--name-only', '--get-regexp', '^filter\\.').catch(() => '');
-  for (const key of filters.split('\0').filter(Boolean)) settings[key] = key.endsWith('.required') ? 'false' : '';
+  if (!config.trusted) Object.assign(settings, await withoutFilters(folder));
   return { folder, git };
 }
 

@@ -8,7 +8,7 @@ import { lease } from './system-calls.ts';
 /** libuv's flag for sharing the file with nobody, which Node does not name. */
 const EXCLUSIVE_ON_WINDOWS = 0x1000_0000;
 
-/** Opens it so that no other program can until `lease` or `close` ends that. Undefined if one has it open now. */
+/** Opens it so that no other program can until it is closed. Undefined if one has it open now. */
 function openAlone(path: string, isLastTry: boolean): number | undefined {
   const isExclusive = process.platform === 'win32' && !isLastTry;
   try {
@@ -39,12 +39,11 @@ export async function writeInPlace(path: string, before: Buffer, after: Buffer):
     if (!contentsOf(descriptor).equals(before)) throw new Conflict(path);
     try {
       overwrite(descriptor, after);
+      fsyncSync(descriptor);
     } catch (error) {
       overwrite(descriptor, before);
       throw error;
     }
-    lease(descriptor, 'none');
-    fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
   }

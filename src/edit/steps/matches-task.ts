@@ -5,12 +5,13 @@ export interface MatchesJob {
   text: string;
   regex: RegExp;
   replacement: string;
-  /** Whether `$1`, `$<name>`, `$&` and `$$` stand for something. */
+  /** Whether `$1`, `$<name>`, `$&` and `$$` stand for something. `$<>` stands for nothing, and parts what would else be read together. */
   isTemplate: boolean;
 }
 
 function filled(template: string, match: RegExpExecArray): string {
-  return template.replace(/\$(?:(\d\d?)|<(\w+)>|([&$]))/g, (written, number, name, sign) => {
+  return template.replace(/\$(?:(\d\d?)|<(\w*)>|([&$]))/g, (written, number, name, sign) => {
+    if (name === '') return '';
     if (sign) return sign === '$' ? '$' : match[0];
     if (name) return match.groups && name in match.groups ? (match.groups[name] ?? '') : written;
     return Number(number) < match.length ? (match[Number(number)] ?? '') : written;

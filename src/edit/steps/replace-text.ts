@@ -9,6 +9,7 @@ import { stretchesOf } from '../../code/symbols.ts';
 import type { Span } from '../../code/syntax/model.ts';
 import { compileQuery } from '../../search/query/compile.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
+import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { aimedAt, checkFile } from '../targets.ts';
@@ -89,11 +90,24 @@ async function nearMiss(draft: Draft, places: Place[], pattern: string): Promise
   return '';
 }
 
+/** sed and Python name a group in ways that would here be written out as they stand. */
+function checkTemplate(regex: RegExp, template: string): void {
+  const { length, groups = {} } = new RegExp(`${regex.source}|`, regex.flags).exec('') as RegExpExecArray;
+  for (const [written, ...names] of template.replaceAll('$$', '').matchAll(/(?<!\\)\\([1-9])(?!\d)|\\g<(\w+)>/g)) {
+    const name = names.find(Boolean) as string;
+    if (!(name in groups) && !(Number(name) < length)) continue;
+    throw new UserError(
+      `In the replacement, ${written} would not stand for a group, so nothing was changed. For the group, write ${name in groups ? `$<${name}>` : `$${name}`}; for that very text, write $<> after its first sign.`,
+    );
+  }
+}
+
 export async function replaceText(draft: Draft, args: TextReplacement): Promise<void> {
   if (args.pattern === '') throw new UserError('The pattern is empty.');
   const regex = args.regex
     ? compileRegex(args.pattern, 'gm')
     : new RegExp(escapeRegExp(args.pattern.replaceAll('\r\n', '\n')), 'g');
+  if (args.regex) checkTemplate(regex, args.replacement);
   const byFile = new Map<SourceFile, Splice[]>();
   const isSearch = !args.symbol && (!args.path || (await draft.code.readable(args.path)).isFolder);
   const places = await placesOf(draft, args, isSearch);
@@ -105,7 +119,10 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
   const count = sites.length;
   if (count === 0 && args.expected_count !== 0) {
     const hint = args.regex ? '' : await nearMiss(draft, places, args.pattern);
-    throw new UserError(`The pattern was not found; case and spaces count${hint}. Nothing was changed.`);
+    const dialect = (args.regex && grepEscapesHint(args.pattern)) || '';
+    throw new UserError(
+      `The pattern was not found; case and spaces count${hint}. Nothing was changed. ${dialect}`.trimEnd(),
+    );
   }
   const mayBeMany = args.all || args.regex || args.files || isSearch;
   if (count !== (args.expected_count ?? (mayBeMany ? count : 1))) {

@@ -11,6 +11,7 @@ import { parseSymbolName } from '../../code/symbol-name.ts';
 import { type Part, partsOf } from '../../code/symbols.ts';
 import { KINDS } from '../../code/syntax/model.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
+import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import { codeCall } from '../../workspace/code-model.ts';
 import { defineListTool, onOneLine, shortened } from '../list-tool.ts';
@@ -66,6 +67,8 @@ export const findSymbol = defineListTool({
     const code = codeCall(reading, root);
     const all = await (regex ? byRegex : byName)(code, query, path);
     const parts = all.filter(({ declaration }) => (kind ? declaration.kind === kind : declaration.kind !== 'impl'));
+    const dialect = regex && all.length === 0 && grepEscapesHint(query);
+    if (dialect) code.notes.add(dialect);
     if (all.length === 0 && !regex) {
       await resolveSymbol(code, query, path).catch((error) => {
         if (!(error instanceof UserError)) throw error;
@@ -73,7 +76,7 @@ export const findSymbol = defineListTool({
         else if (error instanceof NoSuchSymbol && error.message.includes('nearest'))
           code.notes.add(error.message.replace(/^.*?(?=The nearest)/, '').replaceAll('\n', ' '));
       });
-    } else if (parts.length === 0)
+    } else if (parts.length === 0 && all.length > 0)
       code.notes.add(`Other kinds match: ${[...new Set(all.map(({ declaration }) => declaration.kind))].join(', ')}.`);
     const rows = parts.slice(page.offset, page.end).map((part) => symbolRow(code, part));
     return { rows, total: parts.length, gaps: code.gaps, notes: [...code.notes] };

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isBinary } from '../../base/binary.ts';
 import { plural } from '../../base/text.ts';
 import { compileQuery } from '../../search/query/compile.ts';
+import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { ANY_LINE, type LineHit, type LineOptions } from '../../search/text/lines.ts';
 import { CASE_MODES, type ContentPattern, contentPattern } from '../../search/text/pattern.ts';
 import { type ScanRequest, scanText } from '../../search/text/scan.ts';
@@ -118,6 +119,7 @@ export const searchText = defineListTool({
     const named =
       args.path?.trim() && (await readSmallFile((await reading.readable(args.path, args.root)).path, 2 ** 24));
     const hints = [
+      args.regex && grepEscapesHint(args.pattern),
       named && isBinary(named) && 'The file is binary, and was passed over.',
       !hasFiles &&
         args.files &&
