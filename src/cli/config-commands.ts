@@ -4,9 +4,10 @@ import { relative, resolve } from 'node:path';
 import { messageOf, UserError } from '../base/errors.ts';
 import { isWithin } from '../base/paths.ts';
 import { plural } from '../base/text.ts';
+import { homeIn, namedHome } from '../config/home.ts';
 import { type Config, describeProblem } from '../config/model.ts';
 import { STARTER_CONFIG } from '../config/starter.ts';
-import { namedHome } from '../workspace/config-home.ts';
+import { realOrSame } from '../policy/roots.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Flags, openToolbox, stopSignal } from './flags.ts';
 
@@ -86,7 +87,8 @@ export function generateCommand(flags: Flags): Promise<void> {
 }
 
 export function initCommand({ configFile, root }: Flags): void {
-  const { candidates } = namedHome(configFile ?? root?.[0] ?? '.', process.cwd());
+  const { folder, file } = namedHome(configFile ?? root?.[0] ?? '.', process.cwd());
+  const { candidates } = homeIn(realOrSame(folder), file);
   const existing = candidates.find(existsSync);
   if (existing) throw new UserError(`${shown(existing)} exists already, and is left as it is.`);
   const path = candidates.find((candidate) => /\.ya?ml$/i.test(candidate));

@@ -65,7 +65,9 @@ async function checkUp(reading: Reading): Promise<Finding[]> {
           : fine(`${missing}, and no file here needs it.`),
       );
   }
-  const { files, problems } = await workspace.config.current();
+  const { files, problems, exclusions, editsOffBy } = await workspace.config.current();
+  if (exclusions.refusal) findings.push(fault(exclusions.refusal));
+  if (editsOffBy) findings.push(fine(`The tools that write files are turned off by ${editsOffBy}.`));
   if (problems.length === 0)
     findings.push(fine(files.length > 0 ? `The config ${files[0]} has no problems.` : 'There is no config.'));
   return [...findings, ...problems.map((problem) => fault(describeProblem(problem)))];
@@ -89,6 +91,7 @@ async function whereIs(reading: Reading, typed: string): Promise<Finding> {
   if (!tree) return fault(`${is} outside the roots. Add --root, or search its name with scope path:DIR or system.`);
   if (reading.exclusions.hides([stats.isDirectory() ? childPath(path, '') : path])[0])
     return fault(`${is} hidden from every tool by the config's exclude.`);
+  if (reading.exclusions.refusal) return fault(`${is} searched by name at most. ${reading.exclusions.refusal}`);
   if (!workspace.roots.some((root) => root.tree === tree))
     return fault(`${is} in the git worktree ${tree.path}. Pass that as root to search it.`);
   const { searched, problems } = await reading.snapshot(tree);

@@ -33,6 +33,8 @@ export class SourceHistory {
   constructor(
     private readonly log: ChangeLog,
     maxSize = MAX_BYTES,
+    /** Throws while no contents may be given out. */
+    private readonly requireReadable = (): void => {},
   ) {
     this.versions = new LRUCache({
       maxSize,
@@ -48,6 +50,7 @@ export class SourceHistory {
 
   /** What the file of this change held at the cursor, if that is known. */
   async before({ path, kind }: Change, cursor: number): Promise<Earlier | undefined> {
+    this.requireReadable();
     const isUnchanged = (from: number, to: number): boolean => {
       const { changes, complete } = this.log.since(Math.min(from, to), Math.max(from, to));
       return complete && !changes.some((change) => change.path === path);

@@ -1,4 +1,4 @@
-import { Exclusions } from '../policy/exclusions.ts';
+import type { Root } from '../policy/roots.ts';
 import { type Config, type Document, ITEM_KINDS, type ItemKind } from './model.ts';
 import { Variables } from './variables.ts';
 
@@ -30,6 +30,8 @@ export function differences(before: Config, after: Config): Map<ItemKind, string
     const words = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
     if (words.length > 0) found.set(kind, words.join(', '));
   }
+  if (before.editsOffBy !== after.editsOffBy && !found.has('tools'))
+    found.set('tools', `edits are ${after.editsOffBy ? 'off' : 'on'}`);
   return found;
 }
 
@@ -55,19 +57,47 @@ function unsettledItems(before: Config, after: Config, sawCutFile: boolean): Con
   return unsettled;
 }
 
+/** Prompts and documents can hold the text of files, so none is kept once more is hidden. */
+function hidesMore({ exclusions: before }: Config, { exclusions: after }: Config): boolean {
+  return after.fault !== undefined || [...after.tests.keys()].some((rule) => !before.tests.has(rule));
+}
+
+/** While reloading is off: the first version, under all the guards that the files have had since. */
+export function withGuardsOf(first: Config, now: Config): Config {
+  const kept = <T>(items: Map<string, T>, left: Map<string, T>): Map<string, T> =>
+    hidesMore(first, now) ? new Map([...items].filter(([id]) => left.has(id))) : items;
+  const repointed = (project: Root): Root =>
+    now.projects.find(({ link }) => link !== undefined && link === project.link) ?? project;
+  return {
+    ...first,
+    tools: new Map([...first.tools].filter(([id]) => !now.withheld.has(id))),
+    withheld: new Map([...first.withheld, ...now.withheld]),
+    prompts: kept(first.prompts, now.prompts),
+    documents: kept(first.documents, now.documents),
+    projects: first.projects.map(repointed),
+    exclusions: now.exclusions.keeping(first.exclusions),
+    editsOffBy: now.editsOffBy ?? first.editsOffBy,
+    problems: now.problems,
+  };
+}
+
 /** `after`, and also what it would take away. A half-written file can be valid, so removals wait until saving has stopped. */
 export function withoutRemovals(before: Config, after: Config, sawCutFile: boolean): Config {
   const both = <T>(a: ReadonlyMap<string, T>, b: ReadonlyMap<string, T>): Map<string, T> => new Map([...a, ...b]);
   const [old, fresh] = [before.variables.sources, after.variables.sources];
   const environment = fresh.environment && { ...old.environment, ...fresh.environment };
-  const gone = before.projects.filter(({ path }) => !after.projects.some((project) => project.path === path));
+  const gone = before.projects.filter(
+    ({ path, link }) => !after.projects.some((project) => project.path === path || (link && project.link === link)),
+  );
+  const texts = hidesMore(before, after) ? after : before;
   return {
     ...after,
     tools: new Map([...both(before.tools, after.tools)].filter(([id]) => !after.withheld.has(id))),
-    prompts: both(before.prompts, after.prompts),
-    documents: both(before.documents, after.documents),
+    prompts: both(texts.prompts, after.prompts),
+    documents: both(texts.documents, after.documents),
     variables: new Variables({ ...fresh, environment, declared: both(old.declared, fresh.declared) }),
-    exclusions: new Exclusions(both(before.exclusions.tests, after.exclusions.tests), after.exclusions.bases),
+    exclusions: after.exclusions.keeping(before.exclusions),
+    editsOffBy: after.editsOffBy ?? before.editsOffBy,
     projects: [...after.projects, ...gone],
     unsettled: unsettledItems(before, after, sawCutFile),
   };

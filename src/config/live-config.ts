@@ -1,16 +1,18 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { coalesced, limiter } from '../base/async.ts';
 import { messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
 import { Exclusions } from '../policy/exclusions.ts';
 import { settingsPath } from '../policy/settings.ts';
+import { statAll } from '../tree/disk.ts';
 import type { WatchStrategy } from '../watch/coverage.ts';
 import { PathWatcher } from '../watch/path-watcher.ts';
-import { differences, withoutRemovals } from './differences.ts';
+import { differences, withGuardsOf, withoutRemovals } from './differences.ts';
 import type { Subscriptions } from './documents/subscriptions.ts';
+import { readEnvironment } from './environment.ts';
+import { type ConfigHome, homeIn } from './home.ts';
 import { ConfigInputs } from './inputs.ts';
-import type { Loaded } from './load/load.ts';
+import type { Loaded, LoadRequest } from './load/load.ts';
 import type { ConfigFile } from './load/place.ts';
 import { type Config, type ConfigHost, describeProblem, type ItemKind } from './model.ts';
 import { RemoteFiles } from './remote-files.ts';
@@ -20,16 +22,14 @@ const QUIET_MS = 200;
 /** Events are gathered this long before the inputs are looked at. */
 const GATHER_MS = 5;
 
-/** Where a config is looked for. */
-export interface ConfigHome {
-  root: string;
-  candidates: string[];
+export interface Places extends ConfigHome {
+  roots: string[];
 }
 
 export interface LiveConfigOptions {
   host: ConfigHost;
-  /** Undefined while there is no root. */
-  home(): ConfigHome | undefined;
+  /** Where the config is looked for now, and the workspace's own roots. Undefined while there is no root. */
+  places(): Places | undefined;
   /** Reads the user's settings again, and returns the test of whether a folder is trusted. */
   trust(): (folder: string) => boolean;
   /** Called with each version, before any request sees it. */
@@ -72,6 +72,8 @@ export class LiveConfig {
   private readonly remote = new RemoteFiles(() => this.remoteArrived());
   private remoteIsNew = false;
   private signature = '';
+  /** What the last load was for. */
+  private loadedFor = { places: '', trust: '' };
   private sawSave = false;
   private watcher: PathWatcher | undefined;
   private subscriptions: Promise<Subscriptions> | undefined;
@@ -163,8 +165,8 @@ export class LiveConfig {
       this.announced = this.latest;
     } else if (
       this.remoteIsNew ||
-      this.latest.root !== (this.options.home()?.root ?? '') ||
-      (this.reloadsOn && (await this.inputs.mayHaveChanged()))
+      this.loadedFor.places !== JSON.stringify(this.options.places() ?? null) ||
+      (await this.inputs.mayHaveChanged())
     ) {
       const before = this.latest;
       await this.noticeSaves();
@@ -177,52 +179,29 @@ export class LiveConfig {
 
   /** Returns false if it had to leave the removals for later. */
   private async load(isAskedEarly: boolean): Promise<boolean> {
-    const { host, envFile, builtInTools } = this.options;
-    const home = this.options.home();
-    const candidates = home?.candidates ?? [];
+    const places = this.options.places();
     const inputs = new ConfigInputs();
-    await inputs.files.add(settingsPath(), ...candidates);
+    await inputs.files.add(settingsPath());
     const trusts = this.options.trust();
-    const empty = emptyConfig(home?.root ?? '', home !== undefined && trusts(home.root));
-    // Nothing carries over to another root, or past a change of trust.
-    const continues = empty.root === this.latest.root && empty.trusted === this.latest.trusted;
-    const [earlier, earlierFiles] = continues ? [this.latest, this.files] : [empty, new Map()];
+    const empty = emptyConfig(places?.root ?? '', places !== undefined && trusts(places.root));
+    const trust = JSON.stringify([empty.root, empty.trusted, trusts(process.cwd())]);
+    // Nothing carries over to another root, and only what is hidden carries past a change of trust.
+    const continues = trust === this.loadedFor.trust;
+    const { exclusions } = empty.root === this.latest.root ? this.latest : empty;
+    const [earlier, earlierFiles] = continues ? [this.latest, this.files] : [{ ...empty, exclusions }, new Map()];
+    const { remoteIsNew } = this;
     this.remoteIsNew = false;
 
-    let loaded: Loaded = { config: empty, files: new Map(), sawCutFile: false };
-    // Without a config, the code that reads one is never loaded.
-    if (candidates.some(existsSync)) {
-      const { load } = await import('./load/load.ts');
-      const { remote } = this;
-      loaded = await load({
-        empty,
-        candidates,
-        envFile,
-        trusts,
-        builtInTools,
-        earlier,
-        earlierFiles,
-        isFrozen: !this.reloadsOn,
-        inputs,
-        host,
-        remote,
-      }).catch((error): Loaded => {
-        const message = `It could not be loaded: ${messageOf(error)}`;
-        const problem = {
-          severity: 'error',
-          file: candidates.find(existsSync) ?? '',
-          line: 1,
-          column: 1,
-          message,
-        } as const;
-        return {
-          ...loaded,
-          config: { ...earlier, unsettled: empty.unsettled, problems: [problem] },
-          files: earlierFiles,
-        };
-      });
+    const read = async (isFrozen: boolean): Promise<Loaded> =>
+      places
+        ? this.read(places, { empty, trusts, earlier, earlierFiles, isFrozen, inputs })
+        : { config: empty, files: new Map(), sawCutFile: false };
+    let loaded = await read(false);
+    if (continues && !this.reloadsOn) {
+      const first = remoteIsNew ? withGuardsOf((await read(true)).config, earlier) : earlier;
+      loaded = { ...loaded, config: withGuardsOf(first, loaded.config), files: earlierFiles };
     }
-    const isEarly = isAskedEarly || (await this.noticeSaves());
+    const isEarly = this.reloadsOn && (isAskedEarly || (await this.noticeSaves()));
     if (!isEarly) this.remote.dropUnused();
     const config = isEarly ? withoutRemovals(earlier, loaded.config, loaded.sawCutFile) : loaded.config;
     // The rows that it hides are cached by this object.
@@ -230,9 +209,39 @@ export class LiveConfig {
     this.files = isEarly ? new Map([...earlierFiles, ...loaded.files]) : loaded.files;
     this.latest = config;
     this.inputs = inputs;
+    this.loadedFor = { places: JSON.stringify(places ?? null), trust };
     this.signature = inputs.signatureAtLoad;
     if (!this.closed) this.options.apply(config);
     return !isEarly;
+  }
+
+  private async read(
+    { root, candidates, roots }: Places,
+    request: Pick<LoadRequest, 'empty' | 'trusts' | 'earlier' | 'earlierFiles' | 'isFrozen' | 'inputs'>,
+  ): Promise<Loaded> {
+    const { host, envFile, builtInTools } = this.options;
+    const { trusts, earlier, earlierFiles, inputs } = request;
+    const paths = [...candidates, ...roots.flatMap((other) => (other === root ? [] : homeIn(other).candidates))];
+    await inputs.files.add(...paths);
+    await inputs.addLinks(paths);
+    const found = await statAll(paths);
+    const file = paths.find((_, at) => found[at] !== 'missing');
+    const envFiles = file && request.empty.trusted ? inputs.files : inputs.switchFiles;
+    const { environment, editsOffBy, problems } = await readEnvironment(root, envFile, trusts, envFiles);
+    const empty = { ...request.empty, editsOffBy, problems };
+    // Without a config, the code that reads one is never loaded.
+    if (!file) return { config: empty, files: new Map(), sawCutFile: false };
+    try {
+      const { load } = await import('./load/load.ts');
+      const { remote } = this;
+      return await load({ ...request, empty, candidates, roots, environment, envFile, builtInTools, host, remote });
+    } catch (error) {
+      const message = `It could not be loaded: ${messageOf(error)}`;
+      const problem = { severity: 'error', file, line: 1, column: 1, message } as const;
+      const exclusions = earlier.exclusions.withFault(describeProblem(problem));
+      const config = { ...earlier, editsOffBy, exclusions, unsettled: empty.unsettled, problems: [problem] };
+      return { config, files: earlierFiles, sawCutFile: false };
+    }
   }
 
   private inBackground(work: () => Promise<unknown>): void {

@@ -55,6 +55,8 @@ export interface Config extends Items {
   variables: Variables;
   exclusions: Exclusions;
   projects: Root[];
+  /** The switch that turns off the tools that write files, if one does. */
+  editsOffBy?: string;
   /** Tools that are defined and not offered, with the reason. */
   withheld: Map<string, string>;
   /** Items that have just lost a part, such as a last argument or a sanitizer. Their use waits until saving stops. */

@@ -1,6 +1,6 @@
 import { UserError } from '../base/errors.ts';
 import { didYouMean } from '../base/text.ts';
-import type { Config, Prompt } from './model.ts';
+import { type Config, describeProblem, type Prompt } from './model.ts';
 import { argumentText } from './tools/bindings.ts';
 import { fill } from './variables.ts';
 
@@ -49,6 +49,9 @@ export function renderPrompt(
 ): Pick<Prompt, 'description' | 'messages'> {
   const prompt = config.prompts.get(id);
   if (prompt?.type !== 'prompt') {
+    const problem = config.problems.find(({ message }) => message.startsWith(`prompt "${id}"`));
+    if (problem) throw new UserError(`The prompt "${id}" could not be loaded. ${describeProblem(problem)}`);
+    config.exclusions.requireKnown();
     const known = listedPrompts(config).map((listed) => listed.id);
     throw new UserError(`There is no prompt "${id}".${didYouMean(id, known)}`);
   }

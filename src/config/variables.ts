@@ -121,6 +121,12 @@ export class Variables {
   }
 }
 
+/** One of CTX's groups of tools, which `MCP_PROJECT_COMMON` turns off unless its own switch is set. */
+export function groupOffBy(name: string, setting: (name: string) => string | undefined): string | undefined {
+  if (setting(name) !== undefined) return isFalse(setting(name)) ? name : undefined;
+  return isFalse(setting('MCP_PROJECT_COMMON') ?? 'false') ? undefined : 'MCP_PROJECT_COMMON';
+}
+
 export function isFalse(text: string | undefined): boolean {
   return text !== undefined && /^(|false|0|no|n|off|null|undefined)$/i.test(text.trim());
 }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
   CLIENT_CAPABILITIES_META_KEY,
@@ -9,7 +10,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { messageOf } from '../base/errors.ts';
 import { log } from '../base/log.ts';
-import { realFolder } from '../policy/roots.ts';
+import { type Root, rootAt } from '../policy/roots.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const TIMEOUT_MS = 5000;
@@ -49,14 +50,14 @@ export class ClientRoots {
   }
 
   private adopt(roots: { uri: string }[]): void {
-    const paths = new Set<string>();
+    const found: Root[] = [];
     for (const root of roots) {
       try {
-        paths.add(realFolder(fileURLToPath(root.uri), 'The root'));
+        found.push(rootAt(resolve(fileURLToPath(root.uri)), false));
       } catch (error) {
         log.warn(`Passed over a root of the client: ${messageOf(error)}`);
       }
     }
-    this.workspace.setRoots([...paths].map((path) => ({ path, named: false })));
+    this.workspace.setRoots(found);
   }
 }

@@ -10,6 +10,8 @@ export interface Root {
   path: string;
   /** The user named it, which also trusts it. A working directory or a client's root may be a stranger's clone. */
   named: boolean;
+  /** The path that it was given by, where that goes through a link. It is resolved again for each call. */
+  link?: string;
   /** Its name, if it is one of a config's `projects`. */
   alias?: string;
 }
@@ -51,14 +53,33 @@ export function realPlace(path: string): string {
   return existsSync(path) || dirname(path) === path ? realOrSame(path) : join(realPlace(dirname(path)), basename(path));
 }
 
-/** The roots that were named; else the working directory, unless crawling it unasked would be crawling everything. */
+export function rootAt(typed: string, named: boolean, what = 'The root'): Root {
+  const path = realFolder(typed, what);
+  return { path, named, ...(path !== typed && { link: typed }) };
+}
+
+/** Whether crawling it unasked would be crawling everything. */
+function isTooWide(path: string): boolean {
+  return dirname(path) === path || isWithin(path, realOrSame(homedir()));
+}
+
+/** The root where its link leads now. The user chose the folder that it led to at first, so no other is `named`. */
+export function followed(root: Root): Root {
+  if (!root.link) return root;
+  const path = realFolder(root.link, 'The root');
+  if (path === root.path) return root;
+  if (isTooWide(path))
+    throw new UserError(`The root ${root.link} now leads to ${path}. To serve all of that, start Freshet again.`);
+  return { ...root, path, named: false };
+}
+
+/** The roots that were named; else the working directory, unless it is too wide. */
 export function chooseRoots(named: readonly string[], workingDirectory: string): Root[] {
   if (named.length > 0) {
-    const paths = named.map((path) => realFolder(typedPath(path, workingDirectory), 'The root'));
-    return [...new Set(paths)].map((path) => ({ path, named: true }));
+    return named.map((path) => rootAt(typedPath(path, workingDirectory), true));
   }
   const path = realOrSame(workingDirectory);
-  return dirname(path) === path || isWithin(path, realOrSame(homedir())) ? [] : [{ path, named: false }];
+  return isTooWide(path) ? [] : [{ path, named: false }];
 }
 
 export function outsideRoots(path: string): string {

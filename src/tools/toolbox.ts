@@ -88,21 +88,24 @@ export class Toolbox {
     this.workspace.close();
   }
 
-  private withheldBy({ group, annotations }: Tool): string | undefined {
+  private withheldBy({ group, annotations }: Tool, { editsOffBy }: Config): string | undefined {
     const { groups, readOnly } = this.options;
     if (groups && group !== 'workspace' && !groups.includes(group)) return '--tools';
+    if (editsOffBy && group === 'edit' && !annotations.readOnlyHint) return editsOffBy;
     return readOnly && !annotations.readOnlyHint ? '--read-only' : undefined;
   }
 
   private offered(config: Config): Tool[] {
     const builtIn = BUILT_IN_TOOLS.filter((tool) => !DOCUMENT_TOOLS.includes(tool) || offersDocumentTools(config));
-    return [...builtIn, ...[...config.tools.values()].map(configuredTool)].filter((tool) => !this.withheldBy(tool));
+    return [...builtIn, ...[...config.tools.values()].map(configuredTool)].filter(
+      (tool) => !this.withheldBy(tool, config),
+    );
   }
 
   private find(name: string, config: Config): Tool {
     const configured = config.tools.get(name);
     const tool = configured ? configuredTool(configured) : BUILT_IN_TOOLS.find((known) => known.name === name);
-    const flag = tool && this.withheldBy(tool);
+    const flag = tool && this.withheldBy(tool, config);
     const reason = flag ? `it is turned off by ${flag}` : config.withheld.get(name);
     if (reason) throw new UserError(`The tool "${name}" is not offered: ${reason}`);
     if (tool && (!DOCUMENT_TOOLS.includes(tool) || offersDocumentTools(config))) return tool;

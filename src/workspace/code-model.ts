@@ -1,8 +1,8 @@
+import { UserError } from '../base/errors.ts';
 import type { CodeCall } from '../code/call.ts';
 import { SourceHistory } from '../code/history.ts';
 import { LanguageServers } from '../code/servers/servers.ts';
 import { Sources } from '../code/sources.ts';
-import { realOrSame } from '../policy/roots.ts';
 import type { Search } from '../search/view.ts';
 import type { Reading } from './reading.ts';
 import type { Workspace } from './workspace.ts';
@@ -16,7 +16,7 @@ export class CodeModel {
   constructor(workspace: Workspace, build: { solution?: string; configuration?: string }) {
     const { changes } = workspace;
     this.sources = new Sources(changes);
-    this.history = new SourceHistory(changes);
+    this.history = new SourceHistory(changes, undefined, () => workspace.config.latest.exclusions.requireKnown());
     this.servers = new LanguageServers({
       ...build,
       changes,
@@ -31,10 +31,18 @@ export class CodeModel {
 /** `root` is the call's argument of that name. */
 export function codeCall(reading: Reading, root: string | undefined): CodeCall {
   const { workspace, signal, exclusions } = reading;
+  exclusions.requireKnown();
   const gaps = new Set<string>();
   const searches = new Map<string | undefined, Promise<Search>>();
   return {
-    sources: workspace.code.sources,
+    sources: {
+      // Paths come from the journal and from language servers too, and not only from the caller.
+      async read(path) {
+        if (exclusions.hides([path])[0])
+          throw new UserError(`${workspace.display(path)} is hidden by the config's exclude.`);
+        return workspace.code.sources.read(path);
+      },
+    },
     servers: workspace.code.servers,
     signal,
     gaps,
@@ -48,7 +56,7 @@ export function codeCall(reading: Reading, root: string | undefined): CodeCall {
       return { ...search, gaps };
     },
     readable: (typed) => reading.readable(typed, root),
-    hides: (path) => !exclusions.isEmpty && exclusions.hides([path, realOrSame(path)]).includes(true),
+    hides: (path) => exclusions.hidesFile(path),
     display: (path) => workspace.display(path),
     report(activity) {
       reading.activity = () => activity;

@@ -11,7 +11,7 @@ import type { Order } from '../search/order.ts';
 import type { Search, View } from '../search/view.ts';
 import { isKind, statOne } from '../tree/disk.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
-import { type Folder, Kind } from '../tree/table.ts';
+import { type Folder, Kind, NO_ENTRY } from '../tree/table.ts';
 import type { Freshness, LiveTree, Snapshot } from '../watch/live-tree.ts';
 import { hiddenRows } from './hidden-rows.ts';
 import { CandidateTree } from './machine/machine.ts';
@@ -76,6 +76,7 @@ export class Reading {
       : await this.views(scope);
     const caveats = views.map(({ snapshot }) => snapshot.caveats);
     const notes = [...(machine?.note ? [machine.note] : []), ...caveats.flatMap((caveat) => caveat.notes)];
+    if (this.exclusions.refusal) notes.push(this.exclusions.refusal);
     const gaps = new Set(caveats.flatMap((caveat) => caveat.gaps));
     for (const { snapshot, basePath } of views) {
       const problems = snapshot.problems.filter(({ path }) => isWithin(basePath, path) || isWithin(path, basePath));
@@ -92,6 +93,7 @@ export class Reading {
   /** The real path of a file or folder whose contents may be read: one inside a root, and not hidden. */
   async readable(typed: string, root?: string): Promise<{ path: string; isFolder: boolean }> {
     const { workspace } = this;
+    this.exclusions.requireKnown();
     if (typed.startsWith('csharp:'))
       throw new UserError('That is decompiled source, and no file. read_symbol reads it by its name.');
     const asked = typedPath(typed, (await workspace.rootTrees(root))[0].path);
@@ -109,11 +111,17 @@ export class Reading {
 
   /** A search of contents: in the roots, or in one file or folder of them. */
   async searchContents(typed: string | undefined, scope: Pick<Scope, 'root' | 'includeIgnored'>): Promise<Search> {
+    this.exclusions.requireKnown();
     if (!typed?.trim()) return this.search(scope);
     const { path, isFolder } = await this.readable(typed, scope.root);
     const search = await this.search({ ...scope, folder: isFolder ? path : dirname(path) });
     if (isFolder) return search;
-    const [view] = search.views;
+    let [view] = search.views;
+    if (view.table.findPath(path) === NO_ENTRY) {
+      // The index is full, or the folder cannot be listed.
+      const alone = new CandidateTree(dirname(path), [{ path, isFolder: false }]);
+      view = (await this.view(alone, alone.path, {})) as View;
+    }
     const members = view.members.emptied();
     members.add(view.table.findPath(path));
     return { ...search, gaps: new Set(), views: [{ ...view, members, passedOver: () => members.emptied() }] };
@@ -132,7 +140,8 @@ export class Reading {
       const views = await Promise.all(trees.map((tree) => this.view(tree, tree.path, scope)));
       return withoutOverlap(views as View[]);
     }
-    const base = scope.root === undefined ? workspace.basePath : (await workspace.rootTrees(scope.root))[0].path;
+    const isRootless = scope.root === undefined && workspace.roots.length === 0;
+    const base = isRootless ? workspace.basePath : (await workspace.rootTrees(scope.root))[0].path;
     const typed = typedPath(scope.folder, base);
     // Resolving links blocks, so first make sure that the place answers at all.
     if ((await statOne(typed, { followLinks: true })) === 'unreadable') {
@@ -144,7 +153,11 @@ export class Reading {
     const tree = await workspace.rootTreeHolding(path);
     const view = tree && (await this.view(tree, path, scope));
     // A root's index may not reach the folder, if it is full or a folder on the way cannot be listed.
-    return [view ?? ((await this.view(workspace.outsideTree(path), path, scope)) as View)];
+    const isCutShort =
+      view?.base.parent &&
+      view.table.liveCount >= workspace.settings.limits.entries &&
+      view.snapshot.problems.some((problem) => isWithin(path, problem.path));
+    return [view && !isCutShort ? view : ((await this.view(workspace.outsideTree(path), path, scope)) as View)];
   }
 
   private async view(tree: LiveTree, basePath: string, scope: Scope): Promise<View | undefined> {
@@ -175,7 +188,10 @@ export class Reading {
       members,
       passedOver,
       folders: () => below.copy().and(table.isFolder),
-      textIndex: () => this.workspace.textIndexOf(tree),
+      textIndex: () => {
+        this.exclusions.requireKnown();
+        return this.workspace.textIndexOf(tree);
+      },
     };
   }
 }

@@ -4,11 +4,21 @@ import { log } from '../base/log.ts';
 import { isWithin, pathBelow, printable } from '../base/paths.ts';
 import type { Rendered } from '../config/documents/render.ts';
 import { requireDocument } from '../config/documents/resources.ts';
-import { LiveConfig } from '../config/live-config.ts';
+import { homeIn, type NamedHome, namedHome } from '../config/home.ts';
+import { LiveConfig, type Places } from '../config/live-config.ts';
 import type { ConfigHost, Document } from '../config/model.ts';
 import { Recovery } from '../edit/recovery.ts';
 import { Editor } from '../edit/transaction.ts';
-import { chooseRoots, isTrusted, outsideRoots, type Root, realFile, realFolder, typedPath } from '../policy/roots.ts';
+import {
+  chooseRoots,
+  followed,
+  isTrusted,
+  outsideRoots,
+  type Root,
+  realFile,
+  realFolder,
+  typedPath,
+} from '../policy/roots.ts';
 import { loadSettings, type Settings } from '../policy/settings.ts';
 import { TextIndex } from '../search/text/text-index.ts';
 import { isLinkedWorktree } from '../tree/repository.ts';
@@ -17,7 +27,6 @@ import type { WatchStrategy } from '../watch/coverage.ts';
 import { SPARE_WATCHES, watchCount } from '../watch/events.ts';
 import { LiveTree } from '../watch/live-tree.ts';
 import { CodeModel } from './code-model.ts';
-import { homeIn, namedHome } from './config-home.ts';
 import { listFiles } from './list-files.ts';
 import { Machine } from './machine/machine.ts';
 import { TreeCache } from './tree-cache.ts';
@@ -66,6 +75,7 @@ export class Workspace {
   settings: Settings;
   /** The user's or the client's, then the config's projects. */
   roots: LiveRoot[] = [];
+  /** As they were given. One that was given by a link may lead elsewhere by now. */
   ownRoots: Root[] = [];
   isStarted = false;
   /** Called when a root finds the system out of watches. */
@@ -92,6 +102,10 @@ export class Workspace {
   /** For the trees whose text has been searched. */
   readonly textIndexes = new WeakMap<LiveTree, TextIndex>();
   private readonly workingDirectory: string;
+  /** `ownRoots`, where they lead now. */
+  private followedRoots: Root[] = [];
+  /** Why a root's link cannot be followed. Its earlier target must not answer in its place. */
+  private lostRoot: UserError | undefined;
 
   constructor(readonly options: WorkspaceOptions = {}) {
     this.settings = options.settings ?? loadSettings();
@@ -110,7 +124,7 @@ export class Workspace {
     this.recovery = new Recovery(this.editor);
     this.config = new LiveConfig({
       host: this.configHost,
-      home: () => named ?? (this.ownRoots[0] && homeIn(this.ownRoots[0].path)),
+      places: () => this.configPlaces(named),
       trust: () => {
         this.rereadSettings();
         return (folder) => this.isTrusted(folder);
@@ -124,7 +138,7 @@ export class Workspace {
       logsProblems,
       watch,
     });
-    const own = named ? [...roots, named.root] : roots;
+    const own = named ? [...roots, named.folder] : roots;
     this.setRoots(chooseRoots(own.length === 0 && solution ? [dirname(solution)] : own, this.workingDirectory));
     this.acceptsClientRoots = this.roots.length === 0;
   }
@@ -140,10 +154,11 @@ export class Workspace {
   /** Starts and stops only the difference. */
   setRoots(own: Root[]): void {
     this.ownRoots = own;
+    this.followLinks();
     const projects = own.length > 0 ? this.config.latest.projects : [];
     const running = new Map(this.roots.map(({ path, tree }) => [path, tree]));
     const roots = new Map<string, LiveRoot>();
-    for (const root of [...own, ...projects]) {
+    for (const root of [...this.followedRoots, ...projects]) {
       if (roots.has(root.path)) continue;
       const tree = running.get(root.path) ?? this.newTree(root.path, 'root');
       if (!running.delete(root.path) && this.isStarted) this.startTree(tree);
@@ -155,7 +170,7 @@ export class Workspace {
   }
 
   isTrusted(path: string): boolean {
-    return isTrusted(path, this.ownRoots, this.settings);
+    return isTrusted(path, this.followedRoots, this.settings);
   }
 
   async render({ outputPath }: Document, signal?: AbortSignal): Promise<Rendered> {
@@ -178,10 +193,11 @@ export class Workspace {
   /** The trees that a call with this `root` argument acts on. */
   async rootTrees(root: string | undefined): Promise<LiveTree[]> {
     if (this.roots.length === 0) throw new UserError(NO_ROOTS);
+    if (this.lostRoot) throw this.lostRoot;
     if (root === undefined) return this.roots.map(({ tree }) => tree);
     const typed = typedPath(root, this.basePath);
     const known =
-      this.roots.find(({ path }) => path === typed) ??
+      this.roots.find(({ path, link }) => path === typed || link === typed) ??
       this.roots.find(({ path, alias }) => (alias ?? basename(path)) === root.trim());
     if (known) return [known.tree];
     const path = realFolder(typed, 'The root');
@@ -202,12 +218,12 @@ export class Workspace {
   }
 
   textIndexOf(tree: LiveTree): TextIndex {
-    if (!tree.isRoot) throw new UserError(outsideRoots(tree.path));
+    if (!this.roots.some(({ path }) => isWithin(path, tree.path))) throw new UserError(outsideRoots(tree.path));
     const maxCacheBytes = this.settings.limits.cacheMegabytes * 2 ** 20;
-    const index =
-      this.textIndexes.get(tree) ??
-      new TextIndex(tree, { changes: this.changes, builds: () => this.isStarted, maxCacheBytes });
-    this.textIndexes.set(tree, index);
+    const builds = (): boolean => tree.isRoot && this.isStarted;
+    const index = this.textIndexes.get(tree) ?? new TextIndex(tree, { changes: this.changes, builds, maxCacheBytes });
+    // A tree that stands in for a part of a root logs no changes, so an index of it is good for one search.
+    if (tree.isRoot) this.textIndexes.set(tree, index);
     return index;
   }
 
@@ -256,12 +272,37 @@ export class Workspace {
     void this.code.history.record(tree);
   }
 
+  private followLinks(): void {
+    this.lostRoot = undefined;
+    this.followedRoots = this.ownRoots.map((root) => {
+      try {
+        return followed(root);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        this.lostRoot ??= error;
+        return root;
+      }
+    });
+  }
+
+  /** The config loads anew when these differ, and that sets the roots. */
+  private configPlaces(named: NamedHome | undefined): Places | undefined {
+    this.followLinks();
+    const roots = this.followedRoots.map(({ path }) => path);
+    if (roots.length === 0) return undefined;
+    // The folder that `-c` names is the last of the roots.
+    return { ...(named ? homeIn(roots[roots.length - 1], named.file) : homeIn(roots[0])), roots };
+  }
+
   /** Trust can be given or taken back while the server runs. */
   private rereadSettings(): void {
     try {
-      this.settings = this.options.settings ?? loadSettings();
+      this.settings = (!this.options.keepsMachine && this.options.settings) || loadSettings();
     } catch (error) {
-      log.warn(`${messageOf(error)}. The earlier settings stay in use.`);
+      this.settings = { ...this.settings, trustedRoots: [] };
+      log.warn(
+        `${messageOf(error)}. Until that is mended, the settings trust no folder; the rest of them stay in use.`,
+      );
     }
   }
 

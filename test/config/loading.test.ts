@@ -337,10 +337,8 @@ test('whatever a config holds, it loads to items and problems', async () => {
   }
 });
 
-test.each([
-  { exclude: { patterns: ['*.pem', 'private*', { a: 1 }, '//'] } },
-  { excludes: { pattern: ['*.pem', 'private*'] } },
-])('%j still hides its files, Markdown imports too', async (section) => {
+test('a misspelt exclude still hides its files, Markdown imports too', async () => {
+  const section = { excludes: { pattern: ['*.pem', 'private*'] } };
   const box = project({ ...section, import: [{ path: 'docs', format: 'md' }] }, [
     'k.pem',
     'docs/private.md',

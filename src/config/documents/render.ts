@@ -42,6 +42,7 @@ export async function renderDocument(
   shared: Pick<SourceContext, 'config' | 'host' | 'signal' | 'outputs'>,
 ): Promise<Rendered> {
   const { outputPath, failure, folder } = document;
+  shared.config.exclusions.requireKnown();
   if (failure) throw new UserError(`The document ${outputPath} is withheld, so that nothing leaks. ${failure}`);
   const tags = new Set([...document.tags, ...document.sources.flatMap(({ source }) => source.tags)]);
   const omissions = [...document.omissions];

@@ -35,6 +35,7 @@ export function findDocument({ documents }: Config, pathOrUri: string): Document
 export function requireDocument(config: Config, pathOrUri: string): Document {
   const document = findDocument(config, pathOrUri);
   if (document) return document;
+  config.exclusions.requireKnown();
   throw new UserError(
     `There is no document "${pathOrUri}".${didYouMean(pathOrUri.replace(PREFIX, ''), config.documents.keys())}`,
   );

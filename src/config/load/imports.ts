@@ -7,7 +7,6 @@ import { wildcardSource } from '../../base/glob.ts';
 import { isRecord, parseJson } from '../../base/json.ts';
 import { withSlashes } from '../../base/paths.ts';
 import type { Exclusions } from '../../policy/exclusions.ts';
-import { realOrSame } from '../../policy/roots.ts';
 import { requireNetwork, resolveNamed } from '../access.ts';
 import type { RemoteFiles } from '../remote-files.ts';
 import { configJsonSchema, type ImportDefinition, importSchema, promptSchema, variableSchema } from '../schema.ts';
@@ -167,7 +166,7 @@ export class Importer {
   }
 
   private async followMarkdown(path: string): Promise<Entries> {
-    if (this.exclusions.hides([path, realOrSame(path)]).includes(true)) return noEntries();
+    if (this.exclusions.fault || this.exclusions.hidesFile(path)) return noEntries();
     const text = await this.reader.text(path);
     const file = text === undefined ? 'broken' : this.reader.parse(path, text, () => parseMarkdown(path, text));
     return file === 'broken' ? noEntries() : ownEntries(file, false);

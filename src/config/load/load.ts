@@ -1,27 +1,27 @@
 /** One load of the config: from files to a `Config`. It runs no command, and never waits for the network. */
-import { join, resolve } from 'node:path';
-import { parse as parseEnv } from 'dotenv';
-import { messageOf } from '../../base/errors.ts';
-import { isWithin } from '../../base/paths.ts';
-import { Exclusions } from '../../policy/exclusions.ts';
+import { resolve } from 'node:path';
+import { homeIn } from '../home.ts';
 import type { ConfigInputs } from '../inputs.ts';
 import { type Config, type ConfigHost, type ConfigTool, trustRemedy } from '../model.ts';
 import type { RemoteFiles } from '../remote-files.ts';
 import { isFalse, Variables } from '../variables.ts';
 import { buildDocuments } from './documents.ts';
+import { exclusionsOf, type RootConfig, readRootConfig } from './exclude.ts';
 import { type Entries, Importer, joined, noEntries } from './imports.ts';
-import type { ConfigFile, Place } from './place.ts';
+import type { ConfigFile } from './place.ts';
+import { projectRoots } from './projects.ts';
 import { Reader } from './reader.ts';
 import { buildPrompts, buildTools } from './tools-and-prompts.ts';
-import { excludeTests, projectRoots } from './workspace-sections.ts';
-
-const MAX_ENV_VALUE = 2 ** 20;
 
 export interface LoadRequest {
   /** The config as it would be with no files. */
   empty: Config;
   /** The files that may hold it, in order. */
   candidates: string[];
+  /** The workspace's roots. The `exclude` of each one's own config holds in it. */
+  roots: string[];
+  /** Undefined where the config must not see it. */
+  environment: NodeJS.ProcessEnv | undefined;
   /** The `--env` file, as typed. */
   envFile: string | undefined;
   /** Whether a folder is trusted. */
@@ -43,33 +43,16 @@ export interface Loaded {
   sawCutFile: boolean;
 }
 
-/** A `.env` can make a command run any code, so the launch folder's is read only if that folder is trusted. */
-async function environmentOf(reader: Reader, { envFile, trusts }: LoadRequest): Promise<NodeJS.ProcessEnv> {
-  const { root } = reader.reach;
-  const launch = process.cwd();
-  const { DOTENV_PATH } = process.env;
-  const named = envFile && resolve(root, envFile);
-  const nearby = DOTENV_PATH
-    ? resolve(DOTENV_PATH)
-    : (isWithin(root, launch) || trusts(launch)) && join(launch, '.env');
-  const values: Record<string, string> = {};
-  for (const path of new Set([join(root, '.env'), nearby, named])) {
-    if (!path) continue;
-    const report = (message: string): void =>
-      void reader.problems.push({ severity: 'error', file: path, line: 1, column: 1, message });
-    // Python users often name a folder `.env`, so only the file that was asked for must be readable.
-    const text = await reader
-      .text(path)
-      .catch((error) => (path === named ? report(messageOf(error)) : undefined) ?? '');
-    if (text === undefined && path === named) report('The env file does not exist.');
-    for (const [name, value] of Object.entries(parseEnv(text ?? ''))) {
-      const isVerbatim = text?.includes(`'${value}'`);
-      const earlier = (reference: string, other: string): string => process.env[other] ?? values[other] ?? reference;
-      values[name] = isVerbatim ? value : value.replace(/\$\{(\w+)\}/g, earlier).slice(0, MAX_ENV_VALUE);
-    }
-  }
-  const { FRESHET_TOKEN, ...inherited } = process.env;
-  return { ...values, ...inherited };
+/** Of a further root's config, only `exclude` is used, and only its faults are reported. */
+async function readFurtherRoot(root: string, request: LoadRequest, main: Reader): Promise<RootConfig> {
+  const { trusts, inputs, host, earlierFiles, isFrozen } = request;
+  const reader = new Reader({ root, trusted: trusts(root) }, inputs, host, earlierFiles, isFrozen);
+  const { candidates } = homeIn(root);
+  await inputs.addLinks(candidates);
+  const config = await readRootConfig(reader, candidates, root);
+  for (const [path, file] of reader.goodFiles) main.goodFiles.set(path, file);
+  main.problems.push(...config.faults);
+  return config;
 }
 
 function whyWithheld(tool: ConfigTool, { trusted, root }: Config, variables: Variables): string | undefined {
@@ -82,11 +65,8 @@ function whyWithheld(tool: ConfigTool, { trusted, root }: Config, variables: Var
 export async function load(request: LoadRequest): Promise<Loaded> {
   const { empty, earlier } = request;
   const reader = new Reader(empty, request.inputs, request.host, request.earlierFiles, request.isFrozen);
-  const rootFiles: Place[] = [];
-  for (const path of request.candidates) {
-    const file = await reader.config(path);
-    if (file && file !== 'broken') rootFiles.push(file);
-  }
+  const own = await readRootConfig(reader, request.candidates);
+  const rootFiles = own.files;
 
   const declared = new Map<string, string>();
   const paths = {
@@ -94,13 +74,9 @@ export async function load(request: LoadRequest): Promise<Loaded> {
     CONFIG_PATH: rootFiles[0]?.file.path ?? '',
     ENV_PATH: resolve(empty.root, request.envFile ?? '.env'),
   };
-  const variables = new Variables({
-    declared,
-    paths,
-    environment: empty.trusted ? await environmentOf(reader, request) : undefined,
-  });
-  const hidingTests = await excludeTests(rootFiles, earlier.exclusions.tests);
-  const importer = new Importer(reader, request.remote, variables, declared, new Exclusions(hidingTests, [empty.root]));
+  const variables = new Variables({ declared, paths, environment: request.environment });
+  const ownExclusions = exclusionsOf([own], [empty.root], earlier.exclusions);
+  const importer = new Importer(reader, request.remote, variables, declared, ownExclusions);
   const parts: Entries[] = [];
   for (const file of rootFiles) {
     const entries = (await file.attempt('config', () => importer.entriesOf(file))) ?? noEntries();
@@ -122,17 +98,20 @@ export async function load(request: LoadRequest): Promise<Loaded> {
     if (reason) tools.delete(id);
   }
   const projects = await projectRoots(rootFiles, reader, variables);
-  const bases = [...new Set([empty.root, ...projects.map(({ path }) => path)])];
+  const bases = [...new Set([empty.root, ...request.roots, ...projects.map(({ path }) => path)])];
+  const configs = [own];
+  for (const root of bases.slice(1)) configs.push(await readFurtherRoot(root, request, reader));
+  const exclusions = exclusionsOf(configs, bases, earlier.exclusions);
   const config: Config = {
     ...empty,
     files: [...importer.loaded],
     variables,
     tools,
     withheld,
-    prompts: await buildPrompts(entries.prompts, earlier.prompts, { reader, importer, variables }),
+    prompts: await buildPrompts(entries.prompts, earlier.prompts, { reader, importer, variables, exclusions }),
     documents: await buildDocuments(entries.documents, earlier.documents, rootFiles),
     projects,
-    exclusions: new Exclusions(hidingTests, bases),
+    exclusions,
     problems: [...empty.problems, ...reader.problems],
   };
   return { config, files: reader.goodFiles, sawCutFile: reader.sawCutFile };

@@ -5,11 +5,12 @@ import { isRecord, lineAndColumn, type Parsed, ParseFailure, parseJson } from '.
 import { pathBelow, withSlashes } from '../../base/paths.ts';
 import { decodeText } from '../../base/text.ts';
 import { realOrSame } from '../../policy/roots.ts';
-import { readSmallFile } from '../../tree/disk.ts';
+import { readSmallFile, statOne } from '../../tree/disk.ts';
 import { type Reach, resolveNamed } from '../access.ts';
 import { nameHints, selectByPath } from '../globs.ts';
 import type { ConfigInputs } from '../inputs.ts';
 import type { ConfigHost, ConfigProblem } from '../model.ts';
+import { mayHideMore } from './exclude-slips.ts';
 import { parseYaml } from './parse-yaml.ts';
 import { type ConfigFile, Place } from './place.ts';
 
@@ -22,6 +23,8 @@ export class Reader {
   /** The last version of each file that could be parsed. */
   readonly goodFiles = new Map<string, ConfigFile>();
   readonly problems: ConfigProblem[] = [];
+  /** The files that cannot be used as they are now, and whether that may have cost a rule of `exclude`. */
+  readonly breakages = new Map<string, { problem: ConfigProblem; mayHideMore: boolean }>();
   /** Whether a file has only lost its end, as one does that is being written. */
   sawCutFile = false;
   private filesRead = 0;
@@ -50,12 +53,16 @@ export class Reader {
   async config(path: string): Promise<Place | 'broken' | undefined> {
     try {
       const text = await this.text(path);
-      if (text !== undefined && /\.php$/i.test(path))
-        throw new UserError('PHP configs are not supported; write it as YAML or JSON');
-      return text === undefined ? undefined : this.parse(path, text, /\.json$/i.test(path) ? parseJson : parseYaml);
+      if (text === undefined) {
+        if ((await statOne(path)) === 'missing') return undefined;
+        throw new UserError(`${path} is a link that leads nowhere.`);
+      }
+      if (/\.php$/i.test(path))
+        return this.broken(path, text, new ParseFailure('PHP configs are not supported; write it as YAML or JSON', 0));
+      return this.parse(path, text, /\.json$/i.test(path) ? parseJson : parseYaml);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      return this.broken(path, '', new ParseFailure(error.message, 0));
+      return this.broken(path, undefined, new ParseFailure(error.message, 0));
     }
   }
 
@@ -106,15 +113,18 @@ export class Reader {
     return new Place(file, this.problems, file.value);
   }
 
-  private broken(path: string, text: string, { message, offset }: ParseFailure): Place | 'broken' {
+  /** `text` is undefined for a file that could not be read. */
+  private broken(path: string, text: string | undefined, { message, offset }: ParseFailure): Place | 'broken' {
     const earlier = this.earlierFiles.get(path);
-    const outcome = earlier ? 'Its last good version stays in use.' : 'Nothing in it is used, not even exclude.';
-    this.problems.push({
+    const outcome = earlier ? 'Its last good version stays in use.' : 'Nothing in it is used.';
+    const problem: ConfigProblem = {
       severity: 'error',
       file: path,
-      ...lineAndColumn(text, offset),
+      ...lineAndColumn(text ?? '', offset),
       message: `${message.replace(/\.$/, '')}. ${outcome}`,
-    });
+    };
+    this.problems.push(problem);
+    this.breakages.set(path, { problem, mayHideMore: text === undefined || mayHideMore(text, earlier?.text ?? '') });
     return earlier ? this.keep(earlier) : 'broken';
   }
 }

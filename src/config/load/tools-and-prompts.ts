@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { isRecord } from '../../base/json.ts';
 import { didYouMean } from '../../base/text.ts';
+import type { Exclusions } from '../../policy/exclusions.ts';
 import { isUrl } from '../http.ts';
 import type { ConfigTool, Prompt } from '../model.ts';
 import { brokenExtension } from '../prompts.ts';
@@ -81,7 +82,11 @@ export interface PromptContext {
   reader: Reader;
   importer: Importer;
   variables: Variables;
+  exclusions: Exclusions;
 }
+
+/** The prompt's file may not be given out, so neither may a last good version that holds its text. */
+class WithheldFile extends UserError {}
 
 /** Undefined while it is being fetched. */
 async function messageFile(
@@ -90,12 +95,14 @@ async function messageFile(
   isRemote: boolean,
   context: PromptContext,
 ): Promise<string | undefined> {
-  const { reader, importer, variables } = context;
+  const { reader, importer, variables, exclusions } = context;
   const target = isRemote ? file : variables.expand(file);
   if (isUrl(target)) return importer.fetched(place, target, {}, PROMPT_FILE_TTL).text;
   if (isRemote) throw new UserError('A prompt from a URL may not read local files.');
   const path = resolve(reader.reach.root, target);
   const text = await reader.text(path);
+  if (exclusions.refusal) throw new WithheldFile(exclusions.refusal);
+  if (exclusions.hidesFile(path)) throw new WithheldFile(`${path} is hidden by the config's exclude.`);
   if (!text?.trim()) throw new UserError(`${path} ${text === undefined ? 'does not exist' : 'is empty'}.`);
   return text;
 }
@@ -116,9 +123,16 @@ export async function buildPrompts(
       if (!prompt) return undefined;
       const messages: Prompt['messages'] = [];
       let isForeign = isRemote;
+      let isWithheld = false;
       for (const [index, { role, content, file = '' }] of prompt.messages.entries()) {
         const at = place.at('messages', index, 'file');
-        const text = content ?? (await at.attempt(`prompt "${id}"`, () => messageFile(at, file, isRemote, context)));
+        const read = (): Promise<string | undefined> =>
+          messageFile(at, file, isRemote, context).catch((error) => {
+            isWithheld ||= error instanceof WithheldFile;
+            throw error;
+          });
+        const text = content ?? (await at.attempt(`prompt "${id}"`, read));
+        if (isWithheld) return 'left-out';
         if (text !== undefined) messages.push({ role, content: text });
         isForeign ||= content === undefined && isUrl(context.variables.expandSettled(file));
       }
