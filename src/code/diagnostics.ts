@@ -3,11 +3,14 @@ import { addTo, grouped } from '../base/collections.ts';
 import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
-import { ServerFailure } from './servers/failure.ts';
+import { ServerFailure, withheldFor } from './servers/failure.ts';
 import type { LoadedServer } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
+
+/** A symbol, so that what is under it is copied with a finding and never written into a reply. */
+const WHOLE_MESSAGE = Symbol('whole message');
 
 export interface Finding {
   path: string;
@@ -16,6 +19,8 @@ export interface Finding {
   severity: (typeof SEVERITIES)[number];
   code?: string;
   message: string;
+  /** Where some of it is withheld. Findings are still compared by it. */
+  [WHOLE_MESSAGE]?: string;
 }
 
 /** A server may take a second for each file, and clients give up on a call after a minute. */
@@ -38,6 +43,29 @@ function findingOf(path: string, { range, severity = 1, code, message }: Reporte
     code: code?.toString(),
     message: text,
   };
+}
+
+/** Leaves out what could quote a file that may not be read. The secret may have been reshaped, so it is not searched for. */
+async function quotable(
+  code: CodeCall,
+  server: LoadedServer,
+  findings: Finding[],
+  lineOf: (finding: Finding) => string = () => '',
+): Promise<Finding[]> {
+  const forbidden = findings.length > 0 ? await server.forbiddenFile() : undefined;
+  if (!forbidden) return findings;
+  const { name, harmlessStart } = server.definition;
+  return findings.map((finding) => {
+    const { message } = finding;
+    const start = finding.code === 'syntax' ? message : (harmlessStart?.(message, lineOf(finding)) ?? '');
+    if (start === message) return finding;
+    code.notes.add(`The ${name} server is not quoted in full. ${withheldFor(code.display(forbidden))}`);
+    return {
+      ...finding,
+      message: `${start.trimEnd()} [withheld: it could quote a file that may not be read]`.trimStart(),
+      [WHOLE_MESSAGE]: message,
+    };
+  });
 }
 
 export function describeFinding({ line, column, severity, code, message }: Finding): string {
@@ -71,6 +99,7 @@ async function findingsOn(
   shown = new Map<string, SourceFile>(),
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
+  const files = new Map<string, SourceFile>();
   const unchecked: string[] = [];
   let reason = '';
   const timeUp = new AbortController();
@@ -92,6 +121,7 @@ async function findingsOn(
       unchecked.push(code.display(path));
       found[at] = await syntaxErrors(file).catch(() => []);
     }
+    if (found[at].length > 0) files.set(path, file);
     if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
   }).finally(() => clearTimeout(timer));
   const { name, givesUpWith } = server.definition;
@@ -103,7 +133,7 @@ async function findingsOn(
       `The ${name} server gave up part of the way through ${listSome(givenUp)}. Its first errors there say why.`,
     );
   if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
-  return found.flat();
+  return quotable(code, server, found.flat(), ({ path, line }) => files.get(path)?.lineText(line) ?? '');
 }
 
 /** What a server has said of these project files, such as a bad option in `tsconfig.json`. */
@@ -123,7 +153,7 @@ export function notAmong(
   others: Finding[],
   plain = (message: string): string => message,
 ): Finding[] {
-  const keyOf = ({ path, code, message }: Finding): string => `${path} ${code} ${plain(message)}`;
+  const keyOf = (one: Finding): string => `${one.path} ${one.code} ${plain(one[WHOLE_MESSAGE] ?? one.message)}`;
   let [left, unmatched] = [findings, others];
   // Of several with the same words, those in the same place are paired first.
   for (const place of ['line', 'column', 'path'] as const) {
@@ -167,7 +197,7 @@ export async function findingsFor(
               : [];
           const now = notAmong(await findingsOn(code, server, group, limit), before);
           return options.projects && !options.earlier
-            ? [...(await projectFindings(server, options.projects)), ...now]
+            ? [...(await quotable(code, server, await projectFindings(server, options.projects))), ...now]
             : now;
         }),
       );

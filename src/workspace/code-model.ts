@@ -23,6 +23,7 @@ export class CodeModel {
       sources: this.sources,
       settings: () => workspace.settings,
       isTrusted: (path) => workspace.isTrusted(path),
+      exclusions: () => workspace.config.latest.exclusions,
       treeHolding: (path) => workspace.rootTreeHolding(path),
     });
   }

@@ -1,6 +1,7 @@
 /** What Freshet has to know of a language server. Each file in `languages/` fills this in. */
 import type { Change } from '../../watch/change-log.ts';
 import type { Connection } from './connection.ts';
+import type { ImportRules } from './reach/walk.ts';
 
 export const LOAD_LIMIT_MS = 15 * 60_000;
 
@@ -91,5 +92,9 @@ export interface ServerDefinition {
   errorsDependOnOrder?: boolean;
   /** It leaves some references out of a rename, in a language where the bare new name will do for each. */
   renamesInPart?: boolean;
+  /** How it comes to read a file. Default: it reads every source. */
+  imports?: ImportRules;
+  /** The start of a message that surely quotes no other file. `line` is the one that it is about. Default: none of it. */
+  harmlessStart?(message: string, line: string): string;
   plan(project: Project): Promise<Plan>;
 }

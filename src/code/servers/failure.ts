@@ -8,3 +8,8 @@ export class ServerAbsent extends ServerFailure {}
 
 /** A server has answered for another text than the one that we have. No edit may rest on such an answer. */
 export class RangeMisfit extends UserError {}
+
+/** Says why words of a server are left out. */
+export function withheldFor(path: string): string {
+  return `Its words are withheld, in whole or in part, since they could quote ${path}, which the project reads and which the config's exclude hides, or which lies outside a root that is not trusted.`;
+}

@@ -3,6 +3,7 @@
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type * as lsp from 'vscode-languageserver-protocol';
 import { abortable } from '../../base/async.ts';
+import { realOrSame } from '../../policy/roots.ts';
 import type { Change } from '../../watch/change-log.ts';
 import { extensionOf } from '../languages.ts';
 import { type Position, SourceFile } from '../source-file.ts';
@@ -12,6 +13,7 @@ import type { Connection } from './connection.ts';
 import type { Plan, ServerDefinition } from './definition.ts';
 import { RangeMisfit, ServerFailure } from './failure.ts';
 import { Positions } from './positions.ts';
+import type { Reach } from './reach/reach.ts';
 
 export interface Site {
   file: SourceFile;
@@ -50,7 +52,7 @@ export class LoadedServer {
     readonly plan: Plan,
     readonly connection: Connection,
     private readonly sources: Sources,
-    private readonly mayRead: (path: string) => boolean,
+    private readonly reach: Reach,
     /** Resolves once `plan.laterInputs` has run. */
     readonly learn: () => Promise<void>,
   ) {
@@ -79,6 +81,11 @@ export class LoadedServer {
     throw new RangeMisfit(
       `The ${this.definition.name} server gave a range that does not fit the text of ${file.path}, at line ${range.start.line + 1}.`,
     );
+  }
+
+  /** A file that it reads now, and that no reply may quote. Any of its messages could, in a shape that nobody can foresee. */
+  async forbiddenFile(): Promise<string | undefined> {
+    return (await this.reach.of([...this.pretended.values()])).forbidden;
   }
 
   /** Keeps a file open, and with it its project loaded. */
@@ -114,6 +121,8 @@ export class LoadedServer {
   /** Runs `use` while the server takes these versions for the files. */
   async pretending<T>(files: SourceFile[], use: () => Promise<T>): Promise<T> {
     if (files.length === 0) return use();
+    // These too may import what the server would never come back from.
+    await this.reach.of(files);
     const known = files.filter(({ path }) => !this.plan.obstacle?.(path));
     const added = known.filter(({ path }) => !this.anchors.has(path));
     for (const { path } of added) this.anchors.add(path);
@@ -217,7 +226,8 @@ export class LoadedServer {
   private async fileAt(uri: string, signal: AbortSignal): Promise<SourceFile | undefined> {
     if (uri.startsWith('file:'))
       return (
-        this.pretended.get(pathOf(uri)) ?? (this.mayRead(pathOf(uri)) ? this.sources.read(pathOf(uri)) : undefined)
+        this.pretended.get(pathOf(uri)) ??
+        (this.reach.isOutside(realOrSame(pathOf(uri))) ? undefined : this.sources.read(pathOf(uri)))
       );
     if (!uri.startsWith('csharp:')) return undefined;
     const decompiled = await this.connection.request<{ source: string } | null>(

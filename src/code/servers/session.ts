@@ -1,11 +1,10 @@
 /** Keeps one server in step with one root. It does nothing until a request needs it, and then catches up first. */
 
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, join } from 'node:path';
 import { abortable, limiter } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { foldersUpFrom, isWithin } from '../../base/paths.ts';
-import { realOrSame } from '../../policy/roots.ts';
 import { statAll, statOne } from '../../tree/disk.ts';
 import { isRacy } from '../../tree/stamps.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
@@ -13,10 +12,12 @@ import type { LiveTree } from '../../watch/live-tree.ts';
 import type { Sources } from '../sources.ts';
 import type { Connection } from './connection.ts';
 import type { Project, ServerDefinition } from './definition.ts';
-import { RangeMisfit, ServerFailure } from './failure.ts';
+import { RangeMisfit, ServerFailure, withheldFor } from './failure.ts';
 import { GeneratedFolders } from './generated-folders.ts';
 import { LoadedServer } from './loaded-server.ts';
 import { filesOf, isSourceOf, projectFileTest } from './project-files.ts';
+import { type Guards, Reach } from './reach/reach.ts';
+import type { Reached } from './reach/walk.ts';
 import { TrackedFiles } from './tracked-files.ts';
 
 const IDLE_MS = 30 * 60_000;
@@ -25,10 +26,9 @@ const MAX_TRIES = 3;
 const RETRY_RELOAD_MS = 60_000;
 const FAILURE_WINDOW_MS = 3 * 60_000;
 
-export interface SessionHost extends Pick<Project, 'solution' | 'configuration'> {
+export interface SessionHost extends Guards, Pick<Project, 'solution' | 'configuration'> {
   changes: ChangeLog;
   sources: Sources;
-  isTrusted(path: string): boolean;
 }
 
 export interface SessionStatus {
@@ -61,6 +61,9 @@ export class Session {
   private readonly inTurn = limiter(1);
   private readonly isProjectFile: (name: string) => boolean;
   private readonly generated: GeneratedFolders;
+  private readonly reach: Reach;
+  /** As of the last time that the server caught up. */
+  private reached: Reached = {};
 
   constructor(
     readonly definition: ServerDefinition,
@@ -70,16 +73,20 @@ export class Session {
   ) {
     this.isProjectFile = projectFileTest(definition);
     this.generated = new GeneratedFolders(tree, definition);
+    this.reach = new Reach(definition, tree, program, host);
   }
 
   get problems(): string[] {
     const stale =
       this.server && this.failure ? [`${this.failure} Answers come from the projects as they were before.`] : [];
-    return [...stale, ...(this.server?.plan.problems ?? [])];
+    return this.quotable([...stale, ...(this.server?.plan.problems ?? [])]);
   }
 
   async status(): Promise<SessionStatus> {
     const { server, failure } = this;
+    // What is hidden may have changed since the last question.
+    if (!this.loading && this.problems.length > 0)
+      this.reached = { ...(await this.reach.of().catch(() => ({}))), ...this.reached };
     const isRunning = server !== undefined && !server.connection.ending;
     const { changes, complete } = this.unseen();
     const hasNews = !complete || changes.some((change) => this.isNewProjectFile(change));
@@ -90,7 +97,7 @@ export class Session {
       pid: (this.loading ?? (isRunning ? server.connection : undefined))?.pid,
       reload_pending: isRunning && (this.mustReload || hasNews || (await this.projects.changed(false)).length > 0),
       ...this.counts,
-      problems: !server && failure ? [failure] : this.problems,
+      problems: !server && failure ? this.quotable([failure]) : this.problems,
     };
   }
 
@@ -150,15 +157,24 @@ export class Session {
     this.idleTimer = setTimeout(() => this.inTurn(async () => this.stop()), IDLE_MS).unref();
   }
 
-  /** An untrusted project could name any file as its library. */
-  private mayRead(path: string): boolean {
-    if (this.host.isTrusted(this.tree.path)) return true;
-    const real = realOrSame(path);
-    return (
-      isWithin(this.tree.path, real) ||
-      isWithin(dirname(this.program), real) ||
-      real.includes(`${sep}node_modules${sep}`)
-    );
+  private quotable(problems: string[]): string[] {
+    const { forbiddenProject } = this.reached;
+    if (!forbiddenProject || problems.length === 0) return problems;
+    return [`The ${this.definition.name} server had trouble with the load. ${withheldFor(forbiddenProject)}`];
+  }
+
+  /** A server that would read a device or a pipe is not started, and one that runs is stopped. */
+  private async checkReach(changes: Change[] | undefined): Promise<void> {
+    try {
+      await this.reach.catchUp(changes);
+      const reached = await this.reach.of();
+      // It may still hold what it has read.
+      this.mustReload ||= this.reached.forbidden !== undefined && reached.forbidden === undefined;
+      this.reached = reached;
+    } catch (error) {
+      this.stop();
+      throw error;
+    }
   }
 
   private async learn(): Promise<void> {
@@ -199,6 +215,7 @@ export class Session {
     const hasUnseenSources = await this.generated.passBarrier(() => this.unseen().changes);
     const { changes, complete } = this.unseen();
     this.cursor = this.host.changes.end;
+    await this.checkReach(complete ? changes : undefined);
     const [changed] = [
       ...(await this.projects.changed(true)),
       ...changes.filter((change) => this.isNewProjectFile(change)).map(({ path }) => path),
@@ -216,7 +233,7 @@ export class Session {
       this.counts.reloads++;
     }
     if (!this.server || this.mustReload) await this.load();
-    if (!this.server) throw new ServerFailure(this.failure);
+    if (!this.server) throw new ServerFailure(this.quotable([`${this.failure}`])[0]);
     return this.server;
   }
 
@@ -288,13 +305,8 @@ export class Session {
       if (this.isClosed) return;
 
       this.loading = new Connection(definition.name, [this.program, ...plan.args], tree.path, plan);
-      const server = new LoadedServer(
-        definition,
-        plan,
-        this.loading,
-        this.host.sources,
-        (path) => this.mayRead(path),
-        () => this.learn(),
+      const server = new LoadedServer(definition, plan, this.loading, this.host.sources, this.reach, () =>
+        this.learn(),
       );
       await this.loading.initialize();
       await this.anchor(server, plan.anchors);

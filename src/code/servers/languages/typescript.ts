@@ -8,6 +8,7 @@ import { extensionsOf } from '../../languages.ts';
 import type { Inputs, Project, ProjectError, ServerDefinition } from '../definition.ts';
 import { outputOf } from '../programs.ts';
 import { anchorsOf, isUnwatched } from '../project-files.ts';
+import { harmlessStart, typescriptImports } from './typescript-imports.ts';
 
 /** Each package manager rewrites one of these, or at least the folder's list, when it installs. */
 const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
@@ -112,6 +113,8 @@ export const typescript: ServerDefinition = {
   install:
     'It comes with Freshet, as an optional dependency of the package "typescript". Install Freshet again with those.',
   needsTrust: false,
+  imports: typescriptImports,
+  harmlessStart,
   opening: 'possible',
   async plan(project) {
     const { root, projectFiles, sourceFiles } = project;
