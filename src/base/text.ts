@@ -1,8 +1,5 @@
 import { distance } from 'fastest-levenshtein';
 
-export { isBinary } from './binary.ts';
-export { decodeText } from './encoding.ts';
-
 export function lineBreaks(text: string, from: number, to: number): number {
   let count = 0;
   for (let at = text.indexOf('\n', from); at >= 0 && at < to; at = text.indexOf('\n', at + 1)) count++;

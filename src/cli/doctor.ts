@@ -1,9 +1,10 @@
 /** Explains what works, what is missing, and why a path is not in the results. */
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isBinary } from '../base/binary.ts';
 import { messageOf } from '../base/errors.ts';
 import { childPath, isWithin } from '../base/paths.ts';
-import { isBinary, plural } from '../base/text.ts';
+import { plural } from '../base/text.ts';
 import { VERSION } from '../base/version.ts';
 import { extensionOf } from '../code/languages.ts';
 import { findProgram } from '../code/servers/programs.ts';

@@ -1,8 +1,8 @@
 /** The process's variables and those of the env files. They are read with or without a config, for their switches. */
 
 import { join, resolve } from 'node:path';
+import { decodeText } from '../base/encoding.ts';
 import { isWithin } from '../base/paths.ts';
-import { decodeText } from '../base/text.ts';
 import { readSmallFile, statOne } from '../tree/disk.ts';
 import type { InputFiles } from '../tree/stamps.ts';
 import type { ConfigProblem } from './model.ts';

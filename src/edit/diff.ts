@@ -1,4 +1,5 @@
-import { isBinary, lineBreaks, listSome } from '../base/text.ts';
+import { isBinary } from '../base/binary.ts';
+import { lineBreaks, listSome } from '../base/text.ts';
 import type { Draft } from './draft.ts';
 
 const LINE_WIDTH = 300;

@@ -3,10 +3,10 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isBinary } from '../base/binary.ts';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
 import { childPath, foldersUpFrom, isWithin } from '../base/paths.ts';
-import { isBinary } from '../base/text.ts';
 import type { CodeCall } from '../code/call.ts';
 import { SourceFile } from '../code/source-file.ts';
 import type { Part } from '../code/symbols.ts';

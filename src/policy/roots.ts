@@ -1,4 +1,4 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isMissing, messageOf, UserError } from '../base/errors.ts';
@@ -19,7 +19,19 @@ export interface Root {
 /** A path as someone typed it: perhaps with spaces or quotes around it, or a `~`. */
 export function typedPath(text: string, base: string): string {
   const bare = text.trim().replace(/^"(.*)"$/, '$1');
-  return resolve(base, /^~([\\/]|$)/.test(bare) ? join(homedir(), bare.slice(1)) : bare);
+  return asSpelledOnDisk(resolve(base, /^~([\\/]|$)/.test(bare) ? join(homedir(), bare.slice(1)) : bare));
+}
+
+/** An accented name can be composed or decomposed, and both look the same. The one that exists is meant. */
+function asSpelledOnDisk(path: string): string {
+  if (path.normalize('NFC') === path.normalize('NFD') || existsSync(path)) return path;
+  const [folder, name] = [asSpelledOnDisk(dirname(path)), basename(path)];
+  try {
+    const alike = readdirSync(folder).filter((other) => other.normalize() === name.normalize());
+    return join(folder, alike.length === 1 ? alike[0] : name);
+  } catch {
+    return join(folder, name);
+  }
 }
 
 /** The real path of a folder, or an error that calls it `what`. */

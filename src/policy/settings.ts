@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod';
+import { decodeText } from '../base/encoding.ts';
 import { isMissing, messageOf, UserError } from '../base/errors.ts';
 import { lineAndColumn, ParseFailure, parseJson } from '../base/json.ts';
 import { LOG_LEVELS } from '../base/log.ts';
-import { decodeText } from '../base/text.ts';
 import { userFolders } from './user-folders.ts';
 
 const SETTINGS_VERSION = 1;

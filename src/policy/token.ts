@@ -2,8 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { decodeText } from '../base/encoding.ts';
 import { codeOf, UserError } from '../base/errors.ts';
-import { decodeText } from '../base/text.ts';
 import { userFolders } from './user-folders.ts';
 
 function savedToken(path: string): string {

@@ -103,7 +103,8 @@ export const changes = defineListTool({
       );
     pagedWindows.set(caller, key, window);
     const { changes: shown, cursor, gaps } = window;
-    const notes = new Set<string>();
+    const { refusal } = call.reading.exclusions;
+    const notes = new Set(refusal ? [refusal] : []);
     const rows: ChangeRow[] = [];
     for (const change of shown.slice(page.offset, page.end)) {
       const { path, kind, isFolder, operation } = change;

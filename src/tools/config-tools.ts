@@ -6,7 +6,7 @@ import { fullest, startOf } from '../base/reply-size.ts';
 import { requireDocument, resourceOf } from '../config/documents/resources.ts';
 import type { Config, ConfigTool } from '../config/model.ts';
 import { publishedSchema } from '../config/tools/bindings.ts';
-import { isFalse } from '../config/variables.ts';
+import { groupOffBy } from '../config/variables.ts';
 import { type ArgumentsSchema, coerced, givenArguments } from './arguments.ts';
 import { PageMemory } from './caller.ts';
 import { defineListTool, notesOf } from './list-tool.ts';
@@ -76,7 +76,7 @@ const contextGet = defineTool(
 export const DOCUMENT_TOOLS = [context, contextGet];
 
 export function offersDocumentTools({ documents, variables }: Config): boolean {
-  return documents.size > 0 && !isFalse(variables.setting('MCP_CONTEXT_OPERATIONS'));
+  return documents.size > 0 && !groupOffBy('MCP_CONTEXT_OPERATIONS', (name) => variables.setting(name));
 }
 
 export function configuredTool(tool: ConfigTool): Tool {

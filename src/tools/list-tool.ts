@@ -46,8 +46,6 @@ interface ListDeclaration<Shape extends z.ZodRawShape, Row> extends ToolDeclarat
 const MAX_NOTES = 12;
 const MAX_NOTE_LENGTH = 1500;
 
-export { shortened };
-
 /** A path on one line: quoted as in JSON if it has a line break or another control character. */
 export function onOneLine(path: string): string {
   if (!/[\p{Cc}\u2028\u2029]/u.test(path)) return path;

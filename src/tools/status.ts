@@ -1,3 +1,4 @@
+import { shortened } from '../base/reply-size.ts';
 import { listSome, localTime, plural } from '../base/text.ts';
 import type { SessionStatus } from '../code/servers/session.ts';
 import type { LiveConfig } from '../config/live-config.ts';
@@ -7,7 +8,6 @@ import { NameIndex } from '../search/names/name-index.ts';
 import type { TextIndexStatus } from '../search/text/text-index.ts';
 import type { LiveTree, Problem, WatchStatus } from '../watch/live-tree.ts';
 import { NO_ROOTS } from '../workspace/workspace.ts';
-import { shortened } from './list-tool.ts';
 import { defineTool } from './tool.ts';
 
 const MAX_PROBLEMS = 30;

@@ -261,7 +261,7 @@ test.each([
   [{ pattern: '(b) a', replacement: '\\1', regex: true }, expect.stringContaining('For the group, write $1')],
   [{ pattern: 'A', replacement: 'x' }, 'The pattern was not found; case and spaces count. Nothing was changed.'],
 ])('replace_text %j', async (args, after) => {
-  expect(await edited('a.txt', 'a\r\nb a\r\n', 'replace_text', { files: '*.txt', ...args })).toBe(after);
+  expect(await edited('a.txt', 'a\r\nb a\r\n', 'replace_text', { files: '*.txt', ...args })).toEqual(after);
 });
 
 test('a target that has changed from outside is refused and shown, and one beside it is not', async () => {

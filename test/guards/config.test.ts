@@ -170,3 +170,9 @@ test.each([
   expect(writers.length === 0).toBe(offBy !== undefined);
   expect(await box.text('write_file', { path: 'a.txt', content: 'a' })).toContain(offBy ?? 'changed 1 file');
 });
+
+test('an entry of exclude that may have been misread withholds all contents', async () => {
+  const config = Buffer.concat([Buffer.from('exclude: [données]\n# '), Buffer.of(0xff)]);
+  const box = sandbox({ 'context.yaml': config, données: 'secret' });
+  expect(await box.text('read_file', { path: 'données' })).toMatch(/withheld.*context.yaml:1:11.*stray bytes/);
+});

@@ -56,7 +56,11 @@ function reportMisplaced(file: Place): void {
   }
 }
 
-async function rulesOf(file: Place, root: string | undefined): Promise<[string, ExcludeRule][]> {
+async function rulesOf(
+  file: Place,
+  root: string | undefined,
+  encodingDoubt: string | undefined,
+): Promise<[string, ExcludeRule][]> {
   const rules: [string, ExcludeRule][] = [];
   for (const section of spelledLike(file, 'exclude')) {
     const kinds = [
@@ -70,6 +74,8 @@ async function rulesOf(file: Place, root: string | undefined): Promise<[string, 
           if (/^[./\\]*$/.test(entry.word)) throw new UserError('Expected a pattern or a path.');
           if (isMerged(entry) || (lists.includes(entry) && entry.word.startsWith('-')))
             throw new UserError('Give each entry a line of its own that begins with "- ", and indent them all alike.');
+          if (encodingDoubt && /[^\0-\x7f]/.test(entry.word))
+            throw new UserError(`This entry may have been misread. ${encodingDoubt} Save it as UTF-8.`);
           return testOf(entry.word.normalize());
         });
         if (test) rules.push([JSON.stringify([root, kind, entry.word]), { test, root }]);
@@ -93,7 +99,7 @@ export async function readRootConfig(reader: Reader, candidates: string[], root?
     config.files.push(file);
     const known = reader.problems.length;
     reportMisplaced(file);
-    for (const [key, rule] of await rulesOf(file, root)) config.rules.set(key, rule);
+    for (const [key, rule] of await rulesOf(file, root, reader.encodingDoubts.get(path))) config.rules.set(key, rule);
     config.faults.push(...reader.problems.slice(known));
   }
   return config;

@@ -1,9 +1,10 @@
 import { dirname, join, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { decode } from '../../base/encoding.ts';
+import { doubtAbout, rivalsOf } from '../../base/encoding-doubt.ts';
 import { UserError } from '../../base/errors.ts';
 import { isRecord, lineAndColumn, type Parsed, ParseFailure, parseJson } from '../../base/json.ts';
 import { pathBelow, withSlashes } from '../../base/paths.ts';
-import { decodeText } from '../../base/text.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { readSmallFile, statOne } from '../../tree/disk.ts';
 import { type Reach, resolveNamed } from '../access.ts';
@@ -27,6 +28,8 @@ export class Reader {
   readonly breakages = new Map<string, { problem: ConfigProblem; mayHideMore: boolean }>();
   /** Whether a file has only lost its end, as one does that is being written. */
   sawCutFile = false;
+  /** For each file in which text beyond ASCII may have been misread. */
+  readonly encodingDoubts = new Map<string, string>();
   private filesRead = 0;
 
   constructor(
@@ -46,7 +49,10 @@ export class Reader {
     if (real === undefined) return undefined;
     const bytes = await readSmallFile(real, MAX_FILE_BYTES);
     if (!bytes) throw new UserError(`${path} is not a readable file of at most ${MAX_FILE_BYTES / 2 ** 20} MB.`);
-    return decodeText(bytes).replaceAll('\r\n', '\n');
+    const decoded = decode(bytes);
+    if (rivalsOf(bytes, decoded).length > 0)
+      this.encodingDoubts.set(path, doubtAbout('The file', bytes, decoded) as string);
+    return decoded.text.replaceAll('\r\n', '\n');
   }
 
   /** A config file; or, if it is broken now, its last good version. Undefined if there is none. */

@@ -3,10 +3,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
+import { isBinary } from '../../base/binary.ts';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { foldersUpFrom, isWithin, withoutExtension } from '../../base/paths.ts';
-import { isBinary, listSome } from '../../base/text.ts';
+import { listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
 import { mentionsOf, placeOf } from '../../code/mentions.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';

@@ -1,6 +1,7 @@
+import { isBinary } from '../../base/binary.ts';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
-import { isBinary, plural } from '../../base/text.ts';
+import { plural } from '../../base/text.ts';
 import { runTask, TaskTimeout } from '../../base/workers.ts';
 import { filesWith } from '../../code/candidates.ts';
 import { listLines, placeOf } from '../../code/mentions.ts';

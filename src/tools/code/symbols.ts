@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
+import { shortened } from '../../base/reply-size.ts';
 import { withTimeLimit } from '../../base/time-limit.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { MAX_PARSED_FILES, mapParsed, sourceFiles } from '../../code/candidates.ts';
@@ -14,7 +15,7 @@ import { compileRegex } from '../../search/regex/compile.ts';
 import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import { codeCall } from '../../workspace/code-model.ts';
-import { defineListTool, onOneLine, shortened } from '../list-tool.ts';
+import { defineListTool, onOneLine } from '../list-tool.ts';
 import { rootParameter } from '../tool.ts';
 import { pathParameter, semanticCall, symbolParameter, symbolRow } from './shared.ts';
 

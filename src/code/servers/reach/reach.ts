@@ -2,8 +2,8 @@
 
 import { basename, dirname, join } from 'node:path';
 import { limiter } from '../../../base/async.ts';
+import { decodeText } from '../../../base/encoding.ts';
 import { foldersUpFrom, isWithin, pathBelow } from '../../../base/paths.ts';
-import { decodeText } from '../../../base/text.ts';
 import { withTimeLimit } from '../../../base/time-limit.ts';
 import type { Exclusions } from '../../../policy/exclusions.ts';
 import { isKind, readSmallFile, statAll } from '../../../tree/disk.ts';
