@@ -17,6 +17,10 @@ export function isWithin(folder: string, path: string): boolean {
   return pathBelow(folder, path) !== undefined;
 }
 
+export function overlap(folders: readonly string[], others: readonly string[]): boolean {
+  return others.some((other) => folders.some((folder) => isWithin(folder, other) || isWithin(other, folder)));
+}
+
 /** The folder and all above it. */
 export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];

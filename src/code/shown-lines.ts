@@ -4,19 +4,27 @@ import { lastUsed } from '../base/collections.ts';
 import { weightOf } from './kept-bytes.ts';
 import type { SourceFile } from './source-file.ts';
 
-const MAX_FILES = 5000;
+const MAX_FILES = 2000;
 const MAX_TEXT_BYTES = 4 * 2 ** 20;
-const PER_FILE = 8;
+const PER_FILE = 24;
 
+/** With neither `run` nor `rows`, it stands for showings that have been forgotten. */
 export interface LineShowing {
-  /** The lines were read after this time. */
-  time: number;
   /** Of a run of lines: its first and last, and the version of the file. */
   run?: { first: number; last: number; version: string };
-  /** Of single lines: some text that each held, or an empty one. */
-  rows?: Map<number, string>;
+  /** Of single lines: some text that each held, or an empty one; and the change log's cursor at that time. */
+  rows?: { texts: Map<number, string>; cursor: number };
   /** The caller has edited the file since, so it may have newer numbers from the diff. */
   isEditedSince?: boolean;
+}
+
+function covers({ run, rows }: LineShowing, line: number): boolean {
+  return run ? run.first <= line && line <= run.last : Boolean(rows?.texts.has(line));
+}
+
+function supersedes(later: LineShowing, { run, rows }: LineShowing): boolean {
+  if (run) return Boolean(later.run) && covers(later, run.first) && covers(later, run.last);
+  return rows !== undefined && [...rows.texts.keys()].every((line) => covers(later, line));
 }
 
 export class ShownLines {
@@ -29,26 +37,24 @@ export class ShownLines {
   addRun(file: SourceFile, first: number, last: number): void {
     const { version } = file;
     this.texts.set(version, file);
-    this.add(file.path, { time: Date.now(), run: { first, last, version } });
+    this.add(file.path, { run: { first, last, version } });
   }
 
-  addRows(path: string, time: number, rows: Map<number, string>): void {
-    this.add(path, { time, rows });
+  addRows(path: string, cursor: number, texts: Map<number, string>): void {
+    this.add(path, { rows: { texts, cursor } });
   }
 
-  noteEdit(before: string, after: string): void {
-    const showings = this.byPath.get(before);
-    if (showings)
-      this.byPath.set(
-        after,
-        showings.map((showing) => ({ ...showing, isEditedSince: true })),
-      );
+  /** An edit's diff has line numbers too. `from` is the path that the file had. */
+  noteEdit(from: string, after: SourceFile): void {
+    const showings = this.byPath.get(from)?.map((showing) => ({ ...showing, isEditedSince: true }));
+    if (showings) this.byPath.set(after.path, showings);
+    else if (after.language) this.addRun(after, 1, after.lineCount);
   }
 
-  /** Those that had the line or, if none did, all of the file's. The latest comes last. */
+  /** Those that had the line; if none did, those that might have, or all of the file's. The latest comes last. */
   showingsOf(path: string, line: number): LineShowing[] {
     const all = this.byPath.get(path) ?? [];
-    const withLine = all.filter(({ run, rows }) => rows?.has(line) || (run && run.first <= line && line <= run.last));
+    const withLine = all.filter((one) => covers(one, line) || !(one.run || one.rows));
     return withLine.length > 0 ? withLine : all;
   }
 
@@ -57,6 +63,7 @@ export class ShownLines {
   }
 
   private add(path: string, showing: LineShowing): void {
-    this.byPath.set(path, [...(this.byPath.get(path)?.slice(1 - PER_FILE) ?? []), showing]);
+    const kept = [...(this.byPath.get(path) ?? []).filter((earlier) => !supersedes(showing, earlier)), showing];
+    this.byPath.set(path, kept.length > PER_FILE ? [{}, ...kept.slice(1 - PER_FILE)] : kept);
   }
 }

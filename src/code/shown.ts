@@ -49,7 +49,7 @@ export class Shown {
   private unsortedBytes = 0;
 
   /** A crowd is many clients that cannot be told apart. Any of them may still hold an earlier version of a symbol. */
-  constructor(readonly isCrowd = false) {}
+  constructor(readonly isSessionless = false) {}
 
   /** `isFile`: it was read as a file, and not as a symbol. */
   add(file: SourceFile, span: Span, isFile: boolean): void {
@@ -85,7 +85,7 @@ export class Shown {
 
   /** Our own edit is no change from outside: what was known of the old version is known of the new. */
   async follow(before: SourceFile, after: SourceFile): Promise<void> {
-    this.lines.noteEdit(before.path, after.path);
+    this.lines.noteEdit(before.path, after);
     const known = await this.versionsOf(before.path);
     if (!known) return;
     this.records.set(after.path, { versions: known, unsorted: [] });
@@ -100,7 +100,7 @@ export class Shown {
   }
 
   private note(versions: Map<string, string>, key: string, version: string | undefined): void {
-    const isMixed = this.isCrowd && key !== WHOLE_FILE && versions.has(key) && versions.get(key) !== version;
+    const isMixed = this.isSessionless && key !== WHOLE_FILE && versions.has(key) && versions.get(key) !== version;
     if (isMixed) versions.set(key, SEVERAL);
     else if (version) versions.set(key, version);
     else versions.delete(key);

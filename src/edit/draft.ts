@@ -14,7 +14,8 @@ import { asWord } from '../search/text/pattern.ts';
 import type { Search } from '../search/view.ts';
 import type { EditClient } from './client.ts';
 import { afterRenames, type Rename, reversed } from './disk/actions.ts';
-import { Conflict, lstatAt, shareMount } from './disk/files.ts';
+import { Conflict, isRespelling, lstatAt, shareMount } from './disk/files.ts';
+import { isPlainFolder } from './disk/staging.ts';
 import { withDraft } from './draft-search.ts';
 
 const MAX_MOVED_FILES = 2000;
@@ -39,6 +40,8 @@ export interface EditHost {
   client: EditClient;
   /** What a caller has typed, as an absolute path with no link resolved. */
   absolute(typed: string): Promise<string>;
+  /** Whether the change log has the file since this cursor, once it has caught up. */
+  hasChangedSince(path: string, cursor: number): Promise<boolean>;
   /** The real path of a file that may be written. It need not exist. */
   writable(typed: string): Promise<string>;
 }
@@ -61,17 +64,19 @@ export class Draft {
   /** Where new code stands, by name: it is checked for complexity and look-alikes. */
   readonly written: { path: string; name: string }[] = [];
   /** Names and paths that it replaces. */
-  readonly respelt: [before: string, after: string][] = [];
+  readonly newSpellings: [before: string, after: string][] = [];
   /** Folders to remove if they end up empty. */
   readonly vacated: string[] = [];
   /** Folders to create, empty or not, with their modes. */
   readonly madeFolders = new Map<string, number>();
   /** In order. What they take along is in `files` too. */
   readonly renames: Rename[] = [];
-  /** The old and new paths of the folders that they take along. */
+  /** The old and new paths of the folders that move. */
   readonly movedFolders: string[] = [];
   undoes: string | undefined;
   recovers: string | undefined;
+  /** The unfinished operation that it deals with. That is worth an entry even if no file changes. */
+  settles: { root: string } | undefined;
   /** Whether it rests on a search, and so on files that it does not change. */
   hasSearched = false;
   /** What a refusal has shown, to be noted if that refusal reaches the client. */
@@ -88,7 +93,10 @@ export class Draft {
     this.code = {
       ...onDisk,
       sources: {
-        read: async (path) => (this.files.has(path) ? this.files.get(path)?.after : onDisk.sources.read(path)),
+        read: async (path) => {
+          if (this.files.has(path)) return this.files.get(path)?.after;
+          return this.diskPathOf(path) === undefined ? undefined : onDisk.sources.read(path);
+        },
       },
       drafted: () => this.changed.map(([path, { after }]) => after ?? new SourceFile(path, Buffer.alloc(0))),
       search: (path) => this.search(path),
@@ -103,7 +111,7 @@ export class Draft {
   }
 
   get isEmpty(): boolean {
-    return this.changed.length + this.renames.length === 0;
+    return this.changed.length + this.renames.length + this.movedFolders.length === 0 && !this.settles;
   }
 
   /** The changed files, and those that a rename takes along though their paths end up as they were. */
@@ -160,7 +168,12 @@ export class Draft {
     return { files: [...files], folders };
   }
 
-  /** Moves a file or a folder. On disk that is a rename, unless it leads to another file system. */
+  isFreeFor(from: string, to: string): boolean {
+    if (!this.kindAt(to) || isRespelling(from, to)) return true;
+    return this.vacated.includes(to) && this.contentsOf(to).files.length === 0;
+  }
+
+  /** Moves a file or a folder. On disk that is one rename, unless it leads to another file system, or into a folder that exists. */
   async move(from: string, to: string): Promise<void> {
     const { files, folders } = this.contentsOf(from);
     const movedTo = (path: string): string => to + path.slice(from.length);
@@ -168,7 +181,14 @@ export class Draft {
       throw new UserError(
         `${this.code.display(from)} holds files that the config's exclude hides, so it is not moved.`,
       );
-    const isRenamed = this.canRename(from, to);
+    const canRename = this.canRename(from, to);
+    const isRenamed = canRename && this.isFreeFor(from, to);
+    const special =
+      !canRename && [...folders.keys()].find((folder) => !isPlainFolder(this.diskPathOf(folder) as string));
+    if (special)
+      throw new UserError(
+        `${special} would lose its owner, ACL or attributes on another file system. Nothing was changed.`,
+      );
     const read = await Promise.all(files.map((path) => this.code.sources.read(path)));
     for (const [at, path] of files.entries()) {
       const file = read[at];
@@ -181,19 +201,19 @@ export class Draft {
       this.set(path, file, undefined, { origin: undefined, mode: undefined, isNew: true });
       this.set(target, undefined, new SourceFile(target, file.bytes), { origin, mode });
     }
-    if (isRenamed) {
-      this.renames.push({ from, to });
-      this.movedFolders.push(...folders.keys(), ...[...folders.keys()].map(movedTo));
-    } else if (files[0] !== from) {
+    this.movedFolders.push(...folders.keys(), ...[...folders.keys()].map(movedTo));
+    if (isRenamed) this.renames.push({ from, to });
+    else if (files[0] !== from) {
       this.vacated.push(from, ...folders.keys());
       for (const [folder, mode] of folders) this.madeFolders.set(movedTo(folder), mode);
     }
   }
 
-  /** Takes the removals of files out of the draft again. */
-  keepRemovedFiles(): void {
-    for (const [path, { after }] of this.files)
-      if (!after && afterRenames(path, this.renames) === path) this.files.delete(path);
+  /** Takes the removals of files out of the draft again. Returns their paths. */
+  keepRemovedFiles(): string[] {
+    const removed = [...this.files].filter(([, { after, isNew }]) => !after && !isNew).map(([path]) => path);
+    for (const path of removed) this.files.delete(path);
+    return removed;
   }
 
   private async search(typed: string | undefined): Promise<Search> {
@@ -225,7 +245,7 @@ export class Draft {
 
   /** With the new names and paths in place of the old. */
   withNewSpelling(text: string): string {
-    return this.respelt.reduce(
+    return this.newSpellings.reduce(
       (done, [old, fresh]) => done.replace(new RegExp(asWord(escapeRegExp(old)), 'gu'), () => fresh),
       text,
     );

@@ -5,9 +5,9 @@ import { UserError } from '../base/errors.ts';
 import { isWithin, osPath } from '../base/paths.ts';
 import { actionsOf, afterRenames, type Changes, reversed } from './disk/actions.ts';
 import { lstatAt } from './disk/files.ts';
-import { checkUnchanged } from './disk/writer.ts';
 import type { Draft } from './draft.ts';
-import type { Entry } from './journal/journal.ts';
+import { type Entry, pathsOf } from './journal/journal.ts';
+import { checkUnchanged } from './writer.ts';
 
 const MAX_FILES = 5000;
 const MAX_BYTES = 128 * 2 ** 20;
@@ -61,8 +61,8 @@ export async function entryOf(draft: Draft, title: string, roots: string[]): Pro
     if (action.kind === 'replace') checkWritable(action.source);
     else if (action.kind === 'remove') checkWritable(action.path);
   }
-  const removed = draft.vacated.map((path) => [path, lstatAt(path)?.mode ?? 0o755]);
-  const first = files[0]?.path ?? renames[0].from;
+  const removed = draft.vacated.map((path) => [path, lstatAt(path)?.mode ?? 0]);
+  const [first = draft.settles?.root as string] = [...pathsOf(changes), ...draft.movedFolders];
   return {
     ...changes,
     id: draft.id,

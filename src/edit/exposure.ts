@@ -47,7 +47,7 @@ async function exposureBySyntax(draft: Draft, { before, after }: Drafted): Promi
   // Only a file that includes it can see into a source file of C.
   if (!file.language || /\.(c|cc|cpp|cxx)$/i.test(file.path)) return ONLY_BY_IMPORT;
   if (before && draft.withNewSpelling(before.text) === after?.text)
-    return { names: draft.respelt.flat(), holders: [], valueTypes: [], byImport: false };
+    return { names: draft.newSpellings.flat(), holders: [], valueTypes: [], byImport: false };
   const old = new Map((before ? (await before.syntax()).declarations : []).map((one) => [qualifiedName(one), one]));
   const visible = (await changedSymbols(before, after)).filter(({ name, change, declaration }) => {
     const { head, body } = old.get(name) ?? {};

@@ -1,26 +1,44 @@
 /** An edit at `path:line` means the symbol that its caller saw on that line, wherever that has gone since. */
 import { UserError } from '../base/errors.ts';
-import { resolveSymbol } from '../code/resolve.ts';
+import type { CodeCall } from '../code/call.ts';
+import { endsWithNames, resolveSymbol } from '../code/resolve.ts';
 import type { LineShowing } from '../code/shown-lines.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { parseSymbolName } from '../code/symbol-name.ts';
-import { type CodeSymbol, describePart, partsOf, symbolsOf } from '../code/symbols.ts';
+import { describePart, type Part, partsOf } from '../code/symbols.ts';
 import { qualifiedName } from '../code/syntax/model.ts';
-import { lstatAt } from './disk/files.ts';
 import type { Draft } from './draft.ts';
 
+const isOnlyOnceIn = ({ text }: SourceFile, part: string): boolean =>
+  part.trim() !== '' && text.indexOf(part) === text.lastIndexOf(part);
+
 /** The version whose line the caller means. Undefined if that is not known. */
-function versionSeen(draft: Draft, onDisk: SourceFile, line: number, showing: LineShowing): SourceFile | undefined {
-  const { run, rows, time, isEditedSince } = showing;
-  if (run) return run.version === onDisk.version ? onDisk : draft.host.client.shown.lines.textOf(run.version);
-  const isUnchanged = !isEditedSince && (lstatAt(onDisk.path)?.ctimeMs ?? time) < time;
-  const text = rows?.get(line) ?? '';
-  const isStillThere = onDisk.lineText(line).includes(text);
-  const isUnmistakable = text !== '' && onDisk.text.indexOf(text) === onDisk.text.lastIndexOf(text);
-  return isStillThere && (isUnchanged || isUnmistakable) ? onDisk : undefined;
+async function versionSeen(
+  { host }: Draft,
+  onDisk: SourceFile,
+  line: number,
+  { run, rows, isEditedSince }: LineShowing,
+): Promise<SourceFile | undefined> {
+  if (run) return run.version === onDisk.version ? onDisk : host.client.shown.lines.textOf(run.version);
+  const text = rows?.texts.get(line) ?? '';
+  if (!rows || !onDisk.lineText(line).includes(text)) return undefined;
+  if (isOnlyOnceIn(onDisk, text)) return onDisk;
+  return isEditedSince || (await host.hasChangedSince(onDisk.path, rows.cursor)) ? undefined : onDisk;
 }
 
-const upTo = (file: SourceFile, line: number): string => file.text.slice(0, file.startOf(line + 1));
+/** Tells a declaration from the others of its file, in any version. Namesakes differ only by their text. */
+function identityOf({ file, syntax, declaration }: Part): string {
+  const name = qualifiedName(declaration);
+  const hasNamesake = syntax.declarations.some((other) => other !== declaration && qualifiedName(other) === name);
+  return `${declaration.kind} ${name} ${hasNamesake ? file.text.slice(...declaration.whole) : ''}`;
+}
+
+/** What the place means if the file at `path` is this version. */
+async function partIn(code: CodeCall, typed: string, path: string, file: SourceFile): Promise<Part | undefined> {
+  const standIn = file.path === path ? file : new SourceFile(path, file.bytes);
+  const sources = { read: async (other: string) => (other === path ? standIn : code.sources.read(other)) };
+  return (await resolveSymbol({ ...code, sources }, typed).catch(() => undefined))?.main;
+}
 
 /** `typed`, or where the file has changed since the caller saw that line, the present place of what it saw. */
 export async function placeAsSeen(draft: Draft, typed: string, version: string | undefined): Promise<string> {
@@ -33,43 +51,40 @@ export async function placeAsSeen(draft: Draft, typed: string, version: string |
   if (original === undefined) return typed;
   const onDisk = draft.files.get(original)?.before ?? now;
   const shown = version?.trim() === onDisk.version ? [] : host.client.shown.lines.showingsOf(original, line);
-  // Any one of a crowd's may be the one that this caller saw.
-  const showings = host.client.isCrowd ? shown : shown.slice(-1);
-  const seen = showings.length > 0 ? showings.map((one) => versionSeen(draft, onDisk, line, one)) : [onDisk];
-  if (seen.every((file) => file && upTo(file, line) === upTo(now, line))) return typed;
+  // Where clients cannot be told apart, any of these may be the one that this caller saw.
+  const showings = host.client.isSessionless ? shown : shown.slice(-1);
+  const seen =
+    showings.length > 0 ? await Promise.all(showings.map((one) => versionSeen(draft, onDisk, line, one))) : [onDisk];
+  const upToLine = (file: SourceFile): string => file.text.slice(0, file.startOf(line + 1));
+  if (seen.every((file) => file && upToLine(file) === upToLine(now))) return typed;
 
-  const resolveIn = (file: SourceFile): Promise<CodeSymbol | undefined> => {
-    const standIn = file.path === path ? file : new SourceFile(path, file.bytes);
-    const sources = { read: async (other: string) => (other === path ? standIn : code.sources.read(other)) };
-    return resolveSymbol({ ...code, sources }, typed).catch(() => undefined);
-  };
-  const all = symbolsOf(partsOf(now, await now.syntax()));
-  const keyOf = (symbol: CodeSymbol | undefined): string | undefined =>
-    symbol && `${symbol.main.declaration.kind} ${qualifiedName(symbol.main.declaration)}`;
-  const here = await resolveIn(now);
-  const isNamedAlone = all.filter(({ main }) => main.declaration.name === names.at(-1)).length === 1;
-  if (
-    isNamedAlone ||
-    (names.length > 0 &&
-      names.join('.') === (here && qualifiedName({ ...here.main.declaration, parameters: undefined })))
-  )
-    return typed;
-  const meant = new Set(await Promise.all(seen.map(async (file) => file && keyOf(await resolveIn(file)))));
-  const fitting = meant.size === 1 && column === undefined ? all.filter((symbol) => meant.has(keyOf(symbol))) : [];
+  const all = partsOf(now, await now.syntax());
+  if (names.length > 0 && all.filter((part) => endsWithNames(part, names)).length <= 1) return typed;
+  const here = await partIn(code, typed, path, now);
+  const then = await Promise.all(seen.map((file) => file && partIn(code, typed, path, file)));
+  const meant = new Set(then.map((part) => part && identityOf(part)));
+  const isStillHere = meant.size === 1 && here !== undefined && meant.has(identityOf(here));
+  const candidates = all.filter(
+    (part) => then.some((one) => one?.declaration.name === part.declaration.name) && meant.has(identityOf(part)),
+  );
+  if (column !== undefined && names.length === 0) {
+    // The line up to the end of that name.
+    const text = now.lineText(line);
+    const start = text.slice(0, column + `${text.slice(column)} `.search(/[^\p{L}\p{N}_$]/u) + 1);
+    const hasNotMoved = (file: SourceFile | undefined): boolean =>
+      Boolean(file?.text.startsWith(start, file.startOf(line))) &&
+      (isOnlyOnceIn(now, start) || (isStillHere && file?.lineCount === now.lineCount));
+    if (seen.every(hasNotMoved)) return typed;
+  } else if (isStillHere) return typed;
   // After an edit of its own, the caller may be counting in either version.
-  const isPlain = !showings.some(({ isEditedSince }) => isEditedSince) || meant.has(keyOf(here));
-  if (fitting.length === 1 && isPlain) {
-    const { main } = fitting[0];
-    if (!meant.has(keyOf(here))) code.notes.add(`What you saw at ${typed} is now ${describePart(code, main)}.`);
-    return `${path}:${now.lineOf(main.declaration.at)} ${qualifiedName(main.declaration)}`;
+  else if (meant.size === 1 && candidates.length === 1 && !showings.some(({ isEditedSince }) => isEditedSince)) {
+    const [{ declaration }] = candidates;
+    code.notes.add(`What you saw at ${typed} is now ${describePart(code, candidates[0])}.`);
+    return `${path}:${now.lineOf(declaration.at)} ${qualifiedName(declaration)}`;
   }
-  const choices = [...all.filter((symbol) => meant.has(keyOf(symbol))), ...(here ? [here] : [])];
-  const lines = [...new Set(choices.map(({ main }) => describePart(code, main)))];
-  const remedy =
-    column === undefined && lines.length > 0
-      ? `Read it again, or pass the one that you mean:\n${lines.join('\n')}`
-      : 'Read it again.';
+  const choices = column === undefined ? [...candidates, ...(here ? [here] : [])] : [];
+  const lines = [...new Set(choices.map((part) => `\n${describePart(code, part)}`))].join('');
   throw new UserError(
-    `${code.display(path)} has changed since line ${line} was shown, so nothing was changed. ${remedy}`,
+    `${code.display(path)} has changed since line ${line} was shown, so nothing was changed. Read it again${lines ? `, or pass the one that you mean:${lines}` : '.'}`,
   );
 }

@@ -30,15 +30,15 @@ function outdated(
 ): UserError {
   const text = file.text.slice(file.startOf(file.lineOf(span[0])), span[1]);
   const isCut = text.length > SHOWN_LENGTH;
-  const { shown, isCrowd } = draft.host.client;
+  const { shown, isSessionless } = draft.host.client;
   if (!isCut) draft.onRefusal = () => shown.add(file, span, isFile);
   const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
-  const lead = isCrowd ? 'To go on, pass its version. It is now' : 'It is now';
+  const lead = isSessionless ? 'To go on, pass its version. It is now' : 'It is now';
   const now = isCut
     ? `Read it again, and pass version ${version}.`
     : `${lead}:\n[${place}, version ${version}]\n${text}`;
   return new UserError(
-    `${what} has changed since ${isCrowd ? 'some client of this server first read it' : 'it was read'}, so nothing was changed. ${now}`,
+    `${what} has changed since ${isSessionless ? 'some client of this server first read it' : 'it was read'}, so nothing was changed. ${now}`,
   );
 }
 
@@ -121,8 +121,8 @@ export async function checkedSymbol(
  * the file if it gave the file's version or made the file, and else the symbol.
  */
 export async function nextVersion({ changed, target }: Draft, given: string | undefined): Promise<string | undefined> {
-  const [[, { before, after }], ...others] = changed;
-  if (!after || others.length > 0) return undefined;
+  const { before, after } = changed[0]?.[1] ?? {};
+  if (!after || changed.length > 1) return undefined;
   if (!before || before.version === given?.trim()) return `it is now version ${after.version}`;
   const version = target && (await versionsIn(after)).get(keyOfSymbol(target));
   return version && `${target.declaration.name} is now version ${version}`;

@@ -1,15 +1,17 @@
 /** The one way in which Freshet writes to a root: lock, check, journal, write all or none, record. */
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../base/errors.ts';
+import { log } from '../base/log.ts';
+import { isWithin } from '../base/paths.ts';
 import { listSome } from '../base/text.ts';
 import type { Sources } from '../code/sources.ts';
 import type { ChangeLog } from '../watch/change-log.ts';
 import type { LiveTree } from '../watch/live-tree.ts';
 import { Operation, type OperationCounts } from '../watch/operations.ts';
-import { actionsOf } from './disk/actions.ts';
+import { type Action, actionsOf } from './disk/actions.ts';
 import { DisplacedFiles, type Tell } from './disk/displaced.ts';
-import { sparePathsOf } from './disk/staging.ts';
-import { Writer } from './disk/writer.ts';
+import { lstatAt } from './disk/files.ts';
+import { canExchange, sparePathsOf } from './disk/staging.ts';
 import type { Draft } from './draft.ts';
 import { GitRecorder } from './git-commits.ts';
 import type { Entry } from './journal/journal.ts';
@@ -18,6 +20,7 @@ import { saveNotice } from './journal/notices.ts';
 import { PendingEntry } from './journal/pending.ts';
 import { WriteLog } from './journal/write-log.ts';
 import { waysOut } from './steps/undo.ts';
+import { Writer } from './writer.ts';
 
 export interface EditorHost {
   changes: ChangeLog;
@@ -25,6 +28,10 @@ export interface EditorHost {
   rootPaths(): string[];
   treeHolding(path: string): Promise<LiveTree | undefined>;
   gitCommits: boolean;
+}
+
+function isOneExchange(action: Action): boolean {
+  return action.kind === 'replace' && canExchange(lstatAt(action.path));
 }
 
 export class Editor {
@@ -45,7 +52,7 @@ export class Editor {
   }
 
   /** Within `locked`. */
-  async commit(draft: Draft, planned: Entry): Promise<void> {
+  async commit(draft: Draft, planned: Entry, isAskedFor = true): Promise<void> {
     const { host } = this;
     const { id, root, title, files } = planned;
     const trees = new Set<LiveTree>();
@@ -57,15 +64,15 @@ export class Editor {
     const { client } = draft.host;
     const tell: Tell = (text) => void client.notices.push(saveNotice(root, text));
     try {
-      const spares = sparePathsOf(planned, id, root);
-      const entry = { ...planned, spares };
+      const spares = sparePathsOf(planned, id, root, draft.vacated);
+      const entry = { ...planned, spares, client: isAskedFor ? client.identify() : undefined };
       for (const { path, after } of files) operation.expect(path, after);
       for (const path of [...spares, ...entry.folders, ...draft.vacated, ...draft.movedFolders])
         operation.expectAny(path);
-      const isAtomic = files.length === 1 && actionsOf(entry)[0].kind === 'replace' && !spares[0].startsWith(root);
+      const isAtomic = files.length === 1 && isOneExchange(actionsOf(entry)[0]) && !isWithin(root, spares[0]);
       await this.writes.during({ roots: host.rootPaths(), title, id, isAtomic }, async () => {
         await this.write(entry, tell);
-        await this.remember(draft);
+        await this.remember(draft).catch((error) => log.warn(`Could not note an edit: ${messageOf(error)}`));
       });
     } catch (error) {
       throw error instanceof UserError
@@ -106,7 +113,7 @@ export class Editor {
     if (failure) {
       const cause = messageOf(failure.error).replace(/(, so)? nothing was changed.*/is, '');
       throw new UserError(
-        `Operation ${entry.id} stopped midway: ${cause}. It could not be taken back in ${listSome(left)}, which others have changed since. ${waysOut(entry)}`,
+        `Operation ${entry.id} stopped midway: ${cause}. It could not be taken back in ${listSome(left)}. ${waysOut(entry)}`,
       );
     }
   }

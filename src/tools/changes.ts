@@ -95,7 +95,7 @@ export const changes = defineListTool({
     const key = `${from} ${root}`;
     const earlier = pagedWindows.get(caller, key);
     const window = (page.offset > 0 && earlier) || (await readWindow(from, root, call));
-    window.isContested ??= caller.isCrowd && earlier?.isOpen && earlier.cursor !== window.cursor;
+    window.isContested ??= caller.isSessionless && earlier?.isOpen && earlier.cursor !== window.cursor;
     window.isOpen = page.end < window.changes.length;
     if (page.offset > 0 && window.isContested)
       window.gaps.add(

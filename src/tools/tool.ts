@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { ReplyLimits } from '../base/reply-size.ts';
 import type { Config } from '../config/model.ts';
+import type { Write } from '../edit/journal/write-log.ts';
 import type { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type ArgumentsSchema, parseArguments } from './arguments.ts';
@@ -17,6 +18,8 @@ export interface Call extends ReplyLimits {
   config: Config;
   reading: Reading;
   caller: Caller;
+  /** Waits until no edit is half written. The function that it gives lists the edits that have begun since. */
+  whenQuiet(): Promise<() => Write[]>;
   /** Puts the same call to the thread of the machine's index, if that is running. */
   askMachine?(): Promise<Reply>;
 }

@@ -5,6 +5,7 @@ import { log } from '../base/log.ts';
 import { REPLY_LIMIT, type ReplyLimits, shortened } from '../base/reply-size.ts';
 import { didYouMean, listSome } from '../base/text.ts';
 import { type Config, describeProblem } from '../config/model.ts';
+import type { Write } from '../edit/journal/write-log.ts';
 import { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
@@ -12,12 +13,12 @@ import { Caller } from './caller.ts';
 import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-tools.ts';
 import { withinLimit } from './cut-reply.ts';
 import { newDraft } from './edit/edit-tool.ts';
-import { asReader, withNotices } from './edit/readers.ts';
 import { isMachineWide, MachineThread } from './machine-thread.ts';
+import { NOTICE_ROOM, withNotices } from './notices.ts';
+import { noteRows } from './shown-rows.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
+import { withWholeEdits } from './whole-edits.ts';
 
-/** Kept free for what is added to a tool's reply. */
-const NOTICE_ROOM = 1500;
 const PROGRESS_MS = 250;
 /** What accepted calls get at shutdown. */
 export const GRACE_MS = 5000;
@@ -66,7 +67,11 @@ export class Toolbox {
     options.signal?.addEventListener('abort', cancel);
     const { caller = this.ownCaller } = options;
     const reply = this.run(name, args, options, controller.signal)
-      .then((answer) => (options.signal?.aborted ? answer : withNotices(answer, caller)))
+      .then((answer) => {
+        if (options.signal?.aborted) return answer;
+        noteRows({ workspace: this.workspace, caller }, answer);
+        return withNotices(answer, caller);
+      })
       .finally(() => {
         options.signal?.removeEventListener('abort', cancel);
         this.running.delete(reply);
@@ -119,9 +124,9 @@ export class Toolbox {
     throw new UserError(`There is no tool "${name}".${hint}`);
   }
 
-  private recover(reading: Reading, caller: Caller, config: Config): Promise<void> {
+  private whenQuiet(reading: Reading, caller: Caller, config: Config): Promise<() => Write[]> {
     const { workspace } = this;
-    return workspace.recovery.run({
+    return workspace.recovery.whenQuiet({
       client: caller,
       signal: reading.signal,
       mayWrite: () => this.offered(config).some(({ group }) => group === 'edit'),
@@ -145,7 +150,7 @@ export class Toolbox {
           'The saved config lacks rules of exclude that are in force. Mend it (see status), or restart.',
         );
       reading = new Reading(workspace, signal, config.exclusions);
-      if (!workspace.options.keepsMachine) await this.recover(reading, caller, config);
+      const whenQuiet = this.whenQuiet.bind(this, reading, caller, config);
       const tool = this.find(name, config);
       if (tool.group === 'search' && workspace.isStarted && workspace.allowsSystem && isMachineWide(args)) {
         clearInterval(ticker);
@@ -159,11 +164,11 @@ export class Toolbox {
       const askMachine = this.machine.isRunning
         ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)
         : undefined;
-      const call = { workspace, config, reading, ...limits, caller, askMachine };
-      const onlyReads =
-        BUILT_IN_TOOLS.includes(tool) && tool.annotations.readOnlyHint && !workspace.options.keepsMachine;
+      const call = { workspace, config, reading, ...limits, caller, askMachine, whenQuiet };
       const answer = async (): Promise<Reply> => withinLimit(await tool.call(args, call), limits);
-      return await (onlyReads ? asReader(call, answer) : answer());
+      if (workspace.options.keepsMachine || tool.group === 'edit') return await answer();
+      // A config's command must not run twice.
+      return await (BUILT_IN_TOOLS.includes(tool) ? withWholeEdits(call, answer) : whenQuiet().then(answer));
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);

@@ -38,10 +38,44 @@ test.each([
   expect(read(box, 'a.ts')).toBe(functions('top', 'first'));
 });
 
+test.each([
+  ['a refusal', (box) => box.text('delete_symbol', remove('twin')), 'a.ts:6'],
+  [
+    'a diff',
+    (box) => box.data('replace_text', { path: 'a.ts', pattern: 'B {', replacement: 'C {', check: false }),
+    'a.ts:6',
+  ],
+  [
+    'a read, many searches ago',
+    async (box) => {
+      await box.data('read_file', { path: 'a.ts' });
+      for (let left = 30; left > 0; left--) await box.data('search_text', { pattern: 'class A' });
+    },
+    'a.ts:6',
+  ],
+])('a line that %s has shown is not taken for what has moved there', async (_what, show, place) => {
+  const classes = 'class A {\n  twin() {}\n}\n\nclass B {\n  twin() {}\n}\n';
+  const box = sandbox({ 'a.ts': classes });
+  await show(box);
+  box.write('a.ts', `\n\n\n\n${read(box, 'a.ts')}`);
+  await box.text('delete_symbol', remove(place));
+  expect(read(box, 'a.ts')).toContain('class A {\n  twin() {}');
+});
+
+test('of two declarations with one name, the one that was seen is changed', async () => {
+  const source = (second) => `if a:\n    def f():\n        return 1\nelse:\n    def f():\n        return ${second}\n`;
+  const box = sandbox({ 'a.py': source(2) });
+  await box.data('read_file', { path: 'a.py' });
+  box.write('a.py', `\n\n\n${source(2)}`);
+  await box.data('replace_symbol', { symbol: 'a.py:5', part: 'body', code: 'return 3', check: false });
+  expect(read(box, 'a.py')).toBe(`\n\n\n${source(3)}`);
+});
+
 test('path:line:column means the very name there', async () => {
   const source = (local, parameter, callee) =>
     `export function ${callee}() {}\nexport function f(${parameter}: any) {\n  const ${local} = ${parameter}.sum;\n  ${callee}();\n  return ${local};\n}\nexport function g(sum: any) {\n  return sum.count;\n}\n`;
   const box = sandbox({ 'a.ts': source('sum', 'count', 'log') });
+  await box.data('read_file', { path: 'a.ts' });
   expect((await box.data('find_references', { symbol: 'a.ts:5:10' })).results).toMatchObject([
     { line: 3 },
     { line: 5 },
@@ -54,7 +88,6 @@ test('path:line:column means the very name there', async () => {
     ['a.ts:4:3', 'say'],
     ['a.ts:2:19', 'items'],
   ]) {
-    await box.data('read_file', { path: 'a.ts' });
     await box.data('rename_symbol', { symbol, new_name: name });
   }
   expect(read(box, 'a.ts')).toBe(source('total', 'items', 'say'));

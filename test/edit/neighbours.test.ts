@@ -15,7 +15,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { contest } from '../neighbour/contest.ts';
-import { connect, failing } from '../support/built.ts';
+import { BIN, connect, failing } from '../support/built.ts';
 import { testWith } from '../support/projects.ts';
 import { folder, sandbox } from '../support/sandbox.ts';
 
@@ -174,4 +174,27 @@ onLinux('a wait for the lock ends, and names the holder', async () => {
   );
   process.kill(stuck.pid, 'SIGCONT');
   expect(await held).toContain('changed 1 file');
+});
+
+onLinux('a call that has waited for a writer which then dies does not see half of its edit', async () => {
+  const disk = folder({ a: 'old', b: 'old' });
+  const [stuck, other] = await Promise.all([serve(disk, failing({ at: 2, only: 'swap', how: 'stop' })), serve(disk)]);
+  stuck.text('replace_text', replace({ files: '*' })).catch(() => {});
+  await vi.waitFor(() => expect(read(disk, 'a')).toBe('new'), 20_000);
+  const search = other.text('search_text', { pattern: 'old', output: 'files' });
+  await other.client.ping();
+  process.kill(stuck.pid, 'SIGKILL');
+  expect(await search).toMatch(/cut short by a crash.*\na\nb$/);
+});
+
+onLinux('an edit of more files than may be open at once is entered in the journal', () => {
+  const disk = folder(Object.fromEntries(Array.from({ length: 600 }, (_, at) => [`f${at}`, 'old'])));
+  const call = (...args) =>
+    execFileSync(
+      'sh',
+      ['-c', 'ulimit -n 512; exec "$@"', 'sh', process.execPath, BIN, 'call', ...args, '--root', disk.root],
+      { encoding: 'utf8' },
+    );
+  expect(call('replace_text', JSON.stringify(replace({ files: '*' })))).toMatch(/^f0\n.*changed 600 files/s);
+  expect(call('undo')).toMatch(/^f0\n.*Undid operation/s);
 });

@@ -1,6 +1,16 @@
-import { cpSync, linkSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  linkSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { versionOf } from '../../src/code/source-file.ts';
 import { failing, freshet, PROJECT } from '../support/built.ts';
 import { contentsOf, folder, toolsOn } from '../support/sandbox.ts';
@@ -40,6 +50,18 @@ test.each(['kill', 'full'])(
   },
   300_000,
 );
+
+test.skipIf(!existsSync('/dev/shm'))('a move to another file system that is killed at any swap loses no file', () => {
+  for (let at = 1, status = null; status === null; at++) {
+    const [disk, other] = [folder({ 'd/a': 'a', 'd/b': 'b' }), mkdtempSync('/dev/shm/freshet-')];
+    onTestFinished(() => rmSync(other, { recursive: true }));
+    const run = (tool, args, env) =>
+      freshet(['call', tool, JSON.stringify(args), '--root', disk.root, '--root', other], { env });
+    ({ status } = run('move_file', { from: 'd', to: join(other, 'd') }, failing({ at, only: 'swap', how: 'kill' })));
+    const { stdout } = run(status === null ? 'status' : 'undo', {});
+    expect([texts(disk), readdirSync(other), at > 4], stdout).toEqual([{ 'd/a': 'a', 'd/b': 'b' }, [], status === 0]);
+  }
+});
 
 function killedMidway(isInGit) {
   const disk = folder(Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`f${at}`, 'old'])));
@@ -88,6 +110,34 @@ test.each([
   ]);
   call(disk, 'undo', { operation: idIn(notice) });
   expect(disk.written()).toBe(0);
+});
+
+test('a command in a part of the root only tells, and one in a folder above it recovers', () => {
+  const disk = folder({ 'in/a': 'old', 'in/part/b': 'old', 'in/z': 'old' });
+  const search = (root) => freshet(['search', 'b', '--root', disk.at(root)]).stderr;
+  call({ root: disk.at('in') }, 'replace_text', replace, failing({ at: 3, only: 'swap', how: 'kill' }));
+  expect([search('in/part'), texts(disk)['in/part/b']]).toEqual([
+    expect.stringContaining(`may edit ${disk.at('in')} `),
+    'new',
+  ]);
+  call(disk, 'undo', { operation: idIn(search('.')) });
+  expect(Object.values(texts(disk))).toEqual(['new', 'new', 'old']);
+});
+
+test.each([
+  ['a file put into a moved folder', (disk) => disk.write('e/mine', 'mine')],
+  ['a line taken out of a file that was written in place', (disk) => disk.write('a', 'new\n')],
+])('%s after the crash is left alone', (_what, work) => {
+  const disk = folder({ a: 'old\nend\n', 'd/x': 'x', z: 'old' });
+  linkSync(disk.at('a'), disk.at('../twin'));
+  const edits = [
+    { tool: 'move_file', arguments: { from: 'd', to: 'e' } },
+    { tool: 'replace_text', arguments: replace },
+  ];
+  call(disk, 'apply_edits', { edits }, failing({ at: 2, only: 'swap', how: 'kill' }));
+  work(disk);
+  const state = texts(disk);
+  expect([call(disk, 'status', {}).stdout, texts(disk)]).toEqual([expect.stringContaining('It was left so'), state]);
 });
 
 test('an unfinished edit can be finished, around what others have changed', () => {

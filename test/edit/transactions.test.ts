@@ -70,7 +70,7 @@ test('edits stay out of other folders, git, hidden files and the config', async 
   expect(await sandbox([], { readOnly: true }).text('write_file', { path: 'a', content: '' })).toContain('--read-only');
 });
 
-test.each([1, 2, 3])(
+test.each([0, 1, 2].map((step) => step + 3 * Number(process.env.SEED ?? 1)))(
   'random transactions (%i) do what their steps do one by one, and can be undone and redone',
   async (seed) => {
     const files = { a: 'one', 'd/b': 'two\r\n', 'd/h/i': 'three' };
@@ -138,6 +138,32 @@ test('a folder moves whole, with its empty folders and modes, and comes back so'
   expect([Object.keys(contentsOf(box.root)), statSync(box.at('e')).mode]).toEqual([['e/a', 'e/empty', 'e/new'], mode]);
   await box.data('undo');
   expect([contentsOf(box.root), statSync(box.at('d')).mode]).toEqual([before, mode]);
+});
+
+test('a folder move is undone even if the old folder is there again, and a file may become a folder', async () => {
+  const box = sandbox({ 'd/a': 'a', f: 'f' });
+  await box.data('move_file', { from: 'd', to: 'e' });
+  box.write('d/log', 'log');
+  await box.data('undo');
+  const before = contentsOf(box.root);
+  expect(Object.keys(before)).toEqual(['d/a', 'd/log', 'f']);
+  const edits = [
+    ['f', 't'],
+    ['t', 'f/index'],
+    ['d', 'e'],
+    ['e/a', 'd'],
+  ].map(([from, to]) => ({ tool: 'move_file', arguments: { from, to } }));
+  await box.data('apply_edits', { edits });
+  expect(Object.keys(contentsOf(box.root))).toEqual(['d', 'e/log', 'f/index']);
+  await box.data('undo');
+  expect(contentsOf(box.root)).toEqual(before);
+});
+
+test('two links to one file are replaced together', async () => {
+  const box = sandbox({ a: 'old' });
+  linkSync(box.at('a'), box.at('b'));
+  await box.data('replace_text', replace());
+  expect(readFileSync(box.at('b'), 'utf8')).toBe('new');
 });
 
 test('only what an operation announced, and left so, is ours', async () => {

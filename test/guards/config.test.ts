@@ -173,6 +173,6 @@ test.each([
 
 test('an entry of exclude that may have been misread withholds all contents', async () => {
   const config = Buffer.concat([Buffer.from('exclude: [données]\n# '), Buffer.of(0xff)]);
-  const box = sandbox({ 'context.yaml': config, données: 'secret' });
+  const box = toolsOn([folder({ 'context.yaml': config, données: 'secret' }).root]);
   expect(await box.text('read_file', { path: 'données' })).toMatch(/withheld.*context.yaml:1:11.*stray bytes/);
 });

@@ -120,10 +120,10 @@ export class Session {
           server.mustAskAgain = false;
           if (outcome.status === 'rejected' && (isSound || tries >= MAX_TRIES)) throw outcome.reason;
           if (outcome.status === 'fulfilled' && isSound) return outcome.value;
-          if (outdated && tries >= MAX_TRIES)
-            throw new RangeMisfit(
-              `${outdated} kept changing while the ${this.definition.name} server answered. Call again.`,
-            );
+          if (tries < MAX_TRIES) continue;
+          const { name } = this.definition;
+          if (!outdated) throw new ServerFailure(`The ${name} server gave no sound answer in ${MAX_TRIES} tries.`);
+          throw new RangeMisfit(`${outdated} kept changing while the ${name} server answered. Call again.`);
         }
       } finally {
         this.stopWhenIdle();

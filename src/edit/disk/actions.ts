@@ -1,5 +1,5 @@
-/** An operation as what must be done to the disk, in order: removals, then renames, then new contents. */
-import { isWithin } from '../../base/paths.ts';
+/** An operation as what must be done to the disk, in order: renames, then new contents, then removals. */
+import { foldersUpFrom, isWithin } from '../../base/paths.ts';
 
 export interface FileChange {
   path: string;
@@ -57,7 +57,7 @@ export function inverseOf({ files, renames = [] }: Changes): Required<Changes> {
 
 export function actionsOf({ files, renames = [] }: Changes): Action[] {
   const results = new Map(files.map(({ path, after }) => [path, after]));
-  const [removals, writes]: Action[][] = [[], []];
+  const [removals, writes]: FileAction[][] = [[], []];
   for (const { path: source, before } of files) {
     if (!before) continue;
     const path = afterRenames(source, renames);
@@ -68,5 +68,18 @@ export function actionsOf({ files, renames = [] }: Changes): Action[] {
   }
   for (const { path, after, mode, origin } of files)
     if (after && results.has(path)) writes.push({ kind: 'create', path, source: origin, mode, after });
-  return [...removals, ...renames.map((rename): Action => ({ kind: 'rename', ...rename })), ...writes];
+  // So a file that moves as a copy is always somewhere. But what is in the way of the rest goes first.
+  const needed = new Set(writes.flatMap(({ path }) => (removals.length > 0 ? foldersUpFrom(path.toLowerCase()) : [])));
+  const written = new Set(writes.map(({ path }) => path.toLowerCase()));
+  const isInTheWay = ({ path }: FileAction): boolean =>
+    afterRenames(path, renames) !== path ||
+    needed.has(path.toLowerCase()) ||
+    renames.some(({ to }) => isWithin(path, to)) ||
+    foldersUpFrom(path.toLowerCase()).some((folder) => written.has(folder));
+  return [
+    ...removals.filter(isInTheWay),
+    ...renames.map((rename): Action => ({ kind: 'rename', ...rename })),
+    ...writes,
+    ...removals.filter((removal) => !isInTheWay(removal)),
+  ];
 }

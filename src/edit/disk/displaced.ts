@@ -10,7 +10,8 @@ import { contentsOf, hasWriters, lstatAt, openRegular, startsWith } from './file
 
 /** A program that had found the file by its name, but not yet opened it, writes to it within this time. */
 const LAST_LOOK_MS = 1000;
-const MAX_HELD = 1000;
+/** Well below the usual limit on open files. */
+const MAX_HELD = 200;
 
 export type Tell = (notice: string) => void;
 
@@ -69,6 +70,7 @@ export class DisplacedFiles {
         tell(`Another program put a link or a folder at ${path} just as it was replaced. It is kept as ${spare}`);
       return isOther;
     }
+    let isHeld = false;
     try {
       const found = contentsOf(descriptor);
       const byLength = known.toSorted((a, b) => b.length - a.length);
@@ -76,10 +78,11 @@ export class DisplacedFiles {
       const held = { descriptor, path, known: nearest ?? known[0], tell };
       const hadNews = keepNews(held, mayAppend);
       rmSync(osPath(spare));
-      if (mayAppend && this.held.length < MAX_HELD) this.hold(held);
+      isHeld = mayAppend;
+      if (isHeld) this.hold(held);
       return hadNews;
     } finally {
-      if (this.held.at(-1)?.descriptor !== descriptor) closeSync(descriptor);
+      if (!isHeld) closeSync(descriptor);
     }
   }
 
@@ -93,7 +96,7 @@ export class DisplacedFiles {
     if (this.timer) this.timer.refresh();
     else this.timer = setTimeout(() => this.lookAgain(false), LAST_LOOK_MS).unref();
     // A server that edits without pause would otherwise never look.
-    if (this.held.length === MAX_HELD) this.lookAt(this.held.splice(0, MAX_HELD / 2), false);
+    if (this.held.length > MAX_HELD) this.lookAt(this.held.splice(0, 1), true);
   }
 
   private lookAgain(isFinal: boolean): void {

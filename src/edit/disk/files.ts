@@ -3,17 +3,20 @@ import {
   closeSync,
   constants,
   fstatSync,
+  linkSync,
   lstatSync,
   openSync,
   readSync,
   renameSync,
   rmdirSync,
   type Stats,
+  unlinkSync,
 } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, isMissing, UserError } from '../../base/errors.ts';
 import { osPath } from '../../base/paths.ts';
 import { remoteMountOf } from '../../tree/mounts.ts';
+import type { Rename } from './actions.ts';
 import { lease, renameAtomically } from './system-calls.ts';
 
 /** How long to wait each time for a program that has the file open. A save is over within these; a log is not. */
@@ -121,12 +124,30 @@ export function isRespelling(from: string, to: string): boolean {
   return plain(from) === plain(to) && identityOf(lstatAt(from)) === identityOf(lstatAt(to));
 }
 
+/** The renames that only change the spelling. */
+export function respellingsAmong(renames: readonly Rename[] = []): Rename[] {
+  return renames.filter(({ from, to }) => lstatAt(from) && isRespelling(from, to));
+}
+
+/** For a file that nobody else knows of, a link does what Node's rename cannot: it fails if the name is taken. */
+function movedByLink(spare: string, to: string): boolean {
+  try {
+    linkSync(osPath(spare), osPath(to));
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') throw error;
+    return false;
+  }
+  unlinkSync(osPath(spare));
+  return true;
+}
+
 /** Renames, and never over something else. */
-export async function renameToFreePath(from: string, to: string): Promise<void> {
+export async function renameToFreePath(from: string, to: string, isSpare = false): Promise<void> {
   const mayBeTaken = isRespelling(from, to);
   for (let tries = 0; ; tries++) {
     try {
       if (!mayBeTaken && renameAtomically(from, to, 'keep')) return;
+      if (isSpare && movedByLink(from, to)) return;
       if (!mayBeTaken && lstatAt(to)) throw new Conflict(to);
       renameSync(osPath(from), osPath(to));
       return;

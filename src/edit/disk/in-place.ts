@@ -49,7 +49,7 @@ export async function writeInPlace(path: string, before: Buffer, after: Buffer):
   }
 }
 
-/** Whether a crash in the middle of writing one text over the other could have left these bytes. */
+/** Whether a crash while one text was written over the other could have left these bytes. The file is cut to length last. */
 export function isHalfWritten(found: Buffer, one: Buffer, other: Buffer): boolean {
   return [
     [one, other],
@@ -57,6 +57,6 @@ export function isHalfWritten(found: Buffer, one: Buffer, other: Buffer): boolea
   ].some(([old, fresh]) => {
     let written = 0;
     while (written < found.length && found[written] === fresh[written]) written++;
-    return written === found.length || found.subarray(written).equals(old.subarray(written));
+    return found.subarray(written).equals(old.subarray(written));
   });
 }

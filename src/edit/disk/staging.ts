@@ -18,7 +18,7 @@ import { realOrSame } from '../../policy/roots.ts';
 import { userFolders } from '../../policy/user-folders.ts';
 import { type Action, actionsOf, type Changes } from './actions.ts';
 import { Conflict, identityOf, lstatAt, openRegular, shareMount } from './files.ts';
-import { copyAttributes, flagsOf } from './system-calls.ts';
+import { attributesOf, copyAttributes, flagsOf } from './system-calls.ts';
 
 export interface Staged {
   /** Of the spare file. Undefined where that could not be made like the old one, which is then written in place. */
@@ -31,12 +31,14 @@ export interface Staged {
  * A spare path for each action but a rename. It lies out of the work tree's sight where a rename can reach that far; but a
  * new file's lies near its place, to inherit that folder's group and default ACL.
  */
-export function sparePathsOf(changes: Changes, id: string, root: string): string[] {
+export function sparePathsOf(changes: Changes, id: string, root: string, vacated: string[]): string[] {
   const ownFolder = join(userFolders().data, 'staging');
   mkdirSync(ownFolder, { recursive: true, mode: 0o700 });
   const hidden = [realOrSame(ownFolder), join(root, '.git')].filter((folder) => lstatAt(folder)?.isDirectory());
   const stays = (folder: string): boolean =>
-    Boolean(lstatAt(folder)?.isDirectory()) && !changes.renames?.some(({ from }) => isWithin(from, folder));
+    Boolean(lstatAt(folder)?.isDirectory()) &&
+    !vacated.includes(folder) &&
+    !changes.renames?.some(({ from }) => isWithin(from, folder));
   const chosen = new Map<string, string>();
   return actionsOf(changes).map((action, at) => {
     if (action.kind === 'rename') return '';
@@ -44,6 +46,25 @@ export function sparePathsOf(changes: Changes, id: string, root: string): string
     if (!chosen.has(near)) chosen.set(near, hidden.find((folder) => shareMount(folder, near)) ?? near);
     return join(action.kind === 'create' ? near : (chosen.get(near) as string), `.freshet-${id}-${at}.tmp`);
   });
+}
+
+/** Whether a new folder with its mode would be just like it. */
+export function isPlainFolder(path: string): boolean {
+  if (process.platform === 'win32') return true;
+  const descriptor = openSync(osPath(path), 'r');
+  try {
+    const { uid, gid } = fstatSync(descriptor);
+    const names = [...(attributesOf(descriptor)?.keys() ?? [])];
+    return (
+      uid === process.geteuid?.() && gid === process.getegid?.() && names.every((name) => name.startsWith('security.'))
+    );
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function canExchange(old: Stats | undefined): boolean {
+  return process.platform !== 'win32' && old?.nlink === 1;
 }
 
 /** Gives the new file the owner, mode and attributes of the old. Returns whether it could. */
@@ -65,8 +86,7 @@ export async function stage(action: Extract<Action, { after: Buffer }>, spare: s
   try {
     if (source !== undefined && old === undefined) throw new Conflict(source);
     const like = old === undefined ? undefined : fstatSync(old);
-    const mayExchange = process.platform !== 'win32' && like?.nlink === 1;
-    if (action.kind === 'replace' && !mayExchange) return { identity: undefined, like };
+    if (action.kind === 'replace' && !canExchange(like)) return { identity: undefined, like };
     const mode = action.kind === 'create' ? action.mode : undefined;
     const fresh = openSync(osPath(spare), 'wx', like ? 0o600 : mode);
     descriptors.push(fresh);

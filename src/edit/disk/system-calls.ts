@@ -83,7 +83,7 @@ export function lease(descriptor: number, kind: keyof typeof LEASES): boolean | 
 let scratch: Buffer | undefined;
 
 /** The extended attributes, among which are the ACL and the security label. Undefined if they cannot be read. */
-function attributesOf(descriptor: number): Map<string, Buffer> | undefined {
+export function attributesOf(descriptor: number): Map<string, Buffer> | undefined {
   scratch ??= Buffer.alloc(MAX_ATTRIBUTE_BYTES);
   const length = call('linux', 'long flistxattr(int, void *, size_t)', descriptor, scratch, scratch.length);
   if (typeof length === 'string') return length === 'ENOTSUP' ? new Map() : undefined;

@@ -2,26 +2,14 @@
  * One file for each operation, in the folder of its root. An undo is an operation of its own, which names the one that it
  * undoes. Readers pass over keys that they do not know, so optional ones can be added within the format.
  */
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { versionOf } from '../../code/source-file.ts';
 import { userFolders } from '../../policy/user-folders.ts';
 import type { Changes } from '../disk/actions.ts';
+import { namesIn, sync } from './data-folder.ts';
 
 const JOURNAL_VERSION = 1;
 const KEPT = { operations: 500, ms: 30 * 24 * 3_600_000, bytes: 512 * 2 ** 20 };
@@ -33,7 +21,7 @@ export interface Entry extends Changes {
   title: string;
   /** Those that it creates, outermost first. */
   folders: string[];
-  /** Of the folders that it creates with a given mode, and of those that it removes if they end up empty. */
+  /** Of the folders that it creates with a given mode, and of those that it removes if they end up empty; 0 if new. */
   modes?: { made: Record<string, number>; removed: Record<string, number> };
   /** The client that asked for it. */
   client?: string;
@@ -75,7 +63,6 @@ const entrySchema = z.object({
 });
 
 const folderOf = (root: string): string => join(userFolders().data, 'journal', versionOf(root));
-export const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder).sort() : []);
 
 /** Undefined if it was cut short: then its operation never began. */
 export function readEntry(path: string): Entry | undefined {
@@ -89,15 +76,9 @@ export function readEntry(path: string): Entry | undefined {
   return entrySchema.parse(value) as Entry;
 }
 
-/** Returns once the text, or with none the list of that folder, is safely on disk. */
-export function sync(path: string, text?: string): void {
-  const descriptor = openSync(path, text === undefined ? 'r' : 'w', 0o600);
-  try {
-    if (text !== undefined) writeFileSync(descriptor, text);
-    fsyncSync(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+/** Of its files, and of the folders that it renames. */
+export function pathsOf({ files, renames = [] }: Changes): string[] {
+  return [...files.map(({ path }) => path), ...renames.map(({ to }) => to)];
 }
 
 export function writeEntry(path: string, entry: Entry): void {

@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { abortable, limiter } from '../../base/async.ts';
 import { codeOf, messageOf, UserError } from '../../base/errors.ts';
+import { overlap } from '../../base/paths.ts';
 import { userFolders } from '../../policy/user-folders.ts';
-import { isOwnerAlive, newOwnedName, overlap } from './owners.ts';
+import { isOwnerAlive, newOwnedName } from './owners.ts';
 
 const WAIT_LIMIT_MS = 15_000;
 /** A ticket that is still empty after this was cut short, as by a full disk. */

@@ -3,9 +3,10 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
+import { overlap } from '../../base/paths.ts';
 import { userFolders } from '../../policy/user-folders.ts';
-import { namesIn } from './journal.ts';
-import { isOwnerAlive, newOwnedName, overlap } from './owners.ts';
+import { namesIn } from './data-folder.ts';
+import { isOwnerAlive, newOwnedName } from './owners.ts';
 
 const KEPT = { ms: 7 * 24 * 3_600_000, count: 200 };
 const TOLD = '.told';

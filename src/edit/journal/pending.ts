@@ -1,11 +1,13 @@
 /** An operation whose files are being written: its entry, and the notes from which a recovery can tell how far it came. */
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
 import { userFolders } from '../../policy/user-folders.ts';
 import { actionsOf } from '../disk/actions.ts';
 import type { DisplacedFiles, Tell } from '../disk/displaced.ts';
 import { identityOf, lstatAt } from '../disk/files.ts';
-import { addToJournal, type Entry, namesIn, readEntry, sync, writeEntry } from './journal.ts';
+import { namesIn, sync } from './data-folder.ts';
+import { addToJournal, type Entry, readEntry, writeEntry } from './journal.ts';
 
 const ABANDONED_MS = 60_000;
 
@@ -69,15 +71,20 @@ export class PendingEntry {
     return statSync(this.path).mtimeMs;
   }
 
-  /** The file that was last written in place: the only one that a crash can leave half written. */
+  /** The file that is being written in place: the only one that a crash can leave half written. */
   get inPlace(): string | undefined {
     const mark = pathIn('in-place', this.entry.id);
     return existsSync(mark) ? readFileSync(mark, 'utf8') : undefined;
   }
 
-  set inPlace(path: string) {
-    mkdirSync(pathIn('in-place'), { recursive: true, mode: 0o700 });
-    sync(pathIn('in-place', this.entry.id), path);
+  /** Runs `write` under a synced mark, which stays if that fails. */
+  async whileInPlace(path: string, write: () => Promise<void>): Promise<void> {
+    const mark = pathIn('in-place', this.entry.id);
+    mkdirSync(dirname(mark), { recursive: true, mode: 0o700 });
+    sync(mark, path);
+    await write();
+    this.note({ written: [identityOf(lstatAt(path))] });
+    rmSync(mark);
   }
 
   /** Notes are not synced. Those that a power cut takes leave a recovery in doubt, and so doing nothing. */
@@ -89,7 +96,7 @@ export class PendingEntry {
     const path = pathIn('progress', this.entry.id);
     const progress: Progress = { written: new Set(), renamed: 0, isWhole: false };
     const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
-    for (const line of lines.filter((one) => /^\{"[^\0]*\}$/.test(one) && one !== lines.at(-1))) {
+    for (const line of lines.slice(0, -1).filter((one) => /^\{"\w[^\0]*\}$/.test(one))) {
       const { written = [], renaming, renamed = progress.renamed, isWhole = false }: Note = JSON.parse(line);
       for (const identity of written) progress.written.add(identity);
       progress.renamed = renaming && identityOf(lstatAt(renaming.to)) === renaming.identity ? renaming.count : renamed;
@@ -103,7 +110,12 @@ export class PendingEntry {
   }
 
   /** Returns whether any of them held another program's save. */
-  releaseSpares(displaced: DisplacedFiles, tell: Tell, mayAppend: boolean): boolean {
+  releaseSpares(
+    displaced: DisplacedFiles,
+    tell: Tell,
+    mayAppend: boolean,
+    stays = (_spare: string): boolean => false,
+  ): boolean {
     const { id, spares } = this.entry;
     const hadNews = actionsOf(this.entry).map((action, at) => {
       if (action.kind === 'rename') return false;
@@ -114,7 +126,12 @@ export class PendingEntry {
         ? [this.inSpares.get(spare)]
         : this.entry.files.flatMap((file) => [file.before, file.after]);
       const known = [before, after, ...others].filter((bytes) => bytes !== undefined);
-      return displaced.release(spare, path, known, tell, mayAppend);
+      try {
+        return !stays(spare) && displaced.release(spare, path, known, tell, mayAppend);
+      } catch (error) {
+        tell(`The spare file ${spare} of ${path} could not be checked, and was left: ${messageOf(error)}`);
+        return true;
+      }
     });
     return hadNews.includes(true);
   }
@@ -127,16 +144,21 @@ export class PendingEntry {
   /** Enters it in the journal as it stands, so that `undo` can take it back or finish it. */
   giveUp(): Entry {
     const entry = { ...this.entry, unfinished: { renamed: this.progress.renamed, inPlace: this.inPlace } };
-    mkdirSync(pathIn('unfinished'), { recursive: true, mode: 0o700 });
-    writeEntry(pathIn('unfinished', entry.id), entry);
-    addToJournal(pathIn('unfinished', entry.id), entry);
-    this.discard();
+    this.enterAs(entry);
     return entry;
   }
 
   discard(): void {
     rmSync(this.path, { force: true });
     this.dropNotes();
+  }
+
+  /** Like `complete`, for an entry that is no longer as it was written. */
+  enterAs(entry: Entry): void {
+    mkdirSync(pathIn('unfinished'), { recursive: true, mode: 0o700 });
+    writeEntry(pathIn('unfinished', entry.id), entry);
+    addToJournal(pathIn('unfinished', entry.id), entry);
+    this.discard();
   }
 
   private get path(): string {

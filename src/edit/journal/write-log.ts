@@ -6,12 +6,17 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lastUsed } from '../../base/collections.ts';
+import { isMissing } from '../../base/errors.ts';
+import { overlap } from '../../base/paths.ts';
 import { userFolders } from '../../policy/user-folders.ts';
-import { namesIn } from './journal.ts';
-import { isOwnerAlive, newOwnedName, overlap } from './owners.ts';
+import { namesIn } from './data-folder.ts';
+import { isOwnerAlive, newOwnedName } from './owners.ts';
 
-const KEPT = 16;
+/** Longer than any call takes. */
+const KEPT_MS = 3_600_000;
 const WAIT_LIMIT_MS = 15_000;
+/** Only Linux tells a process from a later one with its id. Elsewhere a write that is this old counts as dead. */
+const MAX_AGE_MS = process.platform === 'linux' ? Number.POSITIVE_INFINITY : 60_000;
 const ENDED = '.ended';
 
 export interface Write {
@@ -24,22 +29,23 @@ export interface Write {
 }
 
 const writesFolder = (): string => join(userFolders().data, 'writes');
-const ownerOf = (name: string): string => name.slice(name.indexOf('_') + 1);
+const ageOf = (name: string): number => Date.now() - Number.parseInt(name, 10);
+
+function isUnderWay(name: string): boolean {
+  return !name.endsWith(ENDED) && isOwnerAlive(name.split('_')[1]) && ageOf(name) < MAX_AGE_MS;
+}
 
 export class WriteLog {
-  private readonly known = lastUsed<Write>(4 * KEPT);
+  private readonly known = lastUsed<Write>(256);
 
   constructor(private readonly roots: () => string[]) {}
 
   async during<T>(write: Write, work: () => Promise<T>): Promise<T> {
-    const folder = writesFolder();
-    const names = namesIn(folder);
-    const number = Number.parseInt(names.at(-1) ?? '0', 10) + 1;
-    const path = join(folder, `${String(number).padStart(12, '0')}_${newOwnedName()}`);
+    const path = join(writesFolder(), `${Date.now()}_${newOwnedName()}`);
     try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      for (const name of names.slice(0, -KEPT)) if (!isUnderWay(name)) rmSync(join(folder, name), { force: true });
+      mkdirSync(writesFolder(), { recursive: true, mode: 0o700 });
       writeFileSync(path, JSON.stringify(write));
+      this.dropBefore(write);
       return await work();
     } finally {
       try {
@@ -53,51 +59,48 @@ export class WriteLog {
 
   /** Those in the roots. */
   get underWay(): Write[] {
-    return this.amongRoots(namesIn(writesFolder()).filter(isUnderWay));
+    return this.listed(isUnderWay);
   }
 
   /** Waits until nothing is being written in the roots. Returns the function that lists what has been written since. */
   async whenQuiet(signal: AbortSignal): Promise<() => Write[]> {
     const deadline = performance.now() + WAIT_LIMIT_MS;
     for (;;) {
-      const names = namesIn(writesFolder());
-      const open = names.filter(isUnderWay);
-      if (this.amongRoots(open).length === 0 || performance.now() > deadline) {
-        const over = new Set(names.filter((name) => !open.includes(name)));
-        return () => this.since(over);
-      }
+      const over = new Set<string>();
+      const open = this.listed((name) => isUnderWay(name) || !over.add(name));
+      if (open.length === 0 || performance.now() > deadline) return () => this.listed((name) => !over.has(name));
       await sleep(2);
       signal.throwIfAborted();
     }
   }
 
-  private since(over: Set<string>): Write[] {
-    const names = namesIn(writesFolder()).filter((name) => !over.has(name));
-    // With so many, earlier ones may have been dropped.
-    const dropped = names.length >= KEPT ? [{ roots: [], title: 'many edits', id: '', isAtomic: false }] : [];
-    return [...this.amongRoots(names), ...dropped];
-  }
-
-  private amongRoots(names: string[]): Write[] {
-    return names
-      .flatMap((name) => this.read(name.replace(ENDED, '')) ?? [])
-      .filter(({ roots }) => overlap(roots, this.roots()));
-  }
-
-  /** Undefined while its file is still empty: then the write has not begun. */
-  private read(name: string): Write | undefined {
-    for (const spelling of this.known.has(name) ? [] : [name, name + ENDED]) {
-      try {
-        this.known.set(name, JSON.parse(readFileSync(join(writesFolder(), spelling), 'utf8')));
-        break;
-      } catch {
-        // It has just ended, or not yet begun.
-      }
+  /** A reader that would learn something from an earlier write in the same roots learns it from this one too. */
+  private dropBefore(write: Write): void {
+    for (const name of namesIn(writesFolder()).filter((one) => !isUnderWay(one))) {
+      const earlier = this.read(name);
+      const isCovered =
+        typeof earlier === 'object' && `${earlier.roots}` === `${write.roots}` && (earlier.isAtomic || !write.isAtomic);
+      if (isCovered || ageOf(name) > KEPT_MS) rmSync(join(writesFolder(), name), { force: true });
     }
-    return this.known.get(name);
   }
-}
 
-function isUnderWay(name: string): boolean {
-  return !name.endsWith(ENDED) && isOwnerAlive(ownerOf(name));
+  private listed(isWanted: (name: string) => boolean): Write[] {
+    const writes = namesIn(writesFolder())
+      .filter(isWanted)
+      .map((name) => this.read(name));
+    if (writes.includes('gone')) return this.listed(isWanted);
+    return writes.filter((write) => typeof write === 'object').filter(({ roots }) => overlap(roots, this.roots()));
+  }
+
+  /** Its file is `empty` until the write begins, and `gone` once it is renamed or covered by a later one. */
+  private read(name: string): Write | 'empty' | 'gone' {
+    const key = name.replace(ENDED, '');
+    try {
+      const write: Write = this.known.get(key) ?? JSON.parse(readFileSync(join(writesFolder(), name), 'utf8'));
+      this.known.set(key, write);
+      return write;
+    } catch (error) {
+      return isMissing(error) ? 'gone' : 'empty';
+    }
+  }
 }

@@ -68,9 +68,9 @@ function checkFolderOf(draft: Draft, path: string): void {
 
 /** Whether the client knows what overwriting the file would destroy. Those without a session cannot be told apart. */
 async function hasRead(draft: Draft, path: string): Promise<boolean> {
-  const { shown, isCrowd } = draft.host.client;
+  const { shown, isSessionless } = draft.host.client;
   const onDisk = draft.originalOf(path);
-  return onDisk === undefined || (!isCrowd && (await shown.versionsOf(onDisk)) !== undefined);
+  return onDisk === undefined || (!isSessionless && (await shown.versionsOf(onDisk)) !== undefined);
 }
 
 export async function writeFile(
@@ -85,7 +85,7 @@ export async function writeFile(
   const wouldLose = old && old.text !== '' && old.text !== args.content;
   if (wouldLose && !args.overwrite && !args.version?.trim() && !(await hasRead(draft, path)))
     throw new UserError(
-      `${args.path} exists, and nothing was changed. Read it before you overwrite it${draft.host.client.isCrowd ? ', and pass its version' : ''}; or pass overwrite.`,
+      `${args.path} exists, and nothing was changed. Read it before you overwrite it${draft.host.client.isSessionless ? ', and pass its version' : ''}; or pass overwrite.`,
     );
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
@@ -169,7 +169,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   checkFolderOf(draft, to);
   const moves = new Map(draft.contentsOf(from).files.map((path) => [path, to + path.slice(from.length)]));
 
-  draft.respelt.push([withoutExtension(from), withoutExtension(to)]);
+  draft.newSpellings.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
   const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');
   if (script) await followInTypeScript(draft, from, to, script);

@@ -257,7 +257,7 @@ export async function renameSymbol(
     );
   }
   if (declarations.length <= 1) await checkCaptures(draft, edits, target, references, newName);
-  draft.respelt.push([name, newName]);
+  draft.newSpellings.push([name, newName]);
   const count = [...edits.values()].reduce((sum, { splices }) => sum + splices.length, 0);
   code.notes.add(
     `Renamed ${name} in ${plural(count, 'place')}${declarations.length > 1 ? `, with all these overloads: ${listSome(declarations, 20)}` : ''}.`,

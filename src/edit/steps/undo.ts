@@ -3,12 +3,12 @@ import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
 import { SourceFile } from '../../code/source-file.ts';
+import { isConnected } from '../client.ts';
 import { type Action, actionsOf, inverseOf } from '../disk/actions.ts';
-import { isRespelling, lstatAt } from '../disk/files.ts';
+import { lstatAt, respellingsAmong, startsWith } from '../disk/files.ts';
 import { isHalfWritten } from '../disk/in-place.ts';
 import type { Draft } from '../draft.ts';
-import { completedIn, type Entry } from '../journal/journal.ts';
-import { isConnected } from '../journal/owners.ts';
+import { completedIn, type Entry, pathsOf } from '../journal/journal.ts';
 
 export function waysOut({ id }: Entry): string {
   return `To take it back, call undo with operation "${id}"; to finish it, add finish: true. Both leave alone what others have changed.`;
@@ -28,8 +28,8 @@ function named(roots: string[], id: string): Entry {
 function latest(roots: string[], within: string[], client: string | undefined): Entry {
   let last: Entry | undefined;
   for (const { entry, isUndone } of completedIn(roots)) {
-    const paths = [...entry.files.map(({ path }) => path), ...(entry.renames ?? []).map(({ to }) => to)];
-    if (isUndone || entry.undoes || !paths.some((path) => within.some((root) => isWithin(root, path)))) continue;
+    if (isUndone || entry.undoes || !pathsOf(entry).some((path) => within.some((root) => isWithin(root, path))))
+      continue;
     if (client && entry.client === client) return entry;
     last ??= entry;
     if (!client) break;
@@ -43,14 +43,15 @@ function latest(roots: string[], within: string[], client: string | undefined): 
 }
 
 /** Does each action that finds its file as it expects. Returns the paths of those that are neither possible nor done. */
-async function replay(draft: Draft, actions: Action[], inPlace: string | undefined): Promise<string[]> {
+async function replay(draft: Draft, actions: Action[], { unfinished, spares }: Entry): Promise<string[]> {
   const left: string[] = [];
+  let lacksFile = false;
   for (const action of actions) {
     if (action.kind === 'rename') {
       const { from, to } = action;
-      const isFree = !draft.kindAt(to) || isRespelling(from, to) || draft.vacated.includes(to);
-      if (draft.kindAt(from) && isFree) await draft.move(from, to);
-      else if (draft.kindAt(from) || isFree) left.push(from);
+      const [source, isFree] = [draft.kindAt(from), draft.isFreeFor(from, to)];
+      if (source && (isFree || (source === 'folder' && draft.kindAt(to) === 'folder'))) await draft.move(from, to);
+      else if (source || isFree) left.push(from);
       continue;
     }
     const { path, before, after } = action;
@@ -58,18 +59,24 @@ async function replay(draft: Draft, actions: Action[], inPlace: string | undefin
     const now = kind === 'file' ? await draft.code.sources.read(path) : undefined;
     const has = (bytes: Buffer | undefined): boolean => (bytes ? Boolean(now?.bytes.equals(bytes)) : !kind);
     if (has(after)) continue;
+    const wasInPlace = now && before && after && unfinished && draft.diskPathOf(path) === unfinished.inPlace;
+    // Where an entry names no spare files, the file was emptied before it was written.
     const isCut =
-      now &&
-      before &&
-      after &&
-      inPlace &&
-      isHalfWritten(now.bytes, before, after) &&
-      draft.diskPathOf(path) === inPlace;
-    const more = action.kind === 'create' ? { mode: action.mode, origin: action.source } : {};
+      wasInPlace &&
+      (isHalfWritten(now.bytes, before, after) ||
+        (!spares && [before, after].some((whole) => startsWith(whole, now.bytes))));
+    const more =
+      action.kind === 'create'
+        ? { mode: action.mode, origin: action.source && lstatAt(action.source)?.isFile() ? action.source : undefined }
+        : {};
     if (has(before) || isCut) draft.set(path, now, after && new SourceFile(path, after), more);
-    else left.push(path);
+    else {
+      left.push(path);
+      lacksFile ||= action.kind === 'create';
+    }
   }
-  return left;
+  // One of them may be the only copy of a file that was being moved.
+  return lacksFile ? [...left, ...draft.keepRemovedFiles()] : left;
 }
 
 /** Of an unfinished operation, only what still holds exactly what that wrote. Returns the other paths. */
@@ -83,9 +90,11 @@ export function takeBack(draft: Draft, entry: Entry): Promise<string[]> {
       : action.kind !== 'remove' || notRenamed === 0,
   );
   draft.vacated.push(...folders);
+  // An empty folder that went to another file system is all in these.
+  if (pathsOf(entry).length === 0) draft.movedFolders.push(...folders);
   for (const [folder, mode] of Object.entries(modes?.removed ?? {}))
-    if (!renames.some(({ to }) => isWithin(to, folder))) draft.madeFolders.set(folder, mode);
-  return replay(draft, actions, unfinished?.inPlace);
+    if (mode !== 0 && !renames.some(({ to }) => isWithin(to, folder))) draft.madeFolders.set(folder, mode);
+  return replay(draft, actions, entry);
 }
 
 function finish(draft: Draft, entry: Entry): Promise<string[]> {
@@ -95,16 +104,19 @@ function finish(draft: Draft, entry: Entry): Promise<string[]> {
   const firstRename = all.findIndex(({ kind }) => kind === 'rename');
   draft.vacated.push(...Object.keys(modes?.removed ?? {}));
   for (const [folder, mode] of Object.entries(modes?.made ?? {})) draft.madeFolders.set(folder, mode);
-  return replay(draft, all.slice(unfinished.renamed > 0 ? firstRename + unfinished.renamed : 0), unfinished.inPlace);
+  return replay(draft, all.slice(unfinished.renamed > 0 ? firstRename + unfinished.renamed : 0), entry);
 }
 
-async function changedSince(draft: Draft, { files, renames = [] }: Entry): Promise<string[]> {
+async function changedSince(draft: Draft, { files, renames }: Entry): Promise<string[]> {
   const changed: string[] = [];
-  const respelt = renames.filter(({ from, to }) => lstatAt(to) && isRespelling(from, to));
+  const respellings = respellingsAmong(renames);
   for (const { path, after } of files) {
-    const kind = respelt.some(({ from }) => isWithin(from, path)) ? undefined : draft.kindAt(path);
+    const kind = respellings.some(({ from }) => isWithin(from, path)) ? undefined : draft.kindAt(path);
     const now = kind === 'file' ? await draft.code.sources.read(path) : undefined;
-    const isNewFolder = kind === 'folder' && files.some((other) => other.after && isWithin(path, other.path));
+    const isNewFolder =
+      kind === 'folder' &&
+      (files.some((other) => other.after && isWithin(path, other.path)) ||
+        renames?.some(({ to }) => isWithin(path, to)));
     if (after ? !now?.bytes.equals(after) : kind && !isNewFolder) changed.push(path);
   }
   return changed;
@@ -126,11 +138,8 @@ export async function undo(
   const places = listSome(left.map(display));
   if (left.length > 0 && !entry.unfinished)
     throw new UserError(`Operation ${title} was not undone: that would overwrite later changes to ${places}.`);
-  if (left.length > 0) {
-    // One of them may be the only other copy of a file that was being moved.
-    draft.keepRemovedFiles();
-    gaps.add(`These have been changed by others, and were left alone: ${places}.`);
-  }
+  if (left.length > 0) gaps.add(`Because of changes by others, these were left alone: ${places}.`);
+  if (entry.unfinished) draft.settles = entry;
   draft[args.finish ? 'recovers' : 'undoes'] = entry.id;
   notes.add(`${args.finish ? 'Finished' : 'Undid'} operation ${title}.`);
 }

@@ -1,7 +1,7 @@
 /** Searches the text of many files on all cores, and hands the results over in order of path. */
 
 import { availableParallelism } from 'node:os';
-import { limiter, whileThereAre } from '../../base/async.ts';
+import { chunksOf, limiter, whileThereAre } from '../../base/async.ts';
 import { isBinary } from '../../base/binary.ts';
 import type { Bitset } from '../../base/bitset.ts';
 import { addTo } from '../../base/collections.ts';
@@ -170,12 +170,13 @@ function guessNotes({ guesses }: Scan, { display }: Search): string[] {
 
 function scanInMemory({ table, inMemory }: View, rows: Bitset, request: ScanRequest): void {
   const paths = new PathCache(table);
-  for (const [id, { bytes, text }] of inMemory ?? []) {
-    if (!rows.has(id) || isBinary(bytes)) continue;
+  const scan = ([id, { bytes, text }]: [number, { bytes: Buffer; text: string }]): void => {
     const found = new LineCollector(request.pattern, request.options());
-    withTimeLimit('The pattern', () => found.add(text, () => 1));
+    if (!isBinary(bytes)) found.add(text, () => 1);
     if (found.count > 0) request.take(id, paths.of(id), found);
-  }
+  };
+  const files = [...(inMemory ?? [])].filter(([id]) => rows.has(id));
+  for (const batch of chunksOf(files, BATCH.most)) withTimeLimit('The pattern', () => batch.forEach(scan));
 }
 
 /** Searches the regular files among `rows`. Returns false if it stopped before the last. */

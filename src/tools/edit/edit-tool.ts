@@ -1,5 +1,6 @@
 /** What all edit tools share: one transaction, one diff, one report of errors. */
 
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { abortable } from '../../base/async.ts';
@@ -38,6 +39,11 @@ export function newDraft(call: Pick<Call, 'reading' | 'caller'>, root?: string):
     client: caller,
     absolute: (typed) => absolutePath(reading, typed, root),
     writable: (typed) => writablePath(reading, typed, root),
+    async hasChangedSince(path, cursor) {
+      await reading.search({ folder: dirname(path), freshness: 'files' });
+      const { changes, complete } = reading.workspace.changes.since(cursor);
+      return !complete || changes.some((change) => change.path === path);
+    },
   });
 }
 
@@ -50,10 +56,10 @@ async function transact(
   call: Call,
   plan: (draft: Draft) => Promise<void>,
 ): Promise<Reply> {
-  const { workspace, reading } = call;
+  const { reading } = call;
   const deadline = performance.now() + REPLAN.ms;
   for (let tries = 1, fromOutside = 0; ; tries++) {
-    const writesSince = await workspace.editor.writes.whenQuiet(reading.signal);
+    const writesSince = await call.whenQuiet();
     const draft = newDraft(call, options.root);
     const mayBeOutdated = (): boolean => tries <= REPLAN.forOtherFiles && writesSince().length > 0;
     try {
@@ -107,8 +113,8 @@ async function carryOut(
   if (!options.dry_run) {
     reading.activity = () => 'Waiting for another edit';
     await editor.locked(title, reading.signal, () => {
-      if (isOutdated()) throw new Conflict('Another file');
-      return editor.commit(draft, { ...entry, client: caller.identify() });
+      if (isOutdated() || workspace.recovery.isDue) throw new Conflict('Another file');
+      return editor.commit(draft, entry);
     });
   }
 
@@ -134,7 +140,7 @@ async function carryOut(
   const outcome = [
     `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}`,
     // A client with no session needs it for its next edit.
-    operation && caller.isCrowd && (await nextVersion(draft, options.version)),
+    operation && caller.isSessionless && (await nextVersion(draft, options.version)),
     errors?.introduced.length === 0 && `no new errors in ${plural(errors.checkedFiles, 'checked file')}`,
   ]
     .filter(Boolean)
@@ -174,7 +180,7 @@ export function defineEdit<Shape extends z.ZodRawShape>(
     const { caller, reading } = call;
     const earlier = caller.lastEdit;
     const reply = abortable(earlier, reading.signal).then(run);
-    if (!caller.isCrowd && !args.dry_run) caller.lastEdit = Promise.allSettled([earlier, reply]).then(() => {});
+    if (!caller.isSessionless && !args.dry_run) caller.lastEdit = Promise.allSettled([earlier, reply]).then(() => {});
     return reply;
   });
   return {

@@ -164,7 +164,7 @@ const undoEdit = defineEdit(
     },
   },
   async (draft, { operation, finish, root }, { workspace, caller }) => {
-    if (!operation?.trim() && caller.isCrowd)
+    if (!operation?.trim() && caller.isSessionless)
       throw new UserError('Other clients edit through this server too, so pass the operation that your edit returned.');
     // It may well be meant for the very edit that a recovery has just dealt with.
     if (!operation?.trim() && caller.notices.some(({ isRecovery }) => isRecovery))

@@ -1,28 +1,28 @@
 /** Puts an operation on the disk, whole or not at all, beside programs that take no lock. */
-import { appendFileSync, mkdirSync, type Stats } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { inParallel, Pacer } from '../../base/async.ts';
-import { codeOf, isMissing } from '../../base/errors.ts';
-import { isWithin, osPath } from '../../base/paths.ts';
-import type { PendingEntry } from '../journal/pending.ts';
-import { type Action, actionsOf, type Changes, type FileAction, type Rename } from './actions.ts';
-import type { Tell } from './displaced.ts';
+import { inParallel, Pacer } from '../base/async.ts';
+import { codeOf, isMissing, UserError } from '../base/errors.ts';
+import { isWithin, osPath } from '../base/paths.ts';
+import { type Action, actionsOf, type Changes, type FileAction, type Rename } from './disk/actions.ts';
+import type { Tell } from './disk/displaced.ts';
 import {
   bytesAt,
   Conflict,
   holds,
   holdsOnceSaved,
   identityOf,
-  isRespelling,
   lstatAt,
   removeIfEmpty,
   renameToFreePath,
   requireUnchanged,
+  respellingsAmong,
   startsWith,
-} from './files.ts';
-import { writeInPlace } from './in-place.ts';
-import { type Staged, stage } from './staging.ts';
-import { renameAtomically } from './system-calls.ts';
+} from './disk/files.ts';
+import { writeInPlace } from './disk/in-place.ts';
+import { type Staged, stage } from './disk/staging.ts';
+import { renameAtomically } from './disk/system-calls.ts';
+import type { PendingEntry } from './journal/pending.ts';
 
 const SYNCS_AT_ONCE = 16;
 
@@ -41,10 +41,13 @@ function exchanged(spare: string, path: string): boolean {
   }
 }
 
-export function checkUnchanged({ files, renames = [] }: Changes): void {
-  const respelt = renames.filter(({ from, to }) => isRespelling(from, to));
-  for (const { path, before } of files)
-    if (!holds(path, before) && !respelt.some(({ to }) => isWithin(to, path))) throw new Conflict(path);
+export function checkUnchanged({ files, renames }: Changes): void {
+  const respellings = respellingsAmong(renames);
+  for (const { path, before } of files) {
+    // A folder at the path of a new file is one that the operation takes away first.
+    const isFree = !before && (lstatAt(path)?.isDirectory() || respellings.some(({ to }) => isWithin(to, path)));
+    if (!isFree && !holds(path, before)) throw new Conflict(path);
+  }
 }
 
 export class Writer {
@@ -52,6 +55,8 @@ export class Writer {
   private readonly staged: Staged[] = [];
   /** How to take back each action that has been done. */
   private readonly done: { path: string; takeBack(): Promise<void> }[] = [];
+  /** The identities of the files that have been written in place. */
+  private readonly overwritten = new Set<string>();
   private renamed = 0;
 
   constructor(
@@ -74,7 +79,8 @@ export class Writer {
     const pacer = new Pacer();
     let foldersToMake = Object.entries(modes?.made ?? {});
     const makeFolders = (): void => {
-      for (const [folder, mode] of foldersToMake) mkdirSync(osPath(folder), { recursive: true, mode: mode | 0o700 });
+      for (const [folder, mode] of foldersToMake)
+        if (mkdirSync(osPath(folder), { recursive: true }) !== undefined) chmodSync(osPath(folder), mode | 0o700);
       foldersToMake = [];
     };
     for (const [at, action] of actions.entries()) {
@@ -98,7 +104,8 @@ export class Writer {
   private async rename({ from, to }: Rename): Promise<void> {
     const { entry } = this.pending;
     const move = async (source: string, target: string, step: number, inTheWay: string[]): Promise<void> => {
-      if (lstatAt(source)?.isDirectory()) removeIfEmpty(inTheWay.filter((folder) => folder !== source));
+      if (lstatAt(source)?.isDirectory() || lstatAt(target))
+        removeIfEmpty(inTheWay.filter((folder) => folder !== source));
       this.pending.note({
         renaming: { to: target, identity: identityOf(lstatAt(source)), count: this.renamed + step },
       });
@@ -126,26 +133,37 @@ export class Writer {
       did(() => this.takeOut(path, action.after, spare));
     } else {
       const { before, after } = action;
-      if (!isAlike(lstatAt(path), staged.like)) throw new Conflict(path);
+      const found = lstatAt(path);
+      if (!isAlike(found, staged.like)) throw new Conflict(path);
+      // It may be a second link to a file that has had its turn.
+      if (this.overwritten.has(identityOf(found)) && holds(path, after)) return;
       const isExchanged = staged.identity !== undefined && (await this.exchange(path, before, spare));
-      if (!isExchanged) await this.overwrite(path, before, after);
-      did(async () => {
+      const takeBack = async (): Promise<void> => {
         // What has been appended since stays appended.
         const now = bytesAt(path);
+        if (!isExchanged && now?.equals(before)) return;
         if (!now || !startsWith(now, after)) throw new Conflict(path);
         const tail = now.subarray(after.length);
         if (!isExchanged) return this.overwrite(path, now, Buffer.concat([before, tail]));
         if (tail.length > 0) appendFileSync(osPath(spare), tail);
         if (!(await this.exchange(path, now, spare))) throw new Conflict(path);
         this.pending.expectInSpare(spare, now);
-      });
-      if (!isExchanged) this.pending.note({ written: [identityOf(lstatAt(path))] });
+      };
+      if (!isExchanged) {
+        await this.overwrite(path, before, after).catch((error) => {
+          // Unless it was refused, it may have failed halfway.
+          if (!(error instanceof UserError)) did(takeBack);
+          throw error;
+        });
+      }
+      did(takeBack);
     }
   }
 
   private async putIn(spare: string, path: string): Promise<void> {
     mkdirSync(osPath(dirname(path)), { recursive: true });
-    await renameToFreePath(spare, path);
+    if (lstatAt(path)) removeIfEmpty(Object.keys(this.pending.entry.modes?.removed ?? {}));
+    await renameToFreePath(spare, path, true);
   }
 
   private async takeOut(path: string, expected: Buffer, spare: string): Promise<void> {
@@ -171,7 +189,7 @@ export class Writer {
     spare: string,
     putBack: () => Promise<void>,
   ): Promise<void> {
-    if ((await holdsOnceSaved(spare, expected)) === true) return;
+    if ((await holdsOnceSaved(spare, expected).catch(() => false)) === true) return;
     // If it cannot go back, it is kept when the spare files are released.
     await putBack().then(
       () => this.tell(`Another program saved ${path} just as it was replaced, and that save was put back.`),
@@ -181,7 +199,7 @@ export class Writer {
   }
 
   private async overwrite(path: string, before: Buffer, after: Buffer): Promise<void> {
-    this.pending.inPlace = path;
-    await writeInPlace(path, before, after);
+    await this.pending.whileInPlace(path, () => writeInPlace(path, before, after));
+    this.overwritten.add(identityOf(lstatAt(path)));
   }
 }
