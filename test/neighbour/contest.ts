@@ -52,7 +52,16 @@ export async function contest(saves, seed) {
     () => ['replace_text', { ...mark(), path: name() }],
     () => ['replace_text', { ...mark(), files: `wfn:${name()}|wfn:${name()}|wfn:${name()}` }],
     () => ['move_file', move()],
-    () => ['write_file', { path: name(), content: 'mark o\n' }],
+    // By way of a move, since write_file would rightly replace a file that a refusal has shown.
+    () => [
+      'apply_edits',
+      {
+        edits: [
+          { tool: 'write_file', arguments: { path: 'new', content: 'mark o\n' } },
+          { tool: 'move_file', arguments: { from: 'new', to: name() } },
+        ],
+      },
+    ],
     () => [
       'apply_edits',
       {
