@@ -143,12 +143,20 @@ function movedByLink(spare: string, to: string): boolean {
 
 /** Renames, and never over something else. */
 export async function renameToFreePath(from: string, to: string, isSpare = false): Promise<void> {
-  const mayBeTaken = isRespelling(from, to);
+  if (isRespelling(from, to)) {
+    // Some systems take a rename that only changes the spelling for no change.
+    const stopover = `${to}.freshet-${process.pid}`;
+    await renameToFreePath(from, stopover);
+    return renameToFreePath(stopover, to).catch(async (error) => {
+      await renameToFreePath(stopover, from);
+      throw error;
+    });
+  }
   for (let tries = 0; ; tries++) {
     try {
-      if (!mayBeTaken && renameAtomically(from, to, 'keep')) return;
+      if (renameAtomically(from, to, 'keep')) return;
       if (isSpare && movedByLink(from, to)) return;
-      if (!mayBeTaken && lstatAt(to)) throw new Conflict(to);
+      if (lstatAt(to)) throw new Conflict(to);
       renameSync(osPath(from), osPath(to));
       return;
     } catch (error) {
