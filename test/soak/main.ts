@@ -80,7 +80,9 @@ async function keepDoing(name, at, tasksOf, pauseMs) {
     assert.ok(!isError, data.error);
     if (tool === 'status') tally.indexBytes = data.indexes[0].bytes;
     if (data.complete === false) tally.incomplete++;
-    return data;
+    if (!args.max_results || !data.next_offset) return data;
+    const { results } = await call(tool, { ...args, offset: data.next_offset }, options);
+    return { ...data, results: [...data.results, ...results] };
   };
   const tasks = tasksOf({ root, name, random, call, tally, pid });
   while (Date.now() < deadline && faults.length < 10) {

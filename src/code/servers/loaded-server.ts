@@ -44,6 +44,8 @@ export class LoadedServer {
   private version = 0;
   /** The files that the answers of this turn have pointed into. The session checks that none has changed meanwhile. */
   readonly cited = new Set<string>();
+  /** Those of them that it would have edited. */
+  readonly edited = new Set<string>();
   /** Whether an answer of this turn was for a text that the server has since been given anew. */
   mustAskAgain = false;
 
@@ -59,6 +61,12 @@ export class LoadedServer {
     this.positions = new Positions(definition.lineBreaks);
   }
 
+  endTurn(): void {
+    this.cited.clear();
+    this.edited.clear();
+    this.mustAskAgain = false;
+  }
+
   positionOf({ file, at }: Site): Position {
     return this.positions.positionOf(file, at);
   }
@@ -69,6 +77,7 @@ export class LoadedServer {
    */
   async spanOf(file: SourceFile, range: lsp.Range, fits?: (span: Span) => boolean | Promise<boolean>): Promise<Span> {
     this.cite(file);
+    if (fits) this.edited.add(file.path);
     // Some servers count a byte order mark as a character.
     const shifts = range.start.line === 0 && file.bytes[0] === 0xef ? [0, 1] : [0];
     for (const shift of shifts) {

@@ -1,5 +1,6 @@
 /** The language servers of a workspace: at most one process for each root and language. */
 import { isWithin } from '../../base/paths.ts';
+import { listSome } from '../../base/text.ts';
 import type { Settings } from '../../policy/settings.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
@@ -95,7 +96,13 @@ export class LanguageServers {
   async ask<T>(code: CodeCall, path: string, question: (server: LoadedServer) => Promise<T>): Promise<T> {
     const session = await this.sessionFor(path);
     code.report(`Waiting for the ${session.definition.name} server to load ${session.tree.path}`);
-    return session.use(code.signal, async (server) => {
+    const doubt = (paths: string[]): void => {
+      const files = listSome(paths.map((one) => (code.hides(one) ? 'a hidden file' : code.display(one))));
+      code.gaps.add(
+        `${files} kept changing while the ${session.definition.name} server answered, so places there may be off.`,
+      );
+    };
+    return session.use(code.signal, doubt, async (server) => {
       code.report(`Asking the ${session.definition.name} server`);
       const { problems } = session;
       for (const problem of problems.slice(0, NAMED_PROBLEMS)) code.gaps.add(problem);

@@ -103,9 +103,9 @@ export class Session {
 
   /**
    * Runs `ask` on a server that has seen every change so far. Calls take turns. If the server dies, or
-   * answers for a text that has changed meanwhile, it is asked again.
+   * answers for a text that has changed meanwhile, it is asked again. `doubt` is told of the files that never held still.
    */
-  use<T>(signal: AbortSignal, ask: (server: LoadedServer) => Promise<T>): Promise<T> {
+  use<T>(signal: AbortSignal, doubt: (paths: string[]) => void, ask: (server: LoadedServer) => Promise<T>): Promise<T> {
     const run = async (): Promise<T> => {
       clearTimeout(this.idleTimer);
       try {
@@ -116,14 +116,16 @@ export class Session {
           signal.throwIfAborted();
           const [outcome] = await Promise.allSettled([ask(server)]);
           const outdated = await this.outdatedIn(server, startedAt);
-          const isSound = !server.connection.ending && !server.mustAskAgain && outdated === undefined;
-          server.mustAskAgain = false;
-          if (outcome.status === 'rejected' && (isSound || tries >= MAX_TRIES)) throw outcome.reason;
-          if (outcome.status === 'fulfilled' && isSound) return outcome.value;
-          if (tries < MAX_TRIES) continue;
+          const misfit = outdated.find((path) => server.edited.has(path));
+          const hasAnswered = !server.connection.ending && !server.mustAskAgain;
+          server.endTurn();
+          if (!(hasAnswered && outdated.length === 0) && tries < MAX_TRIES) continue;
           const { name } = this.definition;
-          if (!outdated) throw new ServerFailure(`The ${name} server gave no sound answer in ${MAX_TRIES} tries.`);
-          throw new RangeMisfit(`${outdated} kept changing while the ${name} server answered. Call again.`);
+          if (outcome.status === 'rejected') throw outcome.reason;
+          if (!hasAnswered) throw new ServerFailure(`The ${name} server gave no sound answer in ${MAX_TRIES} tries.`);
+          if (misfit) throw new RangeMisfit(`${misfit} kept changing while the ${name} server answered. Call again.`);
+          if (outdated.length > 0) doubt(outdated);
+          return outcome.value;
         }
       } finally {
         this.stopWhenIdle();
@@ -183,15 +185,14 @@ export class Session {
     await this.learning;
   }
 
-  /** A file that the last turn's answers point into, and that has changed since the server was last told. */
-  private async outdatedIn({ cited }: LoadedServer, turnStart: number): Promise<string | undefined> {
+  /** The files that the last turn's answers point into, and that have changed since the server was last told. */
+  private async outdatedIn({ cited }: LoadedServer, turnStart: number): Promise<string[]> {
     const paths = [...cited];
-    cited.clear();
     // A `stat` of these few is cheaper than the barrier, where that has to poll.
-    if (!(await statAll(paths)).some((found) => isRacy(found, turnStart))) return undefined;
+    if (!(await statAll(paths)).some((found) => isRacy(found, turnStart))) return [];
     (await this.tree.snapshot('files')).release();
     const changed = new Set(this.unseen().changes.map(({ path }) => path));
-    return paths.find((path) => changed.has(path));
+    return paths.filter((path) => changed.has(path));
   }
 
   private unseen(): { changes: Change[]; complete: boolean } {

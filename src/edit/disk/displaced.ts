@@ -55,7 +55,8 @@ function keepNews(held: Held, mayAppend: boolean): boolean {
 }
 
 export class DisplacedFiles {
-  private held: Held[] = [];
+  /** The longest held first. */
+  private readonly held: (Held & { since: number })[] = [];
   private timer: NodeJS.Timeout | undefined;
 
   /**
@@ -88,20 +89,22 @@ export class DisplacedFiles {
 
   close(): void {
     clearTimeout(this.timer);
-    this.lookAgain(true);
+    this.lookAt(this.held.splice(0), true);
   }
 
   private hold(held: Held): void {
-    this.held.push(held);
-    if (this.timer) this.timer.refresh();
-    else this.timer = setTimeout(() => this.lookAgain(false), LAST_LOOK_MS).unref();
-    // A server that edits without pause would otherwise never look.
+    this.held.push({ ...held, since: performance.now() });
     if (this.held.length > MAX_HELD) this.lookAt(this.held.splice(0, 1), true);
+    this.lookLater();
   }
 
-  private lookAgain(isFinal: boolean): void {
-    this.timer = undefined;
-    this.lookAt(this.held.splice(0), isFinal);
+  private lookLater(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      const due = this.held.findLastIndex(({ since }) => since < performance.now() - LAST_LOOK_MS) + 1;
+      this.lookAt(this.held.splice(0, due), false);
+      if (this.held.length > 0) this.lookLater();
+    }, LAST_LOOK_MS / 4).unref();
   }
 
   private lookAt(files: Held[], isFinal: boolean): void {
