@@ -1,12 +1,10 @@
 /** An edit in memory. Later steps of the same transaction see it as if it were on disk. */
 
 import { randomBytes } from 'node:crypto';
-import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { isBinary } from '../base/binary.ts';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
-import { childPath, foldersUpFrom, isWithin } from '../base/paths.ts';
+import { childPath, isWithin } from '../base/paths.ts';
 import type { CodeCall } from '../code/call.ts';
 import { SourceFile } from '../code/source-file.ts';
 import type { Part } from '../code/symbols.ts';
@@ -14,11 +12,8 @@ import { asWord } from '../search/text/pattern.ts';
 import type { Search } from '../search/view.ts';
 import type { EditClient } from './client.ts';
 import { afterRenames, type Rename, reversed } from './disk/actions.ts';
-import { Conflict, isRespelling, lstatAt, shareMount } from './disk/files.ts';
-import { isPlainFolder } from './disk/staging.ts';
+import { Conflict, lstatAt } from './disk/files.ts';
 import { withDraft } from './draft-search.ts';
-
-const MAX_MOVED_FILES = 2000;
 
 export interface Splice {
   start: number;
@@ -145,70 +140,6 @@ export class Draft {
     return this.madeFolders.has(path) ? 'folder' : undefined;
   }
 
-  /** The files at or below a path, and the folders with their modes. */
-  contentsOf(top: string): { files: string[]; folders: Map<string, number> } {
-    const files = new Set<string>();
-    const folders = new Map<string, number>();
-    const visit = (path: string): void => {
-      const onDisk = this.diskPathOf(path);
-      const found = onDisk === undefined ? undefined : lstatAt(onDisk);
-      if (files.size + folders.size > MAX_MOVED_FILES)
-        throw new UserError(`At most ${MAX_MOVED_FILES} files can be moved as one edit.`);
-      if (found?.isFile()) files.add(path);
-      else if (found?.isDirectory()) {
-        folders.set(path, found.mode);
-        for (const name of readdirSync(onDisk as string)) visit(join(path, name));
-      } else if (found) throw new UserError(`${path} is a link or a special file, and those are not moved.`);
-    };
-    visit(top);
-    for (const [path, { after }] of this.files) {
-      if (!after) files.delete(path);
-      else if (isWithin(top, path)) files.add(path);
-    }
-    return { files: [...files], folders };
-  }
-
-  isFreeFor(from: string, to: string): boolean {
-    if (!this.kindAt(to) || isRespelling(from, to)) return true;
-    return this.vacated.includes(to) && this.contentsOf(to).files.length === 0;
-  }
-
-  /** Moves a file or a folder. On disk that is one rename, unless it leads to another file system, or into a folder that exists. */
-  async move(from: string, to: string): Promise<void> {
-    const { files, folders } = this.contentsOf(from);
-    const movedTo = (path: string): string => to + path.slice(from.length);
-    if (files.some(this.code.hides))
-      throw new UserError(
-        `${this.code.display(from)} holds files that the config's exclude hides, so it is not moved.`,
-      );
-    const canRename = this.canRename(from, to);
-    const isRenamed = canRename && this.isFreeFor(from, to);
-    const special =
-      !canRename && [...folders.keys()].find((folder) => !isPlainFolder(this.diskPathOf(folder) as string));
-    if (special)
-      throw new UserError(
-        `${special} would lose its owner, ACL or attributes on another file system. Nothing was changed.`,
-      );
-    const read = await Promise.all(files.map((path) => this.code.sources.read(path)));
-    for (const [at, path] of files.entries()) {
-      const file = read[at];
-      if (!file) throw new Conflict(path);
-      const target = movedTo(path);
-      const origin = this.originalOf(path);
-      const mode = this.files.get(path)?.mode ?? (origin === undefined ? undefined : lstatAt(origin)?.mode);
-      if (!isRenamed && origin !== undefined && this.canRename(path, target))
-        this.renames.push({ from: path, to: target });
-      this.set(path, file, undefined, { origin: undefined, mode: undefined, isNew: true });
-      this.set(target, undefined, new SourceFile(target, file.bytes), { origin, mode });
-    }
-    this.movedFolders.push(...folders.keys(), ...[...folders.keys()].map(movedTo));
-    if (isRenamed) this.renames.push({ from, to });
-    else if (files[0] !== from) {
-      this.vacated.push(from, ...folders.keys());
-      for (const [folder, mode] of folders) this.madeFolders.set(movedTo(folder), mode);
-    }
-  }
-
   /** Takes the removals of files out of the draft again. Returns their paths. */
   keepRemovedFiles(): string[] {
     const removed = [...this.files].filter(([, { after, isNew }]) => !after && !isNew).map(([path]) => path);
@@ -228,13 +159,6 @@ export class Draft {
 
   private hasChangesIn(path: string): boolean {
     return this.diskPathOf(path) !== path || [...this.files.keys()].some((other) => isWithin(path, other));
-  }
-
-  private canRename(from: string, to: string): boolean {
-    const source = this.diskPathOf(from);
-    if (source === undefined || !lstatAt(source)) return false;
-    const places = foldersUpFrom(dirname(to)).flatMap((folder) => this.diskPathOf(folder) ?? []);
-    return shareMount(dirname(source), places.find((folder) => lstatAt(folder)?.isDirectory()) as string);
   }
 
   get changed(): [path: string, Drafted][] {

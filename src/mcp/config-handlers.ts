@@ -5,6 +5,7 @@ import { log } from '../base/log.ts';
 import { findDocument, resourceOf } from '../config/documents/resources.ts';
 import type { Config, ItemKind } from '../config/model.ts';
 import { argumentsOf, listedPrompts, renderPrompt } from '../config/prompts.ts';
+import { withWholeEdits } from '../edit/whole-edits.ts';
 import { offersDocumentTools } from '../tools/config-tools.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -109,9 +110,11 @@ export function serveResources(server: Server, workspace: Workspace): void {
     const config = await workspace.config.current();
     const document = findDocument(config, uri);
     if (!document) throw new ResourceNotFoundError(uri);
-    const { text } = await asProtocolError(ProtocolErrorCode.InternalError, () =>
-      workspace.render(document, mcpReq.signal),
+    const { signal } = mcpReq;
+    const { result, gap } = await asProtocolError(ProtocolErrorCode.InternalError, () =>
+      withWholeEdits(workspace, signal, () => workspace.render(document, signal)),
     );
+    const text = gap ? `> ${gap}\n\n${result.text}` : result.text;
     return { contents: [{ uri, mimeType: MIME_TYPE, text }] };
   });
 }

@@ -6,6 +6,7 @@ import { REPLY_LIMIT, type ReplyLimits, shortened } from '../base/reply-size.ts'
 import { didYouMean, listSome } from '../base/text.ts';
 import { type Config, describeProblem } from '../config/model.ts';
 import type { Write } from '../edit/journal/write-log.ts';
+import { withWholeEdits } from '../edit/whole-edits.ts';
 import { Reading } from '../workspace/reading.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
@@ -14,10 +15,9 @@ import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-to
 import { withinLimit } from './cut-reply.ts';
 import { newDraft } from './edit/edit-tool.ts';
 import { isMachineWide, MachineThread } from './machine-thread.ts';
-import { NOTICE_ROOM, withNotices } from './notices.ts';
+import { NOTICE_ROOM, withNotes, withNotices } from './notices.ts';
 import { noteRows } from './shown-rows.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
-import { withWholeEdits } from './whole-edits.ts';
 
 const PROGRESS_MS = 250;
 /** What accepted calls get at shutdown. */
@@ -168,7 +168,9 @@ export class Toolbox {
       const answer = async (): Promise<Reply> => withinLimit(await tool.call(args, call), limits);
       if (workspace.options.keepsMachine || tool.group === 'edit') return await answer();
       // A config's command must not run twice.
-      return await (BUILT_IN_TOOLS.includes(tool) ? withWholeEdits(call, answer) : whenQuiet().then(answer));
+      if (!BUILT_IN_TOOLS.includes(tool)) return await whenQuiet().then(answer);
+      const { result, gap } = await withWholeEdits(workspace, signal, answer, whenQuiet);
+      return gap ? withNotes(result, [gap], { complete: false }) : result;
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);

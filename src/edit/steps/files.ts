@@ -17,6 +17,7 @@ import { SourceFile } from '../../code/source-file.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import { isRespelling } from '../disk/files.ts';
 import type { Draft, Splice } from '../draft.ts';
+import { contentsOf, move } from '../draft-moves.ts';
 import { indentAt, styleOf, withLineEndsOf } from '../layout.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkFile } from '../targets.ts';
@@ -167,14 +168,14 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
     throw new UserError(`${args.to} exists already. Name the new path in full.`);
   if (isWithin(from, to)) throw new UserError('A file or folder cannot move into itself.');
   checkFolderOf(draft, to);
-  const moves = new Map(draft.contentsOf(from).files.map((path) => [path, to + path.slice(from.length)]));
+  const moves = new Map(contentsOf(draft, from).files.map((path) => [path, to + path.slice(from.length)]));
 
   draft.newSpellings.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
   const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');
   if (script) await followInTypeScript(draft, from, to, script);
   for (const path of moves.keys()) if (familyOf(path) === 'python') await followInPython(draft, path, moves);
-  await draft.move(from, to);
+  await move(draft, from, to);
   for (const [path, target] of moves) {
     await listInProject(draft, target, true);
     await listInProject(draft, path, false);

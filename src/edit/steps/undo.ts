@@ -8,6 +8,7 @@ import { type Action, actionsOf, inverseOf } from '../disk/actions.ts';
 import { lstatAt, respellingsAmong, startsWith } from '../disk/files.ts';
 import { isHalfWritten } from '../disk/in-place.ts';
 import type { Draft } from '../draft.ts';
+import { isFreeFor, move } from '../draft-moves.ts';
 import { completedIn, type Entry, pathsOf } from '../journal/journal.ts';
 
 export function waysOut({ id }: Entry): string {
@@ -49,8 +50,8 @@ async function replay(draft: Draft, actions: Action[], { unfinished, spares }: E
   for (const action of actions) {
     if (action.kind === 'rename') {
       const { from, to } = action;
-      const [source, isFree] = [draft.kindAt(from), draft.isFreeFor(from, to)];
-      if (source && (isFree || (source === 'folder' && draft.kindAt(to) === 'folder'))) await draft.move(from, to);
+      const [source, isFree] = [draft.kindAt(from), isFreeFor(draft, from, to)];
+      if (source && (isFree || (source === 'folder' && draft.kindAt(to) === 'folder'))) await move(draft, from, to);
       else if (source || isFree) left.push(from);
       continue;
     }
