@@ -15,6 +15,7 @@ string | null
 | cell |
 x => </div> {0}
 42 [7] https://a
+split('|')
 `;
 
 function grep(box, ...args) {
@@ -30,8 +31,9 @@ async function lines(box, pattern) {
 const patterns = (text) => text.split(/\s{2,}/);
 
 test.each(
-  patterns(String.raw`\<port\>  \<port  port\>  a\|b  foo()\|color  \(ab\)\1  \(ab\)*c  \(port\)  \(a\|x\)b  a\{2\}  ab\+c
-    [0-9]\+  colou\?r  https\?://  ^\(.*\) \(.*\)$`),
+  patterns(
+    String.raw`\<port\>  \<port  port\>  a\|b  foo()\|color  \(ab\)\1  \(ab\)*c  \(a\|x\)b  [ab]\{4\}  [0-9]\+  \w\+c  'a'\|')`,
+  ),
 )("%s is refused, with a spelling for grep's meaning and one for the signs", async (pattern) => {
   const box = sandbox({ f: TEXT });
   const { text, isError } = await box.call('replace_text', { path: 'f', pattern, replacement: 'gate', regex: true });
@@ -50,12 +52,24 @@ test.each(
 
 test.each(
   patterns(String.raw`a \|\| b  foo\(  foo\(\)  foo\(1\)  foo\(.*\)  f\(a\)\(b\)  if \(x\)  \((\w+)\)  i\+\+  \+ 1  name\?:  a\?\.b
-    string \| null  ^\| cell \|$  (a\|b|port)  List\<port\>  =\>  \</div\>  \{0\}  \[7]  a[|]b`),
+    string \| null  ^\| cell \|$  (a\|b|port)  List\<port\>  =\>  \</div\>  \{0\}  \[7]  a[|]b
+    \(.*\)  \([^)]*\)  \(\w*\)  \(x\)  \(a\)\(b\)  \w\?\.  name\?  \w\+\+  \(*1\)*  \s\+\s  split\('\|'\)`),
 )('%s can only mean the signs', async (pattern) => {
   const box = sandbox({ f: TEXT });
   expect(grep(box, '-P', '-e', pattern)).not.toEqual([]);
   expect(await lines(box, pattern)).toEqual(grep(box, '-P', '-e', pattern));
 });
+
+test.each(patterns(String.raw`\(port\)  a\{2\}  ab\+c  colou\?r  https\?://`))(
+  '%s finds nothing as signs, and gets a hint',
+  async (pattern) => {
+    const box = sandbox({ f: TEXT });
+    expect(await box.text('search_text', { pattern, regex: true })).toContain('It is no operator, as in grep.');
+    expect(await box.text('replace_text', { path: 'f', pattern, replacement: '', regex: true })).toContain(
+      'as in grep',
+    );
+  },
+);
 
 test.each(
   patterns(String.raw`[[:alpha:]]  [:digit:]  [^[:space:]x]  [[:<:]]a  \Aport  port\z  a\hb  \e  \b{start}port  \ya  [\h]  \pL  \x{41}

@@ -1,6 +1,7 @@
 /**
  * In grep and sed, `\|`, `\(`, `\+`, `\?`, `\{` and `\<` are operators. In JavaScript they are the signs themselves.
- * This tells from the rest of a pattern whether it can only be meant in JavaScript's way.
+ * A pattern is refused only where grep's meaning is likely, and JavaScript's could find something else. Any other
+ * pattern that was meant for grep finds nothing, and then gets a hint.
  */
 import { UserError } from '../../base/errors.ts';
 import { tokensOf } from './tokens.ts';
@@ -11,6 +12,8 @@ const GREP_ESCAPE = /^\\[|(){}+?<>]$/;
 const LETTER = /^[\p{L}\p{N}_]$/u;
 /** A token that matches only what is no part of a word. */
 const SIGN = /^(?:[ !"#%&',/:;<=>@`~-]|\\[^\w|()<>])$/;
+/** A token that matches any of several characters. */
+const SET = /^(?:\[.+\]|\\[dsw]|\.)$/is;
 
 /** The pattern on either side of one escape, as text and as the nearest token. */
 interface Use {
@@ -45,7 +48,7 @@ function mayMarkWords(tokens: string[]): boolean {
   );
 }
 
-/** Nobody wants an empty alternative, as in `a \|\| b`, or pads both alternatives, as in `string \| null`. */
+/** Nobody wants an empty alternative, as in `a \|\| b`, pads both, as in `string \| null`, or splits the quotes of `"\|"`. */
 function mayAlternate(tokens: string[]): boolean {
   if (tokens.some((token, at) => token === '|' && tokens[at - 1] !== '|' && tokens[at + 1] !== '|')) return false;
   return mayAllBeOperators(
@@ -54,33 +57,29 @@ function mayAlternate(tokens: string[]): boolean {
       /^(\^|\\\||)$/.test(previous) ||
       /^([$*+?]|)$/.test(next) ||
       before.endsWith('operator') ||
+      (/^["']$/.test(next) && previous === next && before.split(next).length === 2) ||
       (/( |\\s)[*+?]?$/.test(before) && /^( |\\s|=)/.test(after)),
   );
 }
 
-/** `i\+\+`, `a \+ b`, `name\?:` and `a\?\.b` are code, and `[0-9]\+` and `colou\?r` may be repeats. */
+/** `[0-9]\+` and `\w\{3\}` repeat a set. `\w\+\+`, `\w\+=` and `\s\+\s` are code. */
 function mayRepeat(tokens: string[]): boolean {
-  if (tokens.some((token) => token === '+' || token === '?')) return false;
-  const isSign = ({ escaped, before, after, previous, next }: Use): boolean => {
-    if (/^([(|^*]|\\[+?(b]|)$/.test(previous) || /^(\\[+?]|\*)$/.test(next) || before.endsWith('operator')) return true;
-    if (previous === ' ') return next === ' ' || next === '=';
-    const isCode = escaped === '\\+' ? /^=/ : /^(:(?!\\?\/)|\\?\.(?!\*)|>| |\\\)|\w+=)/;
-    return (LETTER.test(previous) || SIGN.test(previous)) && isCode.test(after);
-  };
-  const isCount = ({ previous, after }: Use): boolean =>
-    /^(\d+,?\d*|,\d+)\\\}/.test(after) && !/^(\\\$|["'`(|^ ]|)$/.test(previous);
-  return mayAllBeOperators(usesOf(tokens, /^\\[+?]$/), isSign) || usesOf(tokens, /^\\\{$/).some(isCount);
+  return usesOf(tokens, /^\\[+{]$/).some(({ escaped, after, previous, next }) => {
+    if (!SET.test(previous)) return false;
+    return escaped === '\\{' ? /^(\d+,?\d*|,\d+)\\\}/.test(after) : ![previous, '\\+', '=', '*'].includes(next);
+  });
 }
 
-/** `f\(x\)` and `if \(a\)` are code. A pair that is repeated, referred to, or comes first may be a group. */
+/** A group does something only if it is repeated or referred to. `\(*a\)*` has parentheses that may be missing. */
 function mayGroup(tokens: string[]): boolean {
-  const [opening, closing] = [usesOf(tokens, /^\\\($/), usesOf(tokens, /^\\\)$/)];
-  const isPaired = opening.length === closing.length && tokens.indexOf('\\(') < tokens.indexOf('\\)');
-  if (!isPaired || tokens.some((token) => /^([(|+?]|\\d)$/.test(token))) return false;
-  if (opening.some(({ next }) => next === '\\)')) return false;
-  if (closing.some(({ next }) => next === '*') || tokens.some((token) => /^\\[1-9]$/.test(token))) return true;
-  if (closing.some(({ after }) => /^ ?(=>|\\?\{|;)/.test(after))) return false;
-  return /^(\^|\.\*)*\\\(/.test(tokens.join(''));
+  const isUsed =
+    usesOf(tokens, /^\\\)$/).some(({ next }) => next === '*') || tokens.some((one) => /^\\[1-9]$/.test(one));
+  return isUsed && mayAllBeOperators(usesOf(tokens, /^\\\($/), ({ next }) => next === '*' || next === '\\)');
+}
+
+/** In grep's basic syntax these are plain signs, so whoever uses them as operators does not write in it. */
+function hasBareOperator(tokens: string[]): boolean {
+  return tokens.some((token) => /^[(+?]$/.test(token));
 }
 
 function rewritten(tokens: string[], change: (escaped: string) => string): string {
@@ -96,7 +95,9 @@ function asInGrep(tokens: string[]): string {
 export function refuseGrepEscapes(tokens: string[]): void {
   if (!tokens.some((token) => GREP_ESCAPE.test(token))) return;
   // grep's basic syntax has no `(?`.
-  const mayBeBasic = !tokens.includes('(?') && (mayAlternate(tokens) || mayRepeat(tokens) || mayGroup(tokens));
+  const mayBeBasic =
+    !tokens.includes('(?') &&
+    (mayAlternate(tokens) || (!hasBareOperator(tokens) && (mayRepeat(tokens) || mayGroup(tokens))));
   if (!mayBeBasic && !mayMarkWords(tokens)) return;
   const asOperators = mayBeBasic ? asInGrep(tokens) : rewritten(tokens, (escaped) => AS_OPERATOR[escaped] ?? escaped);
   const asSigns = rewritten(tokens, (escaped) => AS_SIGN[escaped] ?? `[${escaped[1]}]`);
