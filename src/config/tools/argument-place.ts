@@ -1,14 +1,22 @@
 /** Works out where in a command an argument stands. Undefined stands for a place that is surely data. */
 import { basename } from 'node:path';
-import { INTERPRETERS, type Interpreter, POSIX_SHELL } from './interpreters.ts';
-import { codePlace, HOLE, isPlainWord, type Place, programPlace, variablePlace, wordPlace } from './places.ts';
+import { codeAroundHole } from './code-signs.ts';
+import { COMMAND_OPTIONS, DATA_PROGRAMS, INTERPRETERS, type Interpreter, POSIX_SHELL } from './interpreters.ts';
+import {
+  codePlace,
+  HOLE,
+  isPlainWord,
+  LANGUAGES,
+  type Place,
+  programPlace,
+  variablePlace,
+  wordPlace,
+} from './places.ts';
+import { ASSIGNMENT, evaluatesValues, expandedCommands, unquotedCommands } from './shell-code.ts';
 
 const SCRIPT_FILE = /\.([cm]?[jt]sx?|py|sh|pl|rb|php|lua|r|jl|ps1)$/i;
-const ASSIGNMENT = /^([\w\0]+)=/;
 /** Options by which many programs take a command. */
 const COMMAND_OPTION = /^--([\w-]+-)?(command|exec|eval|extcmd|rsh|upload-pack|receive-pack|program)(=|$)/;
-const SHELL_TOKEN = /(?:\\.|'[^']*'|"(?:\\.|[^\\"])*"|\$\{[^}]*\}|[<>]&|[^\s;&|()`])+|[;&|()`\n]/gs;
-const SHELL_KEYWORD = /^(if|then|elif|else|do|while|until|!|\{)$/;
 
 function programName(word: string): string {
   return basename(word.replaceAll('\\', '/'))
@@ -25,28 +33,45 @@ function assignmentPlace(word: string): Place | undefined {
   return variablePlace(word.split('=')[0]);
 }
 
+/** The place in one command of a shell, which may begin with assignments. */
+function shellCommandPlace(reader: string, command: string[]): Place | undefined {
+  const words = command.slice(command.findIndex((word) => hasHole(word) || !ASSIGNMENT.test(word)));
+  const word = words.find(hasHole) as string;
+  const isAssigned = ASSIGNMENT.test(word) && (word === words[0] || words[0] === 'export');
+  return isAssigned ? assignmentPlace(word) : commandPlace(words, reader);
+}
+
 /** A plain word is safe from the shell, and must also be safe from the command that the shell gives it to. */
 function shellPlace(reader: string, code: string): Place {
-  const commands: string[][] = [[]];
-  for (const [token] of code.matchAll(SHELL_TOKEN)) {
-    if (/^[;&|()`\n]$/.test(token)) commands.push([]);
-    else commands[commands.length - 1].push(token.replace(/'([^']*)'|"((?:\\.|[^\\"])*)"/gs, '$1$2'));
-  }
-  const words = commands.find((command) => command.some(hasHole)) as string[];
-  while (SHELL_KEYWORD.test(words[0]) || (ASSIGNMENT.test(words[0]) && !hasHole(words[0]))) words.shift();
-  const word = words.find(hasHole) as string;
-  const [, , substitution] = /^[^\0]*(\$\(|`)([^)`\0]*\0.*)/s.exec(word) ?? [];
-  const isAssigned = ASSIGNMENT.test(word) && (word === words[0] || words[0] === 'export');
-  const inner = substitution
-    ? shellPlace(reader, substitution)
-    : isAssigned
-      ? assignmentPlace(word)
-      : commandPlace(words, reader);
+  const words = unquotedCommands(code).find((command) => command.some(hasHole)) as string[];
+  const [, , substitution] = /^[^\0]*(\$\(|`)([^)`\0]*\0.*)/s.exec(words.find(hasHole) as string) ?? [];
+  const inner = substitution ? shellPlace(reader, substitution) : shellCommandPlace(reader, words);
   return {
     ...(inner ?? wordPlace(reader)),
     accepts: (text) => isPlainWord(text) && (inner?.accepts(text) ?? true),
     isInShell: POSIX_SHELL.test(reader),
   };
+}
+
+/** A parameter of `sh -c CODE` stands wherever the code puts it. */
+function parameterPlace(reader: string, code: string, parameters: string[]): Place | undefined {
+  const places = expandedCommands(code, parameters).flatMap(
+    (command) => (command.some(hasHole) && shellCommandPlace(reader, command)) || [],
+  );
+  if (evaluatesValues(code)) places.push(wordPlace(reader, '='));
+  // The outer shell would not expand a variable that is left in a parameter.
+  return (
+    places[0] && { ...places[0], isInShell: false, accepts: (text) => places.every((place) => place.accepts(text)) }
+  );
+}
+
+/** Where nothing else is known, the author's text around the hole may show that it is code. */
+function splicedPlace(reader: string, words: string[]): Place | undefined {
+  const found = codeAroundHole(words);
+  if (!found) return undefined;
+  const place = found.isCommandLine ? shellPlace(reader, found.code) : codePlace(reader, found.code, LANGUAGES.other);
+  // It is not known to be a shell, so it cannot be left to expand variables.
+  return { ...place, isInShell: false };
 }
 
 /** Reads the arguments of one interpreter from left to right, up to the hole. */
@@ -55,12 +80,15 @@ class ArgumentWalk {
   private operand: Interpreter['operand'];
   private leading: number;
   private takesOptions = true;
+  /** All the arguments, while `words` are those yet to be read. */
+  private readonly line: string[];
 
   constructor(
     private readonly name: string,
     private readonly interpreter: Interpreter,
     private readonly words: string[],
   ) {
+    this.line = [...words];
     this.operand = interpreter.operand;
     this.leading = interpreter.leading ?? 0;
   }
@@ -116,6 +144,11 @@ class ArgumentWalk {
     const code = valueFor(interpreter.code);
     if (code !== undefined) return this.code(code);
     if (interpreter.namedData?.test(word)) return words.splice(0, 2).some(hasHole) ? { place: undefined } : undefined;
+    // In `node --test --watch`, the option that chooses the program has no value.
+    if (interpreter.script?.exec(word)?.[0] === word && words[0].startsWith('--')) {
+      this.gotProgram('script');
+      return undefined;
+    }
     for (const kind of ['script', 'loads', 'settings', 'data'] as const) {
       const value = valueFor(interpreter[kind]);
       if (value === undefined) continue;
@@ -138,19 +171,20 @@ class ArgumentWalk {
     const { name, words, interpreter } = this;
     if (this.leading > 0) {
       this.leading--;
-      return hasHole(word) ? { place: wordPlace(name) } : undefined;
+      // In an editor, an operand that begins with `+` is a command.
+      return hasHole(word) ? { place: wordPlace(name, interpreter.code?.test('+') ? '+' : '') } : undefined;
     }
     if (!this.program && this.operand === 'command') {
       if (!ASSIGNMENT.test(word)) return { place: commandPlace([word, ...words], name) };
       return hasHole(word) ? { place: assignmentPlace(word) } : undefined;
     }
     if (!this.program && this.operand === 'script') {
-      return { place: hasHole(word) ? programPlace(name, word) : wrappedPlace(words, true) };
+      return { place: hasHole(word) ? programPlace(name, word) : unknownPlace(word, words, true) };
     }
     // A shell reads no option after its code; `node -p CODE` does.
-    if (!this.program && POSIX_SHELL.test(name)) return this.code(word) ?? { place: undefined };
+    if (!this.program && POSIX_SHELL.test(name)) return this.code(word) ?? { place: parameterPlace(name, word, words) };
     if (!this.program || (interpreter.takesRest && this.program === 'code')) return this.code(word);
-    if (hasHole(word)) return { place: this.inputPlace(word) };
+    if (hasHole(word)) return { place: splicedPlace(name, this.line) ?? this.inputPlace(word) };
     if (interpreter.optionsEnd !== 'never') this.takesOptions = false;
     return undefined;
   }
@@ -245,16 +279,28 @@ function isInterpreter(word: string): boolean {
   return name.length > 1 && (OWN_READERS.has(name) || interpreterNamed(name) !== undefined);
 }
 
-/** Any program may be a wrapper, so an interpreter's name later in the line counts. After a script, it needs an option too. */
-function wrappedPlace(words: string[], needsOption: boolean): Place | undefined {
+/** Whether a script's argument is more likely a program than one of the script's own words, such as `make` or `watch`. */
+function startsCommand([word, ...rest]: string[]): boolean {
+  const interpreter = interpreterNamed(programName(word));
+  const takesCode = interpreter?.operand === 'code' && interpreter.language !== 'shell';
+  return takesCode || rest[0].startsWith('-') || /\s/.test(rest.find(hasHole) as string);
+}
+
+/** Any program may be a wrapper, so an interpreter's name later in the line counts. */
+function unknownPlace(name: string, words: string[], isScript: boolean): Place | undefined {
   const holeAt = words.findIndex(hasHole);
   for (const [at, word] of words.slice(0, holeAt).entries()) {
-    if (!isInterpreter(word) || (needsOption && !words[at + 1].startsWith('-'))) continue;
+    if (!isInterpreter(word) || (isScript && !startsCommand(words.slice(at)))) continue;
     const place = commandPlace(words.slice(at), word);
     // In `kubectl get node NAME`, it was no program after all.
     if (place) return place.kind === 'program' && at + 1 === holeAt ? wordPlace(place.reader) : place;
   }
-  return undefined;
+  return splicedPlace(name, words);
+}
+
+/** The name to judge a program by, given the file that it leads to. BusyBox goes by the name that it is called by. */
+export function effectiveProgram(program: string, realPath: string): string {
+  return !isInterpreter(program) && isInterpreter(realPath) && programName(realPath) !== 'busybox' ? realPath : program;
 }
 
 /** `words` begin with the program, and one of them holds the hole. `starter` is what starts that program. */
@@ -268,8 +314,10 @@ export function commandPlace([program, ...words]: string[], starter: string): Pl
   if (runner) return new ArgumentWalk(name, runner, words.slice(subcommandAt + 1)).place();
   const interpreter = interpreterNamed(name);
   if (interpreter) return new ArgumentWalk(name, interpreter, words).place();
+  const ownOption = COMMAND_OPTIONS.get(name);
   return (
-    commandOptionPlace(name, words, name === 'rsync' ? /^(-[a-z]*e|--rsh=?)/ : COMMAND_OPTION) ??
-    wrappedPlace(words, false)
+    commandOptionPlace(name, words, COMMAND_OPTION) ??
+    (ownOption && commandOptionPlace(name, words, ownOption)) ??
+    (DATA_PROGRAMS.test(name) ? undefined : unknownPlace(name, words, false))
   );
 }

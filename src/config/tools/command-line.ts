@@ -4,10 +4,10 @@ import { resolve } from 'node:path';
 import which from 'which';
 import { UserError } from '../../base/errors.ts';
 import { isWithin } from '../../base/paths.ts';
-import { realFolder } from '../../policy/roots.ts';
+import { realFolder, realOrSame } from '../../policy/roots.ts';
 import type { RunTool } from '../schema.ts';
 import { isFalse, type Placeholder } from '../variables.ts';
-import { commandPlace } from './argument-place.ts';
+import { commandPlace, effectiveProgram } from './argument-place.ts';
 import { type Bindings, type Piece, shownPieces, textOfPieces } from './bindings.ts';
 import { HOLE, isPlainWord, type Place, variablePlace } from './places.ts';
 
@@ -110,6 +110,12 @@ function workingFolder(
   throw new UserError(`An argument leads the working folder to ${real}, which is outside the roots.`);
 }
 
+/** The file that a program's name leads to, through `PATH` and links. */
+function realProgram(program: string, cwd: string, env: NodeJS.ProcessEnv): string {
+  const path = /[\\/]/.test(program) ? resolve(cwd, program) : which.sync(program, { nothrow: true, path: env.PATH });
+  return path ? realOrSame(path) : program;
+}
+
 function quoted(word: string): string {
   return /^[\w@%+=:,./${}-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
@@ -141,21 +147,23 @@ export function commandLine(
     throw new UserError('An argument holds a NUL character, which no command can be given.');
   }
   if (process.platform === 'win32') checkForBatchFile(program, args.flat(), bindings);
+  const cwd = workingFolder(tool, command, bindings, place);
+  const reader = effectiveProgram(program, realProgram(program, cwd, env));
   const checked = args.map((pieces) =>
     pieces.map((piece) =>
-      isVariable(piece) && placeOf(piece, program, args, bindings)?.isInShell ? forShell(piece, env, own) : piece,
+      isVariable(piece) && placeOf(piece, reader, args, bindings)?.isInShell ? forShell(piece, env, own) : piece,
     ),
   );
   let optionsEnded = false;
   for (const pieces of checked) {
     if (!optionsEnded) checkOption(pieces, bindings);
     optionsEnded ||= pieces.length === 1 && pieces[0].from === 'author' && pieces[0].text === '--';
-    for (const piece of pieces) checkPlace(piece, () => placeOf(piece, program, checked, bindings), bindings);
+    for (const piece of pieces) checkPlace(piece, () => placeOf(piece, reader, checked, bindings), bindings);
   }
   for (const [name, value] of Object.entries(templates)) {
     for (const piece of bindings.pieces(value)) checkPlace(piece, () => variablePlace(name), bindings);
   }
 
-  const line = { program, args: checked.map(textOfPieces), env, cwd: workingFolder(tool, command, bindings, place) };
+  const line = { program, args: checked.map(textOfPieces), env, cwd };
   return { ...line, shown: [written, ...checked.map(shownPieces)].map(quoted).join(' ') };
 }

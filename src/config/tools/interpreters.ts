@@ -37,6 +37,20 @@ export interface Interpreter {
 export const POSIX_SHELL = /^(r?ba|z|da|[mo]?k|a|ya|po)?sh$/;
 const SHELL_COMMAND = /^(-[a-z]*c|--(command|call)(=|$))/;
 
+/** Programs that run none of their operands, whatever those look like. */
+export const DATA_PROGRAMS =
+  /^([ef]?grep|rg|ag|ack|echo|printf|test|\[\[?|cat|ls|head|tail|wc|diff|cp|mv|rm|mkdir|touch|curl)$/;
+
+/** Options that take a command in one program only. */
+export const COMMAND_OPTIONS = new Map([
+  ['rsync', /^-[a-z]*e/],
+  ['tar', /^(-[a-z]*[IF]|--(checkpoint-action|(info|new-volume)-script)(=|$))/],
+  ['split', /^--filter(=|$)/],
+  ['rg', /^--(pre|hostname-bin)(=|$)/],
+  ['ag', /^--pager(=|$)/],
+  ['ack', /^--pager(=|$)/],
+]);
+
 function wrapper(names: RegExp, more: Partial<Interpreter> = {}): Interpreter {
   return { names, language: 'shell', operand: 'command', ...more };
 }
@@ -106,6 +120,7 @@ export const INTERPRETERS: Interpreter[] = [
     code: /^(-p?e|--eval(=|$)|--print=)/,
     script: /^(--(test|run)|test|task)$/,
     loads: /^(-r|--[\w-]*(require|import|loader|preload|config|file|reporter)(=|$))/,
+    data: /^--(test-(name|skip)-pattern|filter)(=|$)/,
   },
   {
     names: /^perl$/,
@@ -199,6 +214,17 @@ export const INTERPRETERS: Interpreter[] = [
     code: /^(-[AtXqNBs]*[ceQ]|--(command|execute|eval|init-command)(=|$))/,
     loads: /^(-[fi]|--(file|pager)(=|$))/,
     settings: /^-[dhpuvDPSU]/,
+    optionsEnd: 'never',
+  },
+  {
+    names: /^([gn]?vim|vi|view|ex)(\.\w+)?$/,
+    language: LANGUAGES.other,
+    operand: 'code',
+    // Their operands are files.
+    leading: Number.POSITIVE_INFINITY,
+    flags: /^(-[eEsnNR]+|--(headless|clean))$/,
+    code: /^(-[eEsnNR]*c|--cmd$|\+)/,
+    loads: /^-[uUSl]/,
     optionsEnd: 'never',
   },
   wrapper(/^env$/, { flags: /^-[i0v]?$/, settings: /^-[uC]/, code: /^(-[iv]*S|--split-string(=|$))/, takesRest: true }),
