@@ -188,6 +188,22 @@ describe('the sanitizer', () => {
   });
 });
 
+test('git_diff reads each side of each file in its own encoding', async () => {
+  const box = project({ documents: [document('d', { type: 'git_diff', commit: 'unstaged' })] });
+  const western = (text) => Buffer.from(text, 'latin1');
+  box.git('init');
+  for (const path of ['é.cs', 'converted.cs']) box.write(path, western('// Préférences\n'));
+  box.write('plain.cs', '// 你好\n');
+  box.git('add', '.');
+  box.write('é.cs', western('// Paramètres\n'));
+  box.write('converted.cs', '// Réglages\n');
+  box.write('plain.cs', '// 再见\n');
+  const text = await box.read('d');
+  for (const part of ['b/é.cs', '-// Préférences\n+// Paramètres', '-// Préférences\n+// Réglages', '+// 再见'])
+    expect(text).toContain(part);
+  expect(text.match(/is a guess: windows-1252/g)).toHaveLength(2);
+});
+
 test('git_diff reads each kind of commit', async () => {
   const expected = {
     staged: 'staged.txt',

@@ -10,13 +10,20 @@ import type { SourceOf } from '../schema.ts';
 import { fileFilter } from './filters.ts';
 import { type Comparison, comparisonsOf, type Git } from './git-ranges.ts';
 import { modified } from './modifiers.ts';
+import { type PatchText, patchTexts } from './patch-text.ts';
 import { fenced, type SourceContext, type SourceState } from './source.ts';
 
 type DiffSource = SourceOf<'git_diff'>;
 
-interface Patch {
+interface Patch extends PatchText {
   path: string;
-  text: string;
+}
+
+interface Repository {
+  folder: string;
+  git: Git;
+  /** For output that need not be UTF-8. */
+  gitBytes(...args: string[]): Promise<Buffer>;
 }
 
 /** No program of the repository's is run, and a rename cannot show a hidden file under another name. */
@@ -26,21 +33,19 @@ const DIFF_OPTIONS =
 const WHOLE_FILES = 2 ** 28;
 const DIFF_LIMIT_MS = 2000;
 
-async function openRepository(
-  source: DiffSource,
-  { config, signal }: SourceContext,
-): Promise<{ folder: string; git: Git }> {
+async function openRepository(source: DiffSource, { config, signal }: SourceContext): Promise<Repository> {
   const typed = resolve(config.root, config.variables.expand(source.repository));
   const folder = await resolveNamed(typed, config);
   if (folder === undefined) throw new UserError(`${typed} does not exist.`);
   const settings: Record<string, string> = { 'core.quotePath': 'false' };
-  const git: Git = async (...args) => `${await runGit(folder, args, { signal, settings })}`.replace(/\n$/, '');
+  const gitBytes = (...args: string[]): Promise<Buffer> => runGit(folder, args, { signal, settings });
+  const git: Git = async (...args) => `${await gitBytes(...args)}`.replace(/\n$/, '');
   if (!isWithin(realOrSame(await git('rev-parse', '--show-toplevel')), folder)) {
     throw new UserError(`The work tree of the repository in ${folder} lies elsewhere.`);
   }
   // Comparing the work tree runs the filters that the repository's config names.
   if (!config.trusted) Object.assign(settings, await withoutFilters(folder));
-  return { folder, git };
+  return { folder, git, gitBytes };
 }
 
 function pathOfPatch(text: string): string {
@@ -57,11 +62,10 @@ function pathOfPatch(text: string): string {
 async function patchesOf(
   source: DiffSource,
   { revisions, path = '.' }: Comparison,
-  folder: string,
-  git: Git,
+  { folder, gitBytes }: Repository,
   context: SourceContext,
 ): Promise<Patch[]> {
-  const diff = await git(
+  const diff = await gitBytes(
     '--literal-pathspecs',
     'diff',
     ...DIFF_OPTIONS.split(' '),
@@ -70,8 +74,7 @@ async function patchesOf(
     '--',
     path,
   );
-  const texts = diff.split(/\n(?=diff --(?:git|cc) )/).filter((text) => text.startsWith('diff --'));
-  const all = texts.map((text) => ({ path: pathOfPatch(text), text }));
+  const all = patchTexts(diff).map((patch) => ({ ...patch, path: pathOfPatch(patch.text) }));
   const hidden = context.config.exclusions.hides(
     all.map((patch) => join(folder, patch.path)),
     { otherBase: folder },
@@ -102,7 +105,7 @@ async function modifiedPatches(patches: Patch[], { render }: DiffSource, context
     context.signal,
   );
   const options = { context: Math.floor(render.contextLines), timeout: DIFF_LIMIT_MS };
-  return patches.map(({ path, text }, at) => {
+  return patches.map(({ path, text, doubt }, at) => {
     const patch = structuredPatch(
       `a/${path}`,
       `b/${path}`,
@@ -117,7 +120,11 @@ async function modifiedPatches(patches: Patch[], { render }: DiffSource, context
       `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
       ...hunk.lines,
     ]);
-    return { path, text: [text.slice(0, text.length - changedLines(text).length).trimEnd(), ...hunks].join('\n') };
+    return {
+      path,
+      doubt,
+      text: [text.slice(0, text.length - changedLines(text).length).trimEnd(), ...hunks].join('\n'),
+    };
   });
 }
 
@@ -140,11 +147,11 @@ function tagged(patch: string): string {
 }
 
 export async function renderDiff(source: DiffSource, context: SourceContext): Promise<string[]> {
-  const { folder, git } = await openRepository(source, context);
+  const repository = await openRepository(source, context);
   const { strategy, showStats } = source.render;
   const blocks: string[] = [];
-  for (const comparison of await comparisonsOf(git, context.config.variables.expand(source.commit))) {
-    const patches = await patchesOf(source, comparison, folder, git, context);
+  for (const comparison of await comparisonsOf(repository.git, context.config.variables.expand(source.commit))) {
+    const patches = await patchesOf(source, comparison, repository, context);
     const rules = { ...fileFilter(source), modifiers: [] };
     const texts = await modified(
       patches.map(({ text }) => (strategy === 'llm' ? tagged(text) : text)),
@@ -152,12 +159,13 @@ export async function renderDiff(source: DiffSource, context: SourceContext): Pr
       context.signal,
     );
     if (comparison.title) blocks.push(`## ${comparison.title}`);
-    patches.forEach(({ path, text }, at) => {
+    patches.forEach(({ path, text, doubt }, at) => {
       const shown = texts[at];
       if (shown === undefined) return;
       const [added, removed] = [/^\+/gm, /^-/gm].map((sign) => changedLines(text).match(sign)?.length ?? 0);
       blocks.push(
         `## Diff for ${path}${showStats ? `\n\n${added} added, ${removed} removed` : ''}`,
+        ...(doubt ? [`> ${doubt}`] : []),
         fenced(shown, 'diff'),
       );
     });
