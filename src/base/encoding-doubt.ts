@@ -1,5 +1,5 @@
 /** What else a file of guessed encoding may be. This never changes its text: it is for warnings and refusals. */
-import { type Decoded, decodeAs, EAST_ASIAN, GUESSED, WESTERN } from './encoding.ts';
+import { type Decoded, decodeAs, EAST_ASIAN, GUESSED, markOf, WESTERN } from './encoding.ts';
 
 /** jschardet's own bound for a result worth reporting. */
 const SURE = 0.2;
@@ -10,6 +10,10 @@ const WESTERN_RUNS = /(?<![^\0-\x7f])(?:[€\xa0-\xff]|(?<=[a-z])(?:[À-ÿ]{2}|[
 
 function invalidIn(text: string): number {
   return text.split('\ufffd').length - 1;
+}
+
+function firstInvalidLine(text: string): number {
+  return text.toWellFormed().split('\ufffd', 1)[0].split('\n').length;
 }
 
 function isMostlyUtf8(bytes: Buffer): boolean {
@@ -42,9 +46,10 @@ export function garbles(encoding: string, before: Buffer, after: Buffer): boolea
 /** Sentences for a reply, unless the encoding is certain. `name` is what the reply calls the file. */
 export function doubtAbout(name: string, bytes: Buffer, decoded: Decoded): string | undefined {
   if (decoded.confidence === undefined) return undefined;
+  if (markOf(bytes))
+    return `${name} is not valid ${decoded.encoding}, which its byte order mark names, so its encoding is a guess. The first invalid bytes are on line ${firstInvalidLine(decoded.text)}.`;
   const guess = `${name} is not valid UTF-8, so its encoding is a guess: ${decoded.encoding}.`;
   const rivals = rivalsOf(bytes, decoded);
   if (rivals[0] !== 'utf-8') return rivals.length > 0 ? `${guess} It may also be ${rivals.join(' or ')}.` : guess;
-  const line = bytes.toString().split('\ufffd', 1)[0].split('\n').length;
-  return `${guess} It may be UTF-8 with stray bytes, the first on line ${line}.`;
+  return `${guess} It may be UTF-8 with stray bytes, the first on line ${firstInvalidLine(bytes.toString())}.`;
 }

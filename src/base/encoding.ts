@@ -1,5 +1,5 @@
 /** The one way from a file's bytes to its text, and back. jschardet names the encoding, and iconv-lite converts. */
-import { isAscii, isUtf8 } from 'node:buffer';
+import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import type * as Library from './encoding-library.ts';
 
@@ -38,6 +38,11 @@ export function markOf(bytes: Uint8Array): string | undefined {
   return MARKS.find(([, mark]) => mark.every((byte, at) => bytes[at] === byte))?.[0];
 }
 
+/** Whether even ASCII has other bytes in this encoding. */
+export function isWide(encoding: string): boolean {
+  return /^utf-(16|32)/.test(encoding);
+}
+
 /** The lines that tell encodings apart. Among the ASCII of a program, a detector overlooks them. */
 export function linesBeyondAscii(bytes: Buffer, maxBytes = bytes.length): Buffer {
   const text = bytes.toString('latin1');
@@ -51,12 +56,19 @@ export function linesBeyondAscii(bytes: Buffer, maxBytes = bytes.length): Buffer
   return Buffer.from(lines, 'latin1');
 }
 
+/** A mark is believed, and is only a guess if the bytes after it do not bear it out. */
+function decodeMarked(encoding: string, bytes: Buffer): Decoded {
+  const text = decodeAs(encoding, bytes);
+  const isValid = text.isWellFormed() && encodeAs(encoding, `\ufeff${text}`).equals(bytes);
+  return isValid ? { text, encoding } : { text, encoding, confidence: 0 };
+}
+
 export function decode(bytes: Buffer): Decoded {
-  // Nearly all files end here, without the tenth of a second that the detector takes to load.
-  if (isAscii(bytes)) return { text: bytes.toString('latin1'), encoding: 'utf-8' };
-  if (isUtf8(bytes)) return { text: new TextDecoder().decode(bytes), encoding: 'utf-8' };
   const marked = markOf(bytes);
-  if (marked) return { text: decodeAs(marked, bytes), encoding: marked };
+  // Nearly all files end here, without the tenth of a second that the detector takes to load.
+  if (isUtf8(bytes)) return { text: bytes.toString('utf8', marked ? 3 : 0), encoding: 'utf-8' };
+  // The detector would not say which byte order a mark names, and an edit must keep it.
+  if (marked) return decodeMarked(marked, bytes);
   const guess = library().detect(linesBeyondAscii(bytes, SAMPLE_BYTES), { detectEncodings: GUESSED });
   // The detector names none for what it takes to be binary. In Windows-1252 any bytes can be written back.
   const encoding = guess.encoding?.toLowerCase() ?? WESTERN;

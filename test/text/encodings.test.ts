@@ -10,6 +10,7 @@ import { sandbox } from '../support/sandbox.ts';
 const source = (words) => `class Menu {\n  string title = "${words}";\n}\n`;
 const saved = (words, encoding) => iconv.encode(source(words), encoding);
 const withStrayByte = (text) => Buffer.concat([Buffer.from(`${text}// `), Buffer.of(0xe9), Buffer.from(' end\n')]);
+const MARKED_WESTERN = Buffer.concat([Buffer.from('\ufeff'), saved('Préférences', 'cp1252')]);
 const PADDING = '// Only ASCII is here.\n'.repeat(12_000);
 const DOCUMENT = 'documents: [{ description: All, outputPath: all.md, sources: [{ type: file, sourcePaths: [src] }] }]';
 
@@ -78,6 +79,13 @@ test.each([
   ['Windows-1250', 'Zażółć', saved('Zażółć', 'cp1250')],
   ['UTF-16 LE without a mark', 'title', saved('x', 'utf-16le')],
   ['UTF-16 BE without a mark', '用户', saved('获取用户的名称', 'utf-16be')],
+  ['Windows-1252 after a UTF-8 mark', 'Préférences', MARKED_WESTERN],
+  ['ASCII appended to UTF-16', 'title', Buffer.concat([saved('x', 'utf-16').subarray(0, 20), Buffer.from('title')])],
+  ['eight NULs in a string', 'title', Buffer.from(source('\0'.repeat(8)) + PADDING)],
+  ['eight NULs in Windows-1252', 'Préférences', saved(`Préférences${'\0'.repeat(8)}`, 'cp1252')],
+  ['control characters in a short file', 'needle', Buffer.from('x="\0\x01\x02";needle')],
+  ['a log that begins with NULs', 'needle', Buffer.from(`${'\0'.repeat(9000)}needle`)],
+  ['a script with a payload', 'needle', Buffer.from(`#!/bin/sh\necho needle\n${'\0\xff\x01'.repeat(999)}`, 'latin1')],
   ['text with many NULs', 'title', Buffer.from('title\0a\0b\0\0c')],
 ])('%s is found or named, and no replacement skips it', async (_, pattern, bytes) => {
   const box = sandbox({ 'odd.cs': bytes, 'plain.cs': pattern });
@@ -88,6 +96,27 @@ test.each([
   }
   expect((await box.data('search_text', { pattern: 'absent' })).complete).toBe(true);
   expect(await box.text('replace_text', { pattern, replacement: 'x', files: '*' })).toContain('odd.cs');
+});
+
+test('a file that its mark does not fit carries the doubt, and is not written', async () => {
+  const box = sandbox({ 'a.cs': MARKED_WESTERN });
+  expect(await box.text('read_file', { path: 'a.cs' })).toMatch(/not valid utf-8, which its byte order mark.*line 2/);
+  const halfPair = Buffer.from('\ufeffa\ud800b', 'utf16le');
+  for (const bytes of [
+    MARKED_WESTERN,
+    halfPair,
+    saved('x', 'utf-16').subarray(0, -1),
+    Buffer.of(0, 0, 254, 255, 1, 2, 3, 4),
+  ]) {
+    const file = new SourceFile('a', bytes);
+    expect(file.doubt()).toContain('is a guess');
+    expect(() => file.withText(`x${file.text}`)).toThrow();
+  }
+});
+
+test('find_symbol names a source that counts as binary', async () => {
+  const box = sandbox({ 'a.ts': `export function padded() {\n  return '${'\0'.repeat(8)}';\n}\n` });
+  expect(await box.text('find_symbol', { query: 'padded' })).toMatch(/a.ts: it counts as binary/);
 });
 
 test('UTF-8 with a stray byte takes ASCII, and gains no invalid bytes', () => {
@@ -138,7 +167,10 @@ test('a source with a NUL in a string is text to every tool', async () => {
 test('real binaries are passed over, and leave a search complete', async () => {
   const program = readFileSync(process.execPath).subarray(0, 200_000);
   const noise = Buffer.from(fc.sample(fc.noBias(fc.nat(255)), { numRuns: 4000, seed: 1 }));
-  const files = { program, noise, archive: Buffer.from(`a.txt${'\0'.repeat(500)}ELF`) };
-  expect(Object.values(files).map(isBinary)).toEqual([true, true, true]);
+  const header = Buffer.from(
+    `\x7fELF\x02\x01\x01${'\0'.repeat(9)}\x03\0>\0\x01${'\0'.repeat(50)}${'Error\0'.repeat(999)}`,
+  );
+  const files = { program, header, noise, 'a.tar': Buffer.from(`a.txt${'\0'.repeat(500)}ELF`) };
+  expect(Object.values(files).map(isBinary)).toEqual([true, true, true, true]);
   expect(await sandbox(files).text('search_text', { pattern: 'E' })).toBe('[No matches]');
 });

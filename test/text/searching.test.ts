@@ -34,7 +34,12 @@ test.each([
 test('text is found however it was saved; binaries, links and FIFOs are passed over', async () => {
   const text = 'first\r\ncafé 😀\r\n';
   const utf16 = Buffer.from(`\ufeff${text}`, 'utf16le');
-  const box = sandbox({ be: Buffer.from(utf16).swap16(), bin: `\0${text}`, bom: `\ufeff${text}`, le: utf16 });
+  const box = sandbox({
+    be: Buffer.from(utf16).swap16(),
+    bin: `\0\x01\x02\x03\x04\x05${text}`,
+    bom: `\ufeff${text}`,
+    le: utf16,
+  });
   symlinkSync(folder({ secret: text }).at('secret'), box.at('link'));
   execFileSync('mkfifo', [box.at('fifo')]);
   expect(await box.text('search_text', { pattern: 'É 😀', case: 'insensitive' })).toBe(

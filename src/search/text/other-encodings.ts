@@ -16,15 +16,15 @@ function firstMatching(pattern: ContentPattern, bytes: Buffer, encodings: string
 }
 
 /** Why a file that counts as binary should not be passed over in silence. */
-export function missedInBinary(pattern: ContentPattern, bytes: Buffer): string | undefined {
-  const encoding = firstMatching(pattern, bytes, encodingsDespiteNuls(bytes));
+export function missedInBinary(pattern: ContentPattern, path: string, bytes: Buffer): string | undefined {
+  const encoding = firstMatching(pattern, bytes, encodingsDespiteNuls(path, bytes));
   return encoding && `it counts as binary for its NUL bytes, but matches when read as ${encoding}`;
 }
 
 /** The same for a file of guessed encoding in which nothing matched. */
-export function missedByGuess(pattern: ContentPattern, bytes: Buffer): string | undefined {
+export function missedByGuess(pattern: ContentPattern, path: string, bytes: Buffer): string | undefined {
   const encoding =
-    firstMatching(pattern, pattern.multiline ? bytes : linesBeyondAscii(bytes), LEGACY) ??
-    firstMatching(pattern, bytes, encodingsDespiteNuls(bytes));
+    firstMatching(pattern, pattern.multiline || !pattern.isBeyondAscii ? bytes : linesBeyondAscii(bytes), LEGACY) ??
+    firstMatching(pattern, bytes, encodingsDespiteNuls(path, bytes));
   return encoding && `its encoding is a guess, and it matches when read as ${encoding} instead`;
 }

@@ -20,6 +20,8 @@ const usual = Buffer.allocUnsafeSlow(PIECE_BYTES);
 export class TooLarge extends Error {}
 
 export interface PieceOptions {
+  /** Its name tells whether a file that seems binary may be text. */
+  path: string;
   /** Give the file as one piece. */
   whole?: boolean;
   evenBinary?: boolean;
@@ -72,7 +74,12 @@ export function readPieces(descriptor: number, options: PieceOptions, visitor: P
     const bytes = buffer.subarray(0, filled);
     const isLast = filled < buffer.length;
     if (isFirst) isText = options.evenBinary || !isBinary(bytes);
-    if (isFirst && !isText && encodingsDespiteNuls(bytes).length === 0) return;
+    if (
+      isFirst &&
+      !isText &&
+      encodingsDespiteNuls(options.path, bytes, isLast ? filled : fstatSync(descriptor).size).length === 0
+    )
+      return;
     if (isLast && position === filled) {
       if (!isText) visitor.binary(bytes);
       else if (filled > 0) visitor.text(bytes);

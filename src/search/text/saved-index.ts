@@ -3,7 +3,7 @@ import { CacheFile } from '../../policy/cache.ts';
 import { LANES, SignatureStore } from './signature-store.ts';
 
 /** Raise it with any change to this layout, to signatures or to keys. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 export function indexFileOf(root: string, maxBytes: number): CacheFile {
   // Which letters are equal but for case depends on the version of Unicode.

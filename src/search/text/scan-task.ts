@@ -1,4 +1,4 @@
-import { type Decoded, decode, decodeAs } from '../../base/encoding.ts';
+import { type Decoded, decode, decodeAs, isWide } from '../../base/encoding.ts';
 import { codeOf, isMissing } from '../../base/errors.ts';
 import type { Task } from '../../base/workers.ts';
 import { LineCollector, type LineHit, type LineOptions } from './lines.ts';
@@ -30,6 +30,7 @@ export function scanFile(
   let numbered = { to: 0, line: 1 };
   let offset = 0;
   let guess: string | undefined;
+  let dependsOnGuess = pattern.isBeyondAscii;
   let missed: string | undefined;
   const visitor = (descriptor: number): PieceVisitor => ({
     text(bytes) {
@@ -42,7 +43,8 @@ export function scanFile(
       });
       if (decoded.confidence !== undefined) {
         guess = decoded.encoding;
-        if (pattern.isBeyondAscii && collector.count === 0) missed ??= missedByGuess(pattern, bytes);
+        dependsOnGuess ||= isWide(guess);
+        if (dependsOnGuess && collector.count === 0) missed ??= missedByGuess(pattern, path, bytes);
       }
       offset += bytes.length;
       matching?.(false);
@@ -55,11 +57,11 @@ export function scanFile(
     },
     binary(bytes) {
       matching?.(true);
-      missed = missedInBinary(pattern, bytes);
+      missed = missedInBinary(pattern, path, bytes);
       matching?.(false);
     },
   });
-  const reading = { whole, evenBinary: encoding?.startsWith('utf-16'), maxBytes: options.maxBytes };
+  const reading = { path, whole, evenBinary: encoding?.startsWith('utf-16'), maxBytes: options.maxBytes };
   let failure: string | undefined;
   try {
     withFile(path, (descriptor) => readPieces(descriptor, reading, visitor(descriptor)));
@@ -73,7 +75,7 @@ export function scanFile(
     else if (!hasGone) failure = code === 'EACCES' || code === 'EPERM' ? 'permission denied' : code;
   }
   const { count, hits } = collector;
-  return count > 0 || failure || (guess && pattern.isBeyondAscii) ? { count, hits, failure, guess } : undefined;
+  return count > 0 || failure || (guess && dependsOnGuess) ? { count, hits, failure, guess } : undefined;
 }
 
 /** The cells of a job's shared memory. */

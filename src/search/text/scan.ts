@@ -14,6 +14,7 @@ import { PathCache } from '../../tree/table.ts';
 import { inPathOrder } from '../path-order.ts';
 import type { Search, View } from '../view.ts';
 import { LineCollector, type LineOptions } from './lines.ts';
+import { missedInBinary } from './other-encodings.ts';
 import type { ContentPattern } from './pattern.ts';
 import { Cell, type FileHits, type ScanJob, scanFile, scanTask, TOO_LARGE } from './scan-task.ts';
 import { GUESS_MARKER } from './signature.ts';
@@ -168,11 +169,18 @@ function guessNotes({ guesses }: Scan, { display }: Search): string[] {
   });
 }
 
-function scanInMemory({ table, inMemory }: View, rows: Bitset, request: ScanRequest): void {
+function noteUnsearched({ gaps, display }: Search, paths: string[], reason: string): void {
+  gaps.add(`Text not searched: ${listSome(paths.map(display))}: ${reason}.`);
+}
+
+function scanInMemory({ table, inMemory }: View, rows: Bitset, search: Search, request: ScanRequest): void {
   const paths = new PathCache(table);
   const scan = ([id, { bytes, text }]: [number, { bytes: Buffer; text: string }]): void => {
     const found = new LineCollector(request.pattern, request.options());
-    if (!isBinary(bytes)) found.add(text, () => 1);
+    if (isBinary(bytes)) {
+      const reason = missedInBinary(request.pattern, paths.of(id), bytes);
+      if (reason) noteUnsearched(search, [paths.of(id)], reason);
+    } else found.add(text, () => 1);
     if (found.count > 0) request.take(id, paths.of(id), found);
   };
   const files = [...(inMemory ?? [])].filter(([id]) => rows.has(id));
@@ -182,7 +190,7 @@ function scanInMemory({ table, inMemory }: View, rows: Bitset, request: ScanRequ
 /** Searches the regular files among `rows`. Returns false if it stopped before the last. */
 export async function scanText(view: View, rows: Bitset, search: Search, request: ScanRequest): Promise<boolean> {
   if (view.inMemory) {
-    scanInMemory(view, rows, request);
+    scanInMemory(view, rows, search, request);
     return true;
   }
   const { pattern } = request;
@@ -194,9 +202,7 @@ export async function scanText(view: View, rows: Bitset, search: Search, request
     const scan = new Scan(view, pattern.encoding ? files : await index.narrow(files, required, signal), request);
     if (pattern.isQuick) scan.inline();
     await scan.onWorkers(signal);
-    for (const [reason, paths] of scan.failures) {
-      search.gaps.add(`Text not searched: ${listSome(paths.map(search.display))}: ${reason}.`);
-    }
+    for (const [reason, paths] of scan.failures) noteUnsearched(search, paths, reason);
     search.notes.push(...guessNotes(scan, search));
     return scan.left === 0;
   } finally {

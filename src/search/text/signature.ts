@@ -8,7 +8,7 @@ import { fstatSync } from 'node:fs';
 import { endianness } from 'node:os';
 import { encodingsDespiteNuls } from '../../base/binary.ts';
 import { Bitset } from '../../base/bitset.ts';
-import { decode, decodeAs } from '../../base/encoding.ts';
+import { decode, decodeAs, isWide } from '../../base/encoding.ts';
 import type { Task } from '../../base/workers.ts';
 import { contentKey } from '../../tree/stamps.ts';
 import { type PieceVisitor, readPieces, withFile } from './pieces.ts';
@@ -98,7 +98,7 @@ export const ANYTHING: Signed = { key: 0, words: new Int32Array(MIN_WORDS).fill(
 const scratch = new Uint8Array(MAX_WORDS * 32);
 let packed: Int32Array = new Int32Array(0);
 
-function sign(descriptor: number): Signed {
+function sign(path: string, descriptor: number): Signed {
   const statAt = Date.now();
   const stats = fstatSync(descriptor);
   // A write through another name raises no event for this one.
@@ -110,17 +110,19 @@ function sign(descriptor: number): Signed {
     text(bytes) {
       if (isAscii(bytes)) markCells(bytes, cells);
       else {
-        const { text, confidence } = decode(bytes);
+        const { text, encoding, confidence } = decode(bytes);
         mark(confidence === undefined ? text : text + GUESS_MARKER);
+        // Here a wrong guess could hide ASCII too, for which no search asks by the marker.
+        if (confidence !== undefined && isWide(encoding)) cells.fill(1);
       }
       return true;
     },
     restart: () => cells.fill(0),
     binary(bytes) {
-      for (const encoding of encodingsDespiteNuls(bytes)) mark(decodeAs(encoding, bytes));
+      for (const encoding of encodingsDespiteNuls(path, bytes)) mark(decodeAs(encoding, bytes));
     },
   };
-  readPieces(descriptor, { maxBytes: MAX_INDEXED_BYTES }, visitor);
+  readPieces(descriptor, { path, maxBytes: MAX_INDEXED_BYTES }, visitor);
   return { key: contentKey(stats, statAt), words: shrunk(packCells(cells), stats.size) };
 }
 
@@ -134,7 +136,7 @@ export const signTask: Task<string, { keys: number[]; lengths: number[]; words: 
     for (const path of paths.split('\0')) {
       let signed = ANYTHING;
       try {
-        signed = withFile(path, sign);
+        signed = withFile(path, (descriptor) => sign(path, descriptor));
       } catch {
         // The search that reads it will say why it cannot.
       }
