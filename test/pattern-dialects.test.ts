@@ -78,6 +78,13 @@ test.each(
   expect(await sandbox({ f: TEXT }).text('search_text', { pattern, regex: true })).toContain('dialect has no');
 });
 
+test("a replacement that refers to a group of sed's is refused", async () => {
+  const box = sandbox({ f: TEXT });
+  const text = await box.text('replace_text', { path: 'f', pattern: '\\(.*\\)', replacement: '\\1', regex: true });
+  expect(text).toContain('write $1, and (…) in the pattern');
+  expect(readFileSync(box.at('f'), 'utf8')).toBe(TEXT);
+});
+
 const NAMES = 'a.ts a.tsx a.js a.c a.h Makefile v1.md v22.md vx.md src/b.ts lib/b.ts doc/b.ts'.split(' ');
 
 test.each(

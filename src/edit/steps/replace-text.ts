@@ -96,9 +96,11 @@ function checkTemplate(regex: RegExp, template: string): void {
   const { length, groups = {} } = new RegExp(`${regex.source}|`, regex.flags).exec('') as RegExpExecArray;
   for (const [written, ...names] of template.replaceAll('$$', '').matchAll(/(?<!\\)\\([1-9])(?!\d)|\\g<(\w+)>/g)) {
     const name = names.find(Boolean) as string;
-    if (!(name in groups) && !(Number(name) < length)) continue;
+    const isGroup = name in groups || Number(name) < length;
+    if (!isGroup && !regex.source.includes('\\(')) continue;
+    const pattern = isGroup ? '' : ', and (…) in the pattern, where \\( is the sign itself';
     throw new UserError(
-      `In the replacement, ${written} would not stand for a group, so nothing was changed. For the group, write ${name in groups ? `$<${name}>` : `$${name}`}; for that very text, write $<> after its first sign.`,
+      `In the replacement, ${written} would not stand for a group, so nothing was changed. For the group, write ${name in groups ? `$<${name}>` : `$${name}`}${pattern}; for that very text, write $<> after its first sign.`,
     );
   }
 }
