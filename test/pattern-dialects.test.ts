@@ -32,7 +32,7 @@ const patterns = (text) => text.split(/\s{2,}/);
 
 test.each(
   patterns(
-    String.raw`\<port\>  \<port  port\>  a\|b  foo()\|color  \(ab\)\1  \(ab\)*c  \(a\|x\)b  [ab]\{4\}  [0-9]\+  \w\+c  'a'\|')`,
+    String.raw`\<port\>  \<port  port\>  a\|b  foo()\|color  \(ab\)\1  \(ab\)*c  \(a\|x\)b  [ab]\{4\}  [0-9]\+  \w\+c  'a'\|'b'`,
   ),
 )("%s is refused, with a spelling for grep's meaning and one for the signs", async (pattern) => {
   const box = sandbox({ f: TEXT });

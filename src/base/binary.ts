@@ -45,8 +45,9 @@ function flawlessEncodings(head: Buffer): string[] {
 function resemblesText(head: Buffer, hasExtension: boolean): boolean {
   const text = new TextDecoder().decode(head, { stream: true });
   if (hasExtension && !text.includes('\ufffd')) return true;
-  const start = text.slice(0, 64).replace(/\0+/g, '\ufffd').replace(CONTROLS, '\ufffd');
-  return /^[^\ufffd]{16}/.test(start) || shareOf(/\ufffd/g, start) < 1 / 4;
+  const start = text.replace(/\0+/g, '\ufffd').slice(0, 64).replace(CONTROLS, '\ufffd');
+  const [early, overall] = [start.slice(0, 16), start].map((part) => shareOf(/\ufffd/g, part));
+  return early === 0 || Math.max(early, overall) < 1 / 4;
 }
 
 /** The encodings in which a file with NULs could still hold text. `bytes` need only be its start. */
