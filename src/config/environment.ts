@@ -6,7 +6,7 @@ import { isWithin } from '../base/paths.ts';
 import { readSmallFile, statOne } from '../tree/disk.ts';
 import type { InputFiles } from '../tree/stamps.ts';
 import type { ConfigProblem } from './model.ts';
-import { groupOffBy, isFalse } from './variables.ts';
+import { groupOffBy, switchOffBy } from './variables.ts';
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const MAX_VALUE_LENGTH = 2 ** 20;
@@ -20,8 +20,7 @@ export interface Environment {
 
 function editSwitchIn(values: NodeJS.ProcessEnv): string | undefined {
   const setting = (name: string): string | undefined => values[name]?.trim() || undefined;
-  const writeSwitch = isFalse(setting('MCP_FILE_WRITE')) ? 'MCP_FILE_WRITE' : undefined;
-  return groupOffBy('MCP_FILE_OPERATIONS', setting) ?? writeSwitch;
+  return groupOffBy('MCP_FILE_OPERATIONS', setting) ?? switchOffBy('MCP_FILE_WRITE', setting);
 }
 
 async function addEntries(text: string, values: Record<string, string>, isTrusted: boolean): Promise<void> {

@@ -121,9 +121,18 @@ export class Variables {
   }
 }
 
+type Setting = (name: string) => string | undefined;
+
+/** Names the switch if it is off. It guards something, so any value that is not plainly true turns it off. */
+export function switchOffBy(name: string, setting: Setting): string | undefined {
+  const value = setting(name);
+  if (value === undefined || /^(true|1|yes|y|on)$/i.test(value)) return undefined;
+  return isFalse(value) ? name : `${name}, whose value is neither true nor false`;
+}
+
 /** One of CTX's groups of tools, which `MCP_PROJECT_COMMON` turns off unless its own switch is set. */
-export function groupOffBy(name: string, setting: (name: string) => string | undefined): string | undefined {
-  if (setting(name) !== undefined) return isFalse(setting(name)) ? name : undefined;
+export function groupOffBy(name: string, setting: Setting): string | undefined {
+  if (setting(name) !== undefined) return switchOffBy(name, setting);
   return isFalse(setting('MCP_PROJECT_COMMON') ?? 'false') ? undefined : 'MCP_PROJECT_COMMON';
 }
 

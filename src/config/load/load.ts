@@ -4,7 +4,7 @@ import { homeIn } from '../home.ts';
 import type { ConfigInputs } from '../inputs.ts';
 import { type Config, type ConfigHost, type ConfigTool, trustRemedy } from '../model.ts';
 import type { RemoteFiles } from '../remote-files.ts';
-import { isFalse, Variables } from '../variables.ts';
+import { switchOffBy, Variables } from '../variables.ts';
 import { buildDocuments } from './documents.ts';
 import { exclusionsOf, type RootConfig, readRootConfig } from './exclude.ts';
 import { type Entries, Importer, joined, noEntries } from './imports.ts';
@@ -58,8 +58,8 @@ async function readFurtherRoot(root: string, request: LoadRequest, main: Reader)
 function whyWithheld(tool: ConfigTool, { trusted, root }: Config, variables: Variables): string | undefined {
   if (!trusted) return trustRemedy(root);
   const switches = ['MCP_CUSTOM_TOOLS_ENABLE', ...(tool.type === 'run' ? ['MCP_TOOL_COMMAND_EXECUTION'] : [])];
-  const off = switches.find((name) => isFalse(variables.setting(name)));
-  return off && `${off} is off`;
+  const [offBy] = switches.flatMap((name) => switchOffBy(name, (one) => variables.setting(one)) ?? []);
+  return offBy && `it is turned off by ${offBy}`;
 }
 
 export async function load(request: LoadRequest): Promise<Loaded> {
