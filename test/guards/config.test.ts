@@ -36,7 +36,12 @@ test.each([
   ['an unknown key', 'exclude: {files: [.env]}'],
   ['exclude under a tool', 'tools:\n  - id: t\n    exclude:\n      patterns: [.env]\n'],
   ['exclude under variables', 'variables:\n  a: b\n  exclude: [.env]\n'],
-  ['exclude in a block of text', 'variables:\n  a: |\n    text\n    exclude:\n      patterns: [.env]\n'],
+  ['a key with no space after it', 'exclude:\n  patterns:[.env]\n'],
+  ['a key that is a comment', '#exclude:\n  patterns: [.env]\n'],
+  ['a key that is a comment, after a list', 'tools:\n  - id: t\n# exclude:\n  - .env\n'],
+  ['a variable', 'exclude: ["${SECRETS}"]'],
+  ['a regular expression with no slashes', "exclude: ['\\.env$']"],
+  ['UTF-16 with no byte order mark', Buffer.from(EXCLUDE, 'utf16le')],
   ['patterns beside exclude', 'exclude:\npatterns: [.env]\n'],
   ['merged entries', 'exclude:\n  patterns:\n    - a.pem\n      - .env\n'],
   ['entries with no dashes', 'exclude:\n  a.pem\n  .env\n'],
@@ -44,13 +49,52 @@ test.each([
   ['a list at the top', '- exclude: [.env]\n'],
   ['an oversized file', `${EXCLUDE}#${' '.repeat(5 * 2 ** 20)}`],
 ])('%s withholds contents', async (_, config) => {
-  expect(await read(project(config, FILES))).toContain(WITHHELD);
+  expect(await read(toolsOn([folder({ ...FILES, 'context.yaml': config }).root]))).toContain(WITHHELD);
+});
+
+test.each(['{"exclude": [".env"], "exclude": []}', '{"exclude": {"paths": [".env"], "paths": []}}'])(
+  'a key given twice in %s withholds contents',
+  async (config) => {
+    expect(await read(project('', { ...FILES, 'context.json': config }))).toMatch(/context\.json:1:\d+.*twice/);
+  },
+);
+
+test.each([
+  ...['.env, *.pem', '[.env *.pem]', '".env, *.pem"', '["{*.pem, .env}"]'].map(
+    (list) => `exclude:\n  patterns: ${list}`,
+  ),
+  ...['.env,', '.env# secrets', '.env // secrets', '“.env”', '.env"', '.env\u200b'].map(
+    (one) => `exclude:\n  - ${one}`,
+  ),
+  ...['**/.env', '*.env', '<root>/.env', '${ROOT_PATH}/.env'].map((path) => `exclude:\n  paths: ["${path}"]`),
+  'exclusions:\n  patterns: [.env]',
+  'excludePatterns: [.env]',
+  'exclude.paths: [.en]',
+  'variables:\n  a: |\n    text\n    exclude:\n      patterns: [.env]\n',
+])('%j hides what it plainly means, and no more', async (config) => {
+  const box = project('', FILES);
+  box.write('context.yaml', config.replace('<root>', box.root.replaceAll('\\', '/')));
+  expect(await read(box)).toContain('is hidden');
+  expect(await read(box, 'a.ts')).toContain('function add');
+});
+
+test('quotes make one name of several words, and without them a warning tells what else is hidden', async () => {
+  const box = project('exclude: ["my notes", "a, b"]', { 'my notes': '', 'a, b': '', notes: 'public', b: 'public' });
+  for (const name of ['my notes', 'a, b']) expect(await read(box, name)).toContain('is hidden');
+  for (const name of ['notes', 'b']) expect(await read(box, name)).toContain('public');
+  box.write('context.yaml', 'exclude: [my notes]');
+  for (const name of ['my notes', 'notes']) expect(await read(box, name)).toContain('is hidden');
+  expect(await box.text('status')).toContain('also hides my and notes');
 });
 
 test.each([
   ['a syntax error in a config that hides nothing', 'tools: ['],
   ['a name with a dash in it', 'exclude: ["a - b.txt"]'],
   ['an argument called exclude', yaml({ tools: [echo('t', [], { schema: { properties: { exclude: {} } } })] })],
+  ['an example in a prompt', yaml({ prompts: [prompt('p', 'Write:\nexclude:\n  - a.ts\n')] })],
+  ['a fenced example', yaml({ prompts: [prompt('p', '```\nexclude:\n  patterns: [a.ts]\n```\n')] })],
+  ['a syntax error beside the option --exclude', 'tools:\n  - id: a: b\n    args:\n      - --exclude\n      - x\n'],
+  ['a section that is all comment', '# exclude:\n#   patterns: [a.ts]\ntools: []\n'],
   ['a key called include', 'include: [a.ts]'],
 ])('%s withholds nothing', async (_, config) => {
   expect(await read(project(config, FILES), 'a.ts')).toContain('function add');
@@ -159,6 +203,9 @@ test('with reloading off, a new exclude holds, and nothing else changes', async 
 test.each([
   [{ MCP_FILE_OPERATIONS: 'false' }, '', true, 'MCP_FILE_OPERATIONS'],
   [{}, 'MCP_FILE_OPERATIONS=0', false, 'MCP_FILE_OPERATIONS'],
+  [{ MCP_FILE_OPERATIONS: 'flase' }, '', true, 'MCP_FILE_OPERATIONS, whose value is neither true nor false'],
+  [{ MCP_FILE_OPERATIONS: '"false"' }, '', true, 'neither true nor false'],
+  [{ MCP_FILE_OPERATIONS: 'On' }, '', true, undefined],
   [{}, 'MCP_FILE_WRITE=false', true, 'MCP_FILE_WRITE'],
   [{ MCP_PROJECT_COMMON: 'true' }, 'MCP_FILE_OPERATIONS=true', false, 'MCP_PROJECT_COMMON'],
   [{ MCP_PROJECT_COMMON: 'true' }, 'MCP_FILE_OPERATIONS=true', true, undefined],
@@ -169,6 +216,11 @@ test.each([
   const writers = (await box.toolbox.list()).filter(({ annotations }) => !annotations.readOnlyHint);
   expect(writers.length === 0).toBe(offBy !== undefined);
   expect(await box.text('write_file', { path: 'a.txt', content: 'a' })).toContain(offBy ?? 'changed 1 file');
+});
+
+test.each(['MCP_CUSTOM_TOOLS_ENABLE', 'MCP_TOOL_COMMAND_EXECUTION'])('%s=disabled withholds tools', async (name) => {
+  vi.stubEnv(name, 'disabled');
+  expect(await project({ tools: [echo('t')] }).text('t', {})).toContain(`${name}, whose value is neither`);
 });
 
 test('an entry of exclude that may have been misread withholds all contents', async () => {

@@ -1,12 +1,20 @@
 /** The section `exclude`. Whatever may have cost one of its rules is a fault, which withholds all contents. */
 
-import picomatch from 'picomatch';
 import { UserError } from '../../base/errors.ts';
-import { isRecord } from '../../base/json.ts';
-import { type ExcludeRule, Exclusions, type PathTest } from '../../policy/exclusions.ts';
-import { delimitedRegex } from '../../policy/patterns.ts';
+import { isRecord, lineAndColumn } from '../../base/json.ts';
+import { type ExcludeRule, Exclusions } from '../../policy/exclusions.ts';
 import { type ConfigProblem, describeProblem } from '../model.ts';
-import { isListKey, isMerged, isSpelledLike, keysOf, nestedExcludes } from './exclude-slips.ts';
+import { type EntryKind, entryTest } from './exclude-entries.ts';
+import {
+  excludesInText,
+  isListKey,
+  isQuoted,
+  isSectionKey,
+  isSpelledLike,
+  keysOf,
+  nestedExcludes,
+  slipsInText,
+} from './exclude-slips.ts';
 import type { Place } from './place.ts';
 import type { Reader } from './reader.ts';
 
@@ -18,25 +26,6 @@ export interface RootConfig {
   isBroken: boolean;
 }
 
-/** A glob may begin at any folder, unless it begins with `/` or `./`. */
-function patternTest(pattern: string): PathTest {
-  const bare = (path: string): string => path.replace(/\/$/, '');
-  // `/build/` is both a delimited pattern and a glob; as a pattern it hides more.
-  const regex = delimitedRegex(pattern);
-  if (regex) return (path) => regex.test(bare(path));
-  const glob = bare(pattern.replaceAll('\\', '/'));
-  const matches = picomatch(/^\.?\//.test(glob) ? glob.replace(/^\.?\//, '') : `**/${glob}`, {
-    dot: true,
-    nonegate: true,
-  });
-  return (path) => matches(bare(path).normalize());
-}
-
-function pathTest(typed: string): PathTest {
-  const part = typed.replaceAll('\\', '/').replace(/^\.\//, '/');
-  return (path) => `/${path}`.normalize().includes(part);
-}
-
 /** What is under `key`, and under any slip for it: a typo must not uncover files. */
 function spelledLike(place: Place, key: string): Place[] {
   return keysOf(place)
@@ -44,11 +33,20 @@ function spelledLike(place: Place, key: string): Place[] {
     .map((written) => place.at(written));
 }
 
-function reportMisplaced(file: Place): void {
+function sectionKeysOf(file: Place): string[] {
+  return keysOf(file).filter(isSectionKey);
+}
+
+function reportMisplaced(file: Place, problems: ConfigProblem[]): void {
+  const { path, text } = file.file;
+  for (const { offset, message } of slipsInText(file.file))
+    problems.push({ severity: 'error', file: path, ...lineAndColumn(text, offset), message });
   for (const place of nestedExcludes(file))
     place.report('exclude has no effect here. Move it to the top level; a source takes notPath.');
-  const sections = spelledLike(file, 'exclude');
-  for (const key of sections.length > 0 ? keysOf(file).filter(isListKey) : [])
+  const sections = sectionKeysOf(file).map((key) => file.at(key));
+  for (const key of keysOf(file).filter((one) =>
+    sections.length > 0 ? isListKey(one) : /^(patterns|paths)$/.test(one),
+  ))
     file.at(key).report(`${key} has no effect here. Indent it under exclude.`);
   for (const section of sections) {
     for (const key of keysOf(section).filter((written) => !isListKey(written)))
@@ -56,30 +54,34 @@ function reportMisplaced(file: Place): void {
   }
 }
 
-async function rulesOf(
-  file: Place,
-  root: string | undefined,
-  encodingDoubt: string | undefined,
-): Promise<[string, ExcludeRule][]> {
+function listsOf(file: Place): [EntryKind, Place][] {
+  return sectionKeysOf(file).flatMap((key): [EntryKind, Place][] => {
+    const section = file.at(key);
+    if (!isRecord(section.value)) return [[/path/i.test(key) ? 'paths' : 'patterns', section]];
+    return (['patterns', 'paths'] as const).flatMap((kind) =>
+      spelledLike(section, kind).map((list): [EntryKind, Place] => [kind, list]),
+    );
+  });
+}
+
+async function rulesOf(file: Place, reader: Reader, root: string | undefined): Promise<[string, ExcludeRule][]> {
+  const encodingDoubt = reader.encodingDoubts.get(file.file.path);
+  const inText = sectionKeysOf(file).length > 0 ? [] : excludesInText(file);
+  for (const { block } of inText)
+    block.report(
+      'This text ends in an exclude, which hides its files. Move it to the top level or, if it is an example, put it in a code fence.',
+      'warning',
+    );
   const rules: [string, ExcludeRule][] = [];
-  for (const section of spelledLike(file, 'exclude')) {
-    const kinds = [
-      { lists: isRecord(section.value) ? spelledLike(section, 'patterns') : [section], testOf: patternTest },
-      { lists: spelledLike(section, 'paths'), testOf: pathTest },
-    ];
-    for (const [kind, { lists, testOf }] of kinds.entries()) {
-      for (const entry of lists.flatMap((list) => (Array.isArray(list.value) ? list.items() : list))) {
-        if (typeof entry.value !== 'object' && entry.word === '') continue;
-        const test = await entry.attempt('exclude', () => {
-          if (/^[./\\]*$/.test(entry.word)) throw new UserError('Expected a pattern or a path.');
-          if (isMerged(entry) || (lists.includes(entry) && entry.word.startsWith('-')))
-            throw new UserError('Give each entry a line of its own that begins with "- ", and indent them all alike.');
-          if (encodingDoubt && /[^\0-\x7f]/.test(entry.word))
-            throw new UserError(`This entry may have been misread. ${encodingDoubt} Save it as UTF-8.`);
-          return testOf(entry.word.normalize());
-        });
-        if (test) rules.push([JSON.stringify([root, kind, entry.word]), { test, root }]);
-      }
+  for (const [kind, list] of [file, ...inText.map(({ section }) => section)].flatMap(listsOf)) {
+    for (const entry of Array.isArray(list.value) ? list.items() : [list]) {
+      if (typeof entry.value !== 'object' && entry.word === '') continue;
+      const test = await entry.attempt('exclude', () => {
+        if (encodingDoubt && /[^\0-\x7f]/.test(entry.word))
+          throw new UserError(`This entry may have been misread. ${encodingDoubt} Save it as UTF-8.`);
+        return entryTest(entry, kind, reader.reach.root, entry === list);
+      });
+      if (test) rules.push([JSON.stringify([root, kind, entry.word, isQuoted(entry)]), { test, root }]);
     }
   }
   return rules;
@@ -92,15 +94,15 @@ export async function readRootConfig(reader: Reader, candidates: string[], root?
     const file = await reader.config(path);
     const breakage = reader.breakages.get(path);
     // A PHP config cannot be mended, only replaced. It is read last, so its replacement is known by now.
-    const isReplaced = path.endsWith('.php') && config.files.some((other) => spelledLike(other, 'exclude').length > 0);
+    const isReplaced = path.endsWith('.php') && config.files.some((other) => sectionKeysOf(other).length > 0);
     if (breakage?.mayHideMore && !isReplaced) config.faults.push(breakage.problem);
     config.isBroken ||= file === 'broken' && !path.endsWith('.php');
     if (!file || file === 'broken') continue;
     config.files.push(file);
     const known = reader.problems.length;
-    reportMisplaced(file);
-    for (const [key, rule] of await rulesOf(file, root, reader.encodingDoubts.get(path))) config.rules.set(key, rule);
-    config.faults.push(...reader.problems.slice(known));
+    reportMisplaced(file, reader.problems);
+    for (const [key, rule] of await rulesOf(file, reader, root)) config.rules.set(key, rule);
+    config.faults.push(...reader.problems.slice(known).filter(({ severity }) => severity === 'error'));
   }
   return config;
 }
