@@ -3,6 +3,8 @@ import { addTo, grouped } from '../base/collections.ts';
 import { listSome } from '../base/text.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
+import { redacted } from './quoting/redact.ts';
+import type { ServerDefinition } from './servers/definition.ts';
 import { ServerFailure, withheldFor } from './servers/failure.ts';
 import type { LoadedServer } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
@@ -45,26 +47,33 @@ function findingOf(path: string, { range, severity = 1, code, message }: Reporte
   };
 }
 
-/** Leaves out what could quote a file that may not be read. The secret may have been reshaped, so it is not searched for. */
+interface Answer {
+  findings: Finding[];
+  definition: ServerDefinition;
+  /** A file that the server could read, and that no reply may quote. */
+  forbidden: string | undefined;
+}
+
+/** Leaves out what could come from a file that may not be read. The files in `asked` are known to be readable. */
 async function quotable(
   code: CodeCall,
-  server: LoadedServer,
-  findings: Finding[],
-  lineOf: (finding: Finding) => string = () => '',
+  asked: string[],
+  { findings, definition, forbidden }: Answer,
 ): Promise<Finding[]> {
-  const forbidden = findings.length > 0 ? await server.forbiddenFile() : undefined;
   if (!forbidden) return findings;
-  const { name, harmlessStart } = server.definition;
-  return findings.map((finding) => {
-    const { message } = finding;
-    const start = finding.code === 'syntax' ? message : (harmlessStart?.(message, lineOf(finding)) ?? '');
-    if (start === message) return finding;
-    code.notes.add(`The ${name} server is not quoted in full. ${withheldFor(code.display(forbidden))}`);
-    return {
-      ...finding,
-      message: `${start.trimEnd()} [withheld: it could quote a file that may not be read]`.trimStart(),
-      [WHOLE_MESSAGE]: message,
-    };
+  const readable = new Set(asked);
+  // An error in a project file may lie in one that it extends, wherever that is.
+  for (const { path } of findings)
+    if (!readable.has(path) && (await code.readable(path).catch(() => undefined))) readable.add(path);
+  const messages = await redacted(
+    code,
+    definition,
+    findings.map(({ path, message }) => ({ message, readablePath: readable.has(path) ? path : undefined })),
+  );
+  return findings.map((finding, at) => {
+    if (finding.code === 'syntax' || messages[at] === finding.message) return finding;
+    code.notes.add(`The ${definition.name} server is not quoted in full. ${withheldFor(code.display(forbidden))}`);
+    return { ...finding, message: messages[at], [WHOLE_MESSAGE]: finding.message };
   });
 }
 
@@ -99,7 +108,6 @@ async function findingsOn(
   shown = new Map<string, SourceFile>(),
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
-  const files = new Map<string, SourceFile>();
   const unchecked: string[] = [];
   let reason = '';
   const timeUp = new AbortController();
@@ -121,7 +129,6 @@ async function findingsOn(
       unchecked.push(code.display(path));
       found[at] = await syntaxErrors(file).catch(() => []);
     }
-    if (found[at].length > 0) files.set(path, file);
     if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
   }).finally(() => clearTimeout(timer));
   const { name, givesUpWith } = server.definition;
@@ -133,7 +140,7 @@ async function findingsOn(
       `The ${name} server gave up part of the way through ${listSome(givenUp)}. Its first errors there say why.`,
     );
   if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
-  return quotable(code, server, found.flat(), ({ path, line }) => files.get(path)?.lineText(line) ?? '');
+  return found.flat();
 }
 
 /** What a server has said of these project files, such as a bad option in `tsconfig.json`. */
@@ -189,18 +196,18 @@ export async function findingsFor(
       if ((await code.servers.keyOf(file.path)) === key) earlier.set(file.path, file);
     if (options.earlier && earlier.size === 0) continue;
     try {
-      found.push(
-        await code.servers.ask(code, group[0], async (server) => {
-          const before =
-            earlier.size > 0
-              ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
-              : [];
-          const now = notAmong(await findingsOn(code, server, group, limit), before);
-          return options.projects && !options.earlier
-            ? [...(await quotable(code, server, await projectFindings(server, options.projects))), ...now]
-            : now;
-        }),
-      );
+      const answer = await code.servers.ask(code, group[0], async (server): Promise<Answer> => {
+        const before =
+          earlier.size > 0
+            ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
+            : [];
+        const now = notAmong(await findingsOn(code, server, group, limit), before);
+        const ofProjects = options.projects && !options.earlier ? await projectFindings(server, options.projects) : [];
+        const findings = [...ofProjects, ...now];
+        const forbidden = findings.length > 0 ? await server.forbiddenFile() : undefined;
+        return { findings, definition: server.definition, forbidden };
+      });
+      found.push(await quotable(code, group, answer));
     } catch (error) {
       if (!(error instanceof ServerFailure)) throw error;
       code.gaps.add(`Only the syntax of ${listSome(group.map(code.display), 3)} was checked. ${error.message}`);

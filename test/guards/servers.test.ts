@@ -48,6 +48,17 @@ export const a: Back<typeof key> = 0;`,
     },
     paths: { 'a.ts': using('@/secret'), 'tsconfig.json': tsconfig({ paths: { '@/*': ['./*'] } }) },
     globals: { 'a.ts': USE, 'secret.globals.d.ts': GLOBAL },
+    rootDirs: {
+      'a.ts': using('./k'),
+      'secrets/k.ts': SECRET,
+      'tsconfig.json': tsconfig({ rootDirs: ['.', 'secrets'] }),
+    },
+    moduleSuffixes: { 'a.ts': using('./sec'), 'tsconfig.json': tsconfig({ moduleSuffixes: ['ret', ''] }) },
+    'a namespace': {
+      'a.ts': 'export const a: 0 = N.k;',
+      'secret2.ts': 'namespace N {\nexport const k = "hunter2";\n}',
+    },
+    'a literal that another source has too': { 'a.ts': using('./secret'), 'b.ts': '// "hunter2"' },
     'a link': { 'a.ts': using('./b'), 'b.ts': { to: 'secret.ts' } },
   }),
 )('no message quotes an excluded file through %s', async (_, files) => {
@@ -83,27 +94,50 @@ test.each(
     expect(JSON.stringify(await box.call(tool, { symbol: 'key' }))).not.toContain('hunter2');
 });
 
-test('messages are whole while nothing forbidden is reached, and edits withhold only their own', async () => {
+test('messages are whole while no source is hidden, and edits withhold only their own', async () => {
   const box = clone({
-    'context.yaml': 'exclude: [secret.ts, node_modules]',
-    'secret.ts': SECRET,
+    'context.yaml': 'exclude: [secret.ts, .env, node_modules]',
+    '.env': '',
     '../node_modules/p/index.d.ts': 'export const key: "public";',
     'a.ts': using('p'),
   });
   const whole = `Type '"public"' is not assignable to type '0'.`;
   expect(await box.text('diagnostics')).toContain(whole);
+  box.write('secret.ts', SECRET);
   for (const dry_run of [true, false]) {
     const reply = await box.call('write_file', { path: 'b.ts', content: using('./secret'), dry_run });
     await expectWithheld(reply);
     expect(reply.data.errors_introduced.map(({ path }) => path)).toEqual(['b.ts']);
   }
   box.write('c.ts', 'export const c: number = nope;');
-  expect(await box.text('diagnostics')).toMatch(/Cannot find name 'nope'\.\n.*could quote secret\.ts/s);
-  box.write('b.ts', '');
+  expect(await box.text('diagnostics')).toMatch(/Cannot find name 'nope'\.\n.*such as secret\.ts/s);
+  box.remove('secret.ts');
   expect(await box.text('diagnostics')).toContain(whole);
 });
 
+test('beside hidden sources, a message keeps the names of visible ones and the literals of its own file', async () => {
+  const box = clone({
+    'context.yaml': 'exclude: [tests, "*.config.*"]',
+    'tests/a.ts': SECRET,
+    'vite.config.ts': '',
+    'store.ts': 'interface Basket { apples: number }\nexport declare const store: Promise<Basket>;',
+    'a.ts': `import { store } from './store';\n(await store).pears;\nexport const a: 0 = 'ripe';`,
+  });
+  const reply = await box.text('diagnostics');
+  expect(reply).toContain("Property 'pears' does not exist on type 'Basket'.");
+  expect(reply).toContain(`Type '"ripe"' is not assignable to type '0'.`);
+  expect(reply).not.toContain('withheld');
+});
+
+const mapped = (url) => `export declare const x: 1;\n//# sourceMappingURL=${url}`;
+const MAP = '{"version": 3, "sources": ["../out/y"], "mappings": "AAAA"}';
+
 test.each([
+  ['x.d.ts.map', { 'x.d.ts': mapped('x.d.ts.map'), 'x.d.ts.map': null }],
+  ['x.d.ts.map', { 'x.d.ts': '', 'x.d.ts.map': null }],
+  ['out/m', { 'x.d.ts': mapped('../out/m'), '../out/m': null }],
+  ['out/y', { 'x.d.ts': mapped('m'), m: MAP, '../out/y': null }],
+  ['out/y', { 'x.d.ts': mapped(`data:application/json;base64,${btoa(MAP)}`), '../out/y': null }],
   ['x.ts', { 'x.ts': { to: '/dev/zero' } }],
   ['x.ts', { 'x.ts': null }],
   ['tsconfig.json', { 'tsconfig.json': null }],
@@ -143,6 +177,18 @@ for (const [programs, files] of [
       'a.py': 'from secret import KEY\na: int = KEY\n',
     },
   ],
+  [
+    ['pyright-langserver'],
+    {
+      'p/secret.py': 'from typing import Final\nKEY: Final = "hunter2"\n',
+      'p/__init__.py': '__all__ = ["secret"]\n',
+      'a.py': 'from p import *\na: int = secret.KEY\n',
+    },
+  ],
+  [
+    ['clangd'],
+    { 'secret.h': '#define K hunter2\n', 't.def': '#include "secret.h"\n', 'a.c': '#include "t.def"\nint a = K;' },
+  ],
   [['clangd'], { secret: '#error hunter2\n', 'a.c': '#include "secret"\n' }],
   [['clangd'], { 'secret.h': '#define KEY "hunter2"\n', 'a.c': '#include "secret.h"\n_Static_assert(0, KEY);\n' }],
   [
@@ -170,3 +216,13 @@ for (const [programs, files] of [
     await expectWithheld(box.call('diagnostics', {}));
   });
 }
+
+testWith(['csharp-ls', 'dotnet'])('hiding bin and obj costs no message about visible code', async () => {
+  const box = sandbox({
+    'A.csproj': PROJECT,
+    'A.cs': 'class A { int F() => Nope(); }',
+    'context.yaml': 'exclude: [bin, obj]',
+  });
+  restore(box, 'A.csproj');
+  expect(await box.text('diagnostics')).toContain("The name 'Nope' does not exist in the current context");
+});

@@ -92,9 +92,11 @@ export interface ServerDefinition {
   errorsDependOnOrder?: boolean;
   /** It leaves some references out of a rename, in a language where the bare new name will do for each. */
   renamesInPart?: boolean;
-  /** How it comes to read a file. Default: it reads every source. */
+  /** How a project leads it to files. A server that runs in a root that is not trusted needs this. */
   imports?: ImportRules;
-  /** The start of a message that surely quotes no other file. `line` is the one that it is about. Default: none of it. */
-  harmlessStart?(message: string, line: string): string;
+  /** A source can take in a file of any name. */
+  includesAnyFile?: boolean;
+  /** The quote in which it puts whatever it cites, up to a colon. Default: any word of a message may come from a file. */
+  quoteMark?: string;
   plan(project: Project): Promise<Plan>;
 }

@@ -11,5 +11,5 @@ export class RangeMisfit extends UserError {}
 
 /** Says why words of a server are left out. */
 export function withheldFor(path: string): string {
-  return `Its words are withheld, in whole or in part, since they could quote ${path}, which the project reads and which the config's exclude hides, or which lies outside a root that is not trusted.`;
+  return `What is withheld could come from a file that may not be read, such as ${path}: one that the config's exclude hides, or that lies outside a root that is not trusted.`;
 }

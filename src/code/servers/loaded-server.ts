@@ -92,7 +92,7 @@ export class LoadedServer {
     );
   }
 
-  /** A file that it reads now, and that no reply may quote. Any of its messages could, in a shape that nobody can foresee. */
+  /** A file that it could read now, and that no reply may quote. Any of its messages could, in a shape that nobody can foresee. */
   async forbiddenFile(): Promise<string | undefined> {
     return (await this.reach.of([...this.pretended.values()])).forbidden;
   }

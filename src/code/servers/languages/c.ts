@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { extensionsOf } from '../../languages.ts';
 import type { ServerDefinition } from '../definition.ts';
-import { importsByName } from '../reach/by-name.ts';
 
 /** It keeps the index of each file that it has had open, even a deleted one, and grows slower with them. */
 const DELETIONS_PER_LOAD = 200;
@@ -14,14 +13,7 @@ export const clangd: ServerDefinition = {
   install:
     'Install clangd with your package manager, as in: apt install clangd, brew install llvm, or winget install LLVM.LLVM',
   needsTrust: true,
-  // Any file can be included: by a directive, through a macro, or by a flag in a project file.
-  imports: importsByName(
-    (text) =>
-      (text.match(/#\s*(?:include|import|embed|define)(?:\\\r?\n|.)*|-(?:include|imacros|D)[\s",]*\S+/g) ?? []).flatMap(
-        (directive) => directive.split(/[\s"<>/\\(),]+|^-(?:include|imacros)/),
-      ),
-    ({ name }) => name,
-  ),
+  includesAnyFile: true,
   opening: 'needed',
   knowsOnlyOpenFiles: true,
   givesUpWith: 'fatal_too_many_errors',

@@ -88,6 +88,7 @@ export const csharp: ServerDefinition = {
     command: ['dotnet', 'tool', 'update', 'csharp-ls', '--version', '0.28.0', '--tool-path', folder],
   }),
   needsTrust: true,
+  quoteMark: "'",
   opening: 'harmful',
   lineBreaks: /\r\n|[\r\n\u0085\u2028\u2029]/g,
   async plan(project) {

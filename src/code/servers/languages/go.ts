@@ -4,7 +4,6 @@ import { readSmallText } from '../../../tree/disk.ts';
 import type { ServerDefinition } from '../definition.ts';
 import { findProgram } from '../programs.ts';
 import { anchorsOf, inputsBelow } from '../project-files.ts';
-import { folderNameOf, importsByName } from '../reach/by-name.ts';
 
 export const go: ServerDefinition = {
   name: 'go',
@@ -13,14 +12,6 @@ export const go: ServerDefinition = {
   program: () => 'gopls',
   install: (folder) => ({ command: ['go', 'install', 'golang.org/x/tools/gopls@latest'], env: { GOBIN: folder } }),
   needsTrust: true,
-  // A package is a folder, and a file sees all of its own. The one at the top goes by the module's name.
-  imports: importsByName(
-    (text, path) => [
-      folderNameOf(path),
-      ...(text.match(/\bimport\s*(?:\([^)]*\)|.*)/g) ?? []).flatMap((imports) => imports.split(/[/"`]/)),
-    ],
-    ({ path }, isSource) => (isSource ? folderNameOf(path) : undefined),
-  ),
   opening: 'possible',
   lineBreaks: /\n/g,
   async plan({ root, projectFiles, sourceFiles, program }) {

@@ -7,7 +7,6 @@ import type { Connection } from '../connection.ts';
 import { type Inputs, LOAD_LIMIT_MS, type ServerDefinition } from '../definition.ts';
 import { findProgram, outputOf } from '../programs.ts';
 import { inputsBelow } from '../project-files.ts';
-import { folderNameOf, importsByName } from '../reach/by-name.ts';
 
 /** For a file that its config leaves out, pyright lists nothing again, and says nothing. */
 const RELIST_LIMIT_MS = 3000;
@@ -47,17 +46,7 @@ export const python: ServerDefinition = {
   program: () => 'pyright-langserver',
   install: (folder) => ({ command: ['npm', 'install', '--prefix', folder, '--ignore-scripts', 'pyright@1.1.414'] }),
   needsTrust: true,
-  imports: importsByName(
-    // pyright takes the names in a stub of `builtins` for global.
-    (text) => [
-      '__builtins__',
-      ...(text.match(/\b(?:from|import)\b(?:\([^)]*\)|\\\r?\n|.)*/g) ?? []).flatMap(
-        (statement) => statement.match(/[\p{L}\p{N}_]+/gu) ?? [],
-      ),
-    ],
-    ({ name, path }, isSource) =>
-      isSource ? (name.startsWith('__init__.') ? folderNameOf(path) : name.split('.')[0]) : undefined,
-  ),
+  quoteMark: '"',
   opening: 'needed',
   // In untyped code.
   errorsDependOnOrder: true,

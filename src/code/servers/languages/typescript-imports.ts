@@ -7,6 +7,7 @@ import { foldersUpFrom } from '../../../base/paths.ts';
 import { Kind } from '../../../tree/table.ts';
 import { type Entry, INSTALLED } from '../reach/disk-view.ts';
 import type { GoOn, ImportRules, Walk } from '../reach/walk.ts';
+import { checkSourceMaps, isMapName, mapNamesIn } from './source-maps.ts';
 
 const GAP = String.raw`(?:[\s(\u0085\u200b]|/\*(?:[^*]|\*(?!/))*\*/|//.*(?!.))*`;
 const STRING = String.raw`(['"\x60])((?:\\[^]|(?!\1)[^\\])+)\1`;
@@ -16,6 +17,7 @@ const DIRECTIVE = /<reference\b.*|@jsxImportSource\s+([^\s*]+)/gi;
 const ESCAPE = /\\(?:x(\w\w)|u(\w{4})|u\{(\w+)\}|([0-7]{1,3})|(\r\n|[\r\n\u2028\u2029])|(.))/g;
 const EXTENSION = /(\.d)?\.([cm]?[jt]s|[jt]sx|json)$/i;
 const SCRIPT = /\.([cm]?js|jsx)$/i;
+const DECLARATIONS = /\.d\.(.*\.)?[cm]?ts$/i;
 const CONFIG = /^[jt]sconfig.*\.json$/i;
 const ENTRY_POINTS = ['main', 'types', 'typings', 'exports', 'typesVersions', 'tsconfig'];
 
@@ -34,7 +36,7 @@ function namesIn(text: string): string[] {
     for (const [, key, , name] of line.matchAll(/(path|types)\s*=\s*(['"])(.*?)\2/gi))
       names.push(key.toLowerCase() === 'path' && !isAbsolute(name) ? `./${name}` : name);
   }
-  return [...new Set(names.map((name) => name.replaceAll('\\', '/')))].filter((name) => !name.includes('\0'));
+  return [...new Set(stringsIn(names)), ...mapNamesIn(text)];
 }
 
 function stringsIn(value: unknown): string[] {
@@ -52,13 +54,11 @@ class ProjectWalk {
   private readonly bareNames = new Set<string>();
   /** What `paths` and its kin put before a part of a bare name. */
   private readonly prefixes = new Set<string>();
-  /** Hidden sources that a project takes in. One counts only if it is imported, or declares globals. */
-  private readonly hidden: Entry[] = [];
   /** The compiler passes over installed scripts, unless a config says otherwise. */
   private readonly installedScripts: Entry[] = [];
   private readonly ownPackages: { name: unknown; folder: string; entries: string[] }[] = [];
   private readonly sweptPackages = new Set<string>();
-  private readonly options = { allowsScripts: false, readsInstalledScripts: false, hasSuffixes: false };
+  private readonly options = { readsInstalledScripts: false, hasSuffixes: false };
 
   constructor(private readonly walk: Walk) {}
 
@@ -76,7 +76,6 @@ class ProjectWalk {
         for (const name of ['tsconfig.json', 'jsconfig.json']) await this.configAt(join(folder, name));
     }
     await this.finish();
-    for (const file of this.hidden) if (await this.declaresGlobals(file)) walk.read(file);
     return (more) => {
       for (const file of more) this.followImports(file);
       return this.finish();
@@ -108,8 +107,9 @@ class ProjectWalk {
       await this.walk.count(file);
       for (const folder of new Set([dirname(file.path), dirname(file.real)])) {
         await this.surroundings(folder);
-        for (const name of await this.walk.host.namesOf(file)) await this.named(folder, name);
+        for (const name of await this.walk.host.namesOf(file)) if (!isMapName(name)) await this.named(folder, name);
       }
+      if (DECLARATIONS.test(file.name)) await checkSourceMaps(this.walk, file);
     });
   }
 
@@ -143,7 +143,7 @@ class ProjectWalk {
   /** Any file of an installed package may be an entry point, so all of it counts as read. */
   private async package(path: string): Promise<void> {
     const { disk, isTrusted } = this.walk.host;
-    const folder = await disk.find(dirname(path), basename(path));
+    const folder = await disk.at(path);
     if (folder?.kind !== Kind.folder || !this.walk.isNew('package', folder.real)) return;
     const isSwept = !isTrusted && folder.real.includes(INSTALLED);
     if (isSwept) this.sweptPackages.add(folder.real);
@@ -167,7 +167,7 @@ class ProjectWalk {
       } else if (
         isSource(found) ? found.startsWith(isLoose ? bare : `${bare}.`) : found === name && /\.json$/.test(name)
       ) {
-        if (isLoose || !entry.isHidden || [name, bare].includes(found.replace(EXTENSION, ''))) this.source(reached);
+        this.source(reached);
       }
     }
   }
@@ -205,7 +205,7 @@ class ProjectWalk {
   }
 
   private async configAt(path: string): Promise<void> {
-    const file = await this.walk.host.disk.find(dirname(path), basename(path));
+    const file = await this.walk.host.disk.at(path);
     if (file && file.kind !== Kind.folder) this.config(file);
   }
 
@@ -217,7 +217,6 @@ class ProjectWalk {
       const options = isRecord(json.compilerOptions) ? json.compilerOptions : {};
       const folder = dirname(file.path);
       const isForScripts = file.name.toLowerCase().startsWith('js');
-      this.options.allowsScripts ||= isForScripts || Boolean(options.allowJs || options.checkJs);
       this.options.readsInstalledScripts ||= isForScripts || Boolean(options.maxNodeModuleJsDepth);
       this.options.hasSuffixes ||= options.moduleSuffixes !== undefined;
       // `${configDir}` is the folder of whichever config extends this one.
@@ -267,9 +266,7 @@ class ProjectWalk {
   private async sweep(folder: string, entersAll: boolean): Promise<void> {
     const enters = ({ name }: Entry): boolean => entersAll || !/^(\.|node_modules$)/.test(name);
     for (const file of await this.walk.filesBelow(folder, `sweep ${entersAll}`, enters)) {
-      if (!this.walk.host.isSource(file.name)) continue;
-      if (!file.isHidden || file.kind === Kind.special) this.source(file);
-      else this.hidden.push(file);
+      if (this.walk.host.isSource(file.name)) this.source(file);
     }
   }
 
@@ -295,14 +292,6 @@ class ProjectWalk {
     }
   }
 
-  private async declaresGlobals(file: Entry): Promise<boolean> {
-    if (SCRIPT.test(file.name) && !this.options.allowsScripts) return false;
-    const text = await this.walk.host.textOf(file);
-    return (
-      !/^(import|export)\b|\bexports\b/m.test(text) || /\bdeclare\s+(global|module)\b|\bas\s+namespace\b/.test(text)
-    );
-  }
-
   private async jsonOf(file: Entry): Promise<Record<string, unknown>> {
     const value: unknown = parse(await this.walk.host.textOf(file));
     return isRecord(value) ? value : {};
@@ -310,16 +299,3 @@ class ProjectWalk {
 }
 
 export const typescriptImports: ImportRules = { namesIn, follow: (walk) => new ProjectWalk(walk).run() };
-
-const PRIMITIVE = /^(any|unknown|never|void|null|undefined|string|number|boolean|bigint|symbol|object)(\[\])?$/;
-
-/** The compiler puts what it cites in quotes or after a colon. A primitive type, or a word of the line itself, gives nothing away. */
-export function harmlessStart(message: string, line: string): string {
-  const words = new Set(line.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu));
-  let end = 0;
-  for (const { 0: whole, 1: cited, index } of message.matchAll(/[^'":`]+|'([^']*)'(?=[\s.,?]|$)/gy)) {
-    if (cited !== undefined && !PRIMITIVE.test(cited) && !words.has(cited)) break;
-    end = index + whole.length;
-  }
-  return message.slice(0, end);
-}

@@ -8,7 +8,7 @@ import { extensionsOf } from '../../languages.ts';
 import type { Inputs, Project, ProjectError, ServerDefinition } from '../definition.ts';
 import { outputOf } from '../programs.ts';
 import { anchorsOf, isUnwatched } from '../project-files.ts';
-import { harmlessStart, typescriptImports } from './typescript-imports.ts';
+import { typescriptImports } from './typescript-imports.ts';
 
 /** Each package manager rewrites one of these, or at least the folder's list, when it installs. */
 const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
@@ -114,7 +114,7 @@ export const typescript: ServerDefinition = {
     'It comes with Freshet, as an optional dependency of the package "typescript". Install Freshet again with those.',
   needsTrust: false,
   imports: typescriptImports,
-  harmlessStart,
+  quoteMark: "'",
   opening: 'possible',
   async plan(project) {
     const { root, projectFiles, sourceFiles } = project;

@@ -112,6 +112,10 @@ export class DiskView {
     );
   }
 
+  at(path: string): Promise<Entry | undefined> {
+    return this.find(dirname(path), basename(path));
+  }
+
   private async listing(folder: string): Promise<Listing> {
     const known = this.listings.get(folder);
     if (known) return known;

@@ -1,4 +1,4 @@
-/** Tells whether a root's server reads a file that no reply may quote. The answer is kept until what it rests on changes. */
+/** Tells whether a root's server could read a file that no reply may quote. The answer is kept until what it rests on changes. */
 
 import { basename, dirname, join } from 'node:path';
 import { limiter } from '../../../base/async.ts';
@@ -14,10 +14,10 @@ import type { LiveTree } from '../../../watch/live-tree.ts';
 import { extensionOf } from '../../languages.ts';
 import type { SourceFile } from '../../source-file.ts';
 import type { ServerDefinition } from '../definition.ts';
-import { isUnwatched, projectFileTest } from '../project-files.ts';
-import { ALL_SOURCES } from './by-name.ts';
+import { isSourceOf, isUnwatched, projectFileTest } from '../project-files.ts';
 import { DiskView, type Entry, INSTALLED } from './disk-view.ts';
-import { type GoOn, type ImportRules, type Reached, Walk } from './walk.ts';
+import { findHiddenFiles } from './hidden-files.ts';
+import { type GoOn, type Reached, Walk } from './walk.ts';
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** A longer text can be written so as to keep a pattern busy. */
@@ -40,7 +40,7 @@ interface Survey {
 
 interface Walked {
   reached: Reached;
-  goOn: GoOn;
+  goOn: GoOn | undefined;
   /** Files that were read, and that no event tells of. */
   unwatched: InputFiles;
 }
@@ -60,7 +60,6 @@ export class Reach {
   /** The same for the sources of a draft, while it is followed. */
   private readonly draftedNames = new Map<string, string[]>();
   private readonly inTurn = limiter(1);
-  private readonly rules: ImportRules;
   private readonly isProjectFile: (name: string) => boolean;
   /** Where packages are installed for the root from outside it. */
   private readonly libraries: string[];
@@ -71,7 +70,6 @@ export class Reach {
     private readonly program: string,
     private readonly guards: Guards,
   ) {
-    this.rules = definition.imports ?? ALL_SOURCES;
     this.isProjectFile = projectFileTest(definition);
     this.libraries = foldersUpFrom(tree.path).map((folder) => join(folder, 'node_modules'));
   }
@@ -106,16 +104,16 @@ export class Reach {
       for (const path of before.keys()) {
         this.names.delete(path);
         const matters = this.isSource(path) || this.isProjectFile(basename(path)) || extensionOf(path) === 'json';
-        if (matters && !plain.has(path)) isCurrent = false;
+        if ((matters || before.get(path)) && !plain.has(path)) isCurrent = false;
       }
       if (changes.length > 0 || !isCurrent) survey.draft = undefined;
       if (!walked || !isCurrent) return;
       // A walk only ever adds. So if it has found a forbidden file, it is done anew once an import may have gone.
-      for (const path of walked.reached.forbidden ? plain : []) {
+      for (const path of walked.goOn && walked.reached.forbidden ? plain : []) {
         const now = await this.namesOf(plainEntry(path), walked.unwatched);
         if (before.get(path)?.some((name) => !now.includes(name)) || (await statAll([path]))[0] === 'missing') return;
       }
-      await walked.goOn([...plain].map(plainEntry));
+      await walked.goOn?.([...plain].map(plainEntry));
       survey.walked = walked;
     });
   }
@@ -145,7 +143,7 @@ export class Reach {
     survey.walked = undefined;
     try {
       for (const { path, text } of files) this.draftedNames.set(path, this.namesIn(text, path));
-      await walked.goOn(files.map(({ path }) => plainEntry(path)));
+      await walked.goOn?.(files.map(({ path }) => plainEntry(path)));
     } finally {
       this.draftedNames.clear();
     }
@@ -174,7 +172,7 @@ export class Reach {
   }
 
   private namesIn(text: string, path: string): string[] {
-    const find = (): string[] => this.rules.namesIn(text, path);
+    const find = (): string[] => this.definition.imports?.namesIn(text, path) ?? [];
     return text.length < MAX_UNTIMED_LENGTH ? find() : withTimeLimit(`Finding the imports of ${path}`, find);
   }
 
@@ -205,8 +203,9 @@ export class Reach {
     return names;
   }
 
-  private async walk({ disk, isTrusted }: Survey): Promise<Walked> {
+  private async walk({ disk, isTrusted, exclusions }: Survey): Promise<Walked> {
     const unwatched = new InputFiles();
+    const { definition } = this;
     const walk = new Walk({
       root: this.tree.path,
       isTrusted,
@@ -215,9 +214,15 @@ export class Reach {
       namesOf: (entry) => this.namesOf(entry, unwatched),
       isSource: (name) => this.isSource(name),
       isProjectFile: this.isProjectFile,
+      canRead: (name) => definition.includesAnyFile || isSourceOf(definition, name) || this.isProjectFile(name),
       isIgnored: (folder) => !this.isWatched(folder),
       isOutside: (real) => !isTrusted && this.isBeyondLibraries(real),
     });
-    return { reached: walk.reached, goOn: await this.rules.follow(walk), unwatched };
+    const goOn = await definition.imports?.follow(walk);
+    const { forbiddenProject } = walk.reached;
+    if (!exclusions.isEmpty) await findHiddenFiles(walk, [this.tree.path, ...(isTrusted ? exclusions.bases : [])]);
+    // Import rules tell exactly which project files a load reads.
+    if (goOn) walk.reached.forbiddenProject = forbiddenProject;
+    return { reached: walk.reached, goOn, unwatched };
   }
 }

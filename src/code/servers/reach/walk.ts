@@ -20,7 +20,7 @@ export interface ImportRules {
 export type GoOn = (files: Entry[]) => Promise<void>;
 
 export interface Reached {
-  /** A file that the server reads, and that no reply may quote. */
+  /** A file or folder that the server could read, and that no reply may quote. */
   forbidden?: string;
   /** Such a file that is a project file, so that what the server says of its load may quote it. */
   forbiddenProject?: string;
@@ -32,6 +32,8 @@ export interface WalkHost {
   disk: DiskView;
   isSource(name: string): boolean;
   isProjectFile(name: string): boolean;
+  /** Whether the server could have any use for a file of this name. */
+  canRead(name: string): boolean;
   isIgnored(folder: string): boolean;
   /** Whether a real path is out of bounds, `exclude` aside. */
   isOutside(real: string): boolean;
@@ -53,7 +55,7 @@ export class Walk {
     return this.seen.add(parts.join('\0')).size > size;
   }
 
-  /** Notes that the server reads this file. It refuses what the server would never come back from. */
+  /** Notes that the server could read this file. It refuses what the server would never come back from. */
   read({ name, path, real, kind, isHidden }: Entry): void {
     if (kind === Kind.special) {
       throw new ServerFailure(
