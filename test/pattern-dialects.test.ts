@@ -73,7 +73,7 @@ test.each(patterns(String.raw`\(port\)  a\{2\}  ab\+c  colou\?r  https\?://`))(
 
 test.each(
   patterns(String.raw`[[:alpha:]]  [:digit:]  [^[:space:]x]  [[:<:]]a  \Aport  port\z  a\hb  \e  \b{start}port  \ya  [\h]  \pL  \x{41}
-    (?P<n>a)  a{,2}  [^]]  []a]  string[]  a\1  \Qa\E  \u{41}{`),
+    [a-z&&[^b]]  [\w--[0-9]]  (?P<n>a)  a{,2}  [^]]  []a]  string[]  a\1  \Qa\E  \u{41}{`),
 )('%s of another dialect gets a message', async (pattern) => {
   expect(await sandbox({ f: TEXT }).text('search_text', { pattern, regex: true })).toContain('dialect has no');
 });

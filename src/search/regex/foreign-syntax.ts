@@ -49,6 +49,9 @@ export function refuseForeignSyntax(tokens: string[]): void {
     const [posix, name] = /\[:\^?([a-z]+|[<>]):\]/.exec(token) ?? [];
     if (name === '<' || name === '>') refuse(`[${posix}]`, ESCAPES.b);
     if (name && Object.hasOwn(POSIX_CLASSES, name)) refuse(`${posix}`, `Write [${POSIX_CLASSES[name]}].`);
+    const [operation] = /(?<!\\)(?:&&|--|~~)\[/.exec(token) ?? [];
+    if (operation && tokens.includes(']', at))
+      refuse(`${operation.slice(0, 2)} in a class`, 'Put a lookahead before the class: (?![aeiou])[a-z].');
     if (token === '[]' || (token === '[^]' && tokens.includes(']', at)))
       refuse('class that begins with a bare "]"', 'Write \\[ and \\] for brackets, also inside a class.');
   }
