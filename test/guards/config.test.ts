@@ -228,3 +228,27 @@ test('an entry of exclude that may have been misread withholds all contents', as
   const box = toolsOn([folder({ 'context.yaml': config, données: 'secret' }).root]);
   expect(await box.text('read_file', { path: 'données' })).toMatch(/withheld.*context.yaml:1:11.*stray bytes/);
 });
+
+test('the exclude of an imported file holds, also for Markdown that was imported before it', async () => {
+  const box = project(
+    { import: [{ path: 'notes', format: 'md' }, { path: 'shared/rules.yaml' }] },
+    {
+      ...FILES,
+      'notes/open.md': 'Open',
+      'notes/private.md': 'hunter2',
+      'shared/rules.yaml': 'exclude:\n  patterns: [.env, private.md]\n',
+    },
+  );
+  expect(await read(box)).not.toContain('hunter2');
+  expect(await read(box, 'a.ts')).toContain('add()');
+  const documents = await box.text('context', {});
+  expect(documents).toContain('open');
+  expect(documents).not.toContain('private');
+});
+
+test.each([
+  [`${EXCLUDE}tools: a: b\n`, WITHHELD],
+  ['tools: a: b\n', 'hunter2'],
+])('with the broken import %j, a read gives "%s"', async (text, expected) => {
+  expect(await read(project({ import: ['rules.yaml'] }, { ...FILES, 'rules.yaml': text }))).toContain(expected);
+});

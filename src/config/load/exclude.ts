@@ -87,6 +87,13 @@ async function rulesOf(file: Place, reader: Reader, root: string | undefined): P
   return rules;
 }
 
+async function addRules(config: RootConfig, file: Place, reader: Reader, root?: string): Promise<void> {
+  const known = reader.problems.length;
+  reportMisplaced(file, reader.problems);
+  for (const [key, rule] of await rulesOf(file, reader, root)) config.rules.set(key, rule);
+  config.faults.push(...reader.problems.slice(known).filter(({ severity }) => severity === 'error'));
+}
+
 /** Reads the config files of one root, and their `exclude`. `root` is given for any but the config's own. */
 export async function readRootConfig(reader: Reader, candidates: string[], root?: string): Promise<RootConfig> {
   const config: RootConfig = { files: [], rules: new Map(), faults: [], isBroken: false };
@@ -99,12 +106,22 @@ export async function readRootConfig(reader: Reader, candidates: string[], root?
     config.isBroken ||= file === 'broken' && !path.endsWith('.php');
     if (!file || file === 'broken') continue;
     config.files.push(file);
-    const known = reader.problems.length;
-    reportMisplaced(file, reader.problems);
-    for (const [key, rule] of await rulesOf(file, reader, root)) config.rules.set(key, rule);
-    config.faults.push(...reader.problems.slice(known).filter(({ severity }) => severity === 'error'));
+    await addRules(config, file, reader, root);
   }
   return config;
+}
+
+/** Adds the `exclude` of imported files. One that cannot be read at all is like one that is missing. */
+export async function addImported(
+  config: RootConfig,
+  reader: Reader,
+  imported: ReadonlyMap<string, Place | 'broken'>,
+): Promise<void> {
+  for (const [path, file] of imported) {
+    const breakage = reader.breakages.get(path);
+    if (breakage?.mayHideMore && breakage.wasRead) config.faults.push(breakage.problem);
+    if (file !== 'broken' && sectionKeysOf(file).length > 0) await addRules(config, file, reader);
+  }
 }
 
 /** While anything is wrong, all that was hidden before stays hidden. */

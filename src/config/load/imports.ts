@@ -18,6 +18,7 @@ import type { Place } from './place.ts';
 import { folderOf, type Reader } from './reader.ts';
 
 const MAX_DEPTH = 16;
+const MARKDOWN = /\.(md|markdown)$/i;
 
 /** Entries as written, not yet validated. */
 export interface Entries {
@@ -66,9 +67,21 @@ function selected(entries: Entries, { docs, filter, pathPrefix = '' }: ImportDef
   };
 }
 
+function isWithheld(path: string, exclusions: Exclusions): boolean {
+  return MARKDOWN.test(path) && (exclusions.fault !== undefined || exclusions.hidesFile(path));
+}
+
+/** An import may hide Markdown files that an earlier one has taken in. */
+export function withoutHidden(entries: Entries, exclusions: Exclusions): Entries {
+  const isShown = ({ place }: { place: Place }): boolean => !isWithheld(place.file.path, exclusions);
+  return { ...entries, prompts: entries.prompts.filter(isShown), documents: entries.documents.filter(isShown) };
+}
+
 export class Importer {
   /** The real paths of the files that have been taken in. */
   readonly loaded = new Set<string>();
+  /** The local config files that imports lead to, by path. */
+  readonly imported = new Map<string, Place | 'broken'>();
 
   constructor(
     private readonly reader: Reader,
@@ -89,9 +102,8 @@ export class Importer {
     reportNearMisses(file, configJsonSchema());
     this.declare(file.at('variables'));
     if (file.at('rag').value) file.at('rag').report('rag is not supported; this section is left out.', 'warning');
-    for (const section of trail.length > 0 ? ['exclude', 'projects'] : []) {
-      if (file.at(section).value) file.at(section).report(`${section} has no effect in an imported file.`, 'warning');
-    }
+    if (trail.length > 0 && file.at('projects').value)
+      file.at('projects').report('projects has no effect in an imported file.', 'warning');
 
     const parts = [ownEntries(file, false)];
     for (const item of file.at('import').items()) {
@@ -145,7 +157,7 @@ export class Importer {
       throw new UserError(`${path} does not exist.`);
     }
 
-    const wanted = isMarkdown ? /\.(md|markdown)$/i : /\.(ya?ml|json|php)$/i;
+    const wanted = isMarkdown ? MARKDOWN : /\.(ya?ml|json|php)$/i;
     const matches = isGlob
       ? await reader.glob(written, folderOf(item))
       : wanted.test(path)
@@ -162,11 +174,12 @@ export class Importer {
   private async followFile(path: string, trail: string[]): Promise<Entries> {
     const file = await this.reader.config(path);
     if (!file) throw new UserError(`${path} does not exist.`);
+    this.imported.set(path, file);
     return file === 'broken' ? noEntries() : this.entriesOf(file, trail);
   }
 
   private async followMarkdown(path: string): Promise<Entries> {
-    if (this.exclusions.fault || this.exclusions.hidesFile(path)) return noEntries();
+    if (isWithheld(path, this.exclusions)) return noEntries();
     const text = await this.reader.text(path);
     const file = text === undefined ? 'broken' : this.reader.parse(path, text, () => parseMarkdown(path, text));
     return file === 'broken' ? noEntries() : ownEntries(file, false);

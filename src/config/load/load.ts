@@ -6,8 +6,8 @@ import { type Config, type ConfigHost, type ConfigTool, trustRemedy } from '../m
 import type { RemoteFiles } from '../remote-files.ts';
 import { switchOffBy, Variables } from '../variables.ts';
 import { buildDocuments } from './documents.ts';
-import { exclusionsOf, type RootConfig, readRootConfig } from './exclude.ts';
-import { type Entries, Importer, joined, noEntries } from './imports.ts';
+import { addImported, exclusionsOf, type RootConfig, readRootConfig } from './exclude.ts';
+import { type Entries, Importer, joined, noEntries, withoutHidden } from './imports.ts';
 import type { ConfigFile } from './place.ts';
 import { projectRoots } from './projects.ts';
 import { Reader } from './reader.ts';
@@ -88,7 +88,8 @@ export async function load(request: LoadRequest): Promise<Loaded> {
     }
     parts.push(entries);
   }
-  const entries = joined(parts);
+  await addImported(own, reader, importer.imported);
+  const entries = withoutHidden(joined(parts), exclusionsOf([own], [empty.root], earlier.exclusions));
 
   const tools = await buildTools(entries.tools, earlier.tools, request.builtInTools, variables);
   const withheld = new Map<string, string>();

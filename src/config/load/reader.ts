@@ -25,7 +25,7 @@ export class Reader {
   readonly goodFiles = new Map<string, ConfigFile>();
   readonly problems: ConfigProblem[] = [];
   /** The files that cannot be used as they are now, and whether that may have cost a rule of `exclude`. */
-  readonly breakages = new Map<string, { problem: ConfigProblem; mayHideMore: boolean }>();
+  readonly breakages = new Map<string, { problem: ConfigProblem; wasRead: boolean; mayHideMore: boolean }>();
   /** Whether a file has only lost its end, as one does that is being written. */
   sawCutFile = false;
   /** For each file in which text beyond ASCII may have been misread. */
@@ -130,7 +130,8 @@ export class Reader {
       message: `${message.replace(/\.$/, '')}. ${outcome}`,
     };
     this.problems.push(problem);
-    this.breakages.set(path, { problem, mayHideMore: text === undefined || mayHideMore(text, earlier?.text ?? '') });
+    const wasRead = text !== undefined;
+    this.breakages.set(path, { problem, wasRead, mayHideMore: !wasRead || mayHideMore(text, earlier?.text ?? '') });
     return earlier ? this.keep(earlier) : 'broken';
   }
 }
