@@ -18,6 +18,15 @@ function filled(template: string, match: RegExpExecArray): string {
   });
 }
 
+/** No line follows the last line end, so `^` and `$` do not match there. What asks for the end of the text does. */
+function matchesOf(text: string, regex: RegExp): RegExpExecArray[] {
+  const matches = [...text.matchAll(regex)];
+  if (matches.at(-1)?.index !== text.length || !text.endsWith('\n')) return matches;
+  const atEnd = new RegExp(regex, `${regex.flags}y`);
+  atEnd.lastIndex = text.length;
+  return atEnd.test(`${text}\n`) ? matches.slice(0, -1) : matches;
+}
+
 /** CRLF reads as LF, unless the pattern asks for the CR. New lines end as the one that they are put in does. */
 export const matchesTask: Task<MatchesJob, Splice[]> = {
   name: 'matches',
@@ -29,7 +38,7 @@ export const matchesTask: Task<MatchesJob, Splice[]> = {
       while (returns[passed] < offset) passed++;
       return offset + passed;
     };
-    return [...(isRaw ? text : text.replaceAll('\r\n', '\n')).matchAll(regex)].map((match) => {
+    return matchesOf(isRaw ? text : text.replaceAll('\r\n', '\n'), regex).map((match) => {
       const [start, end] = [original(match.index), original(match.index + match[0].length)];
       const added = isTemplate ? filled(replacement, match) : replacement;
       if (!added.includes('\n') || regex.source.includes('\\r')) return { start, end, text: added };
