@@ -38,14 +38,23 @@ export function isFreeFor(draft: Draft, from: string, to: string): boolean {
   return draft.vacated.includes(to) && contentsOf(draft, to).files.length === 0;
 }
 
-/** On disk a move is one rename, unless it leads to another file system, or into a folder that exists. */
-export async function move(draft: Draft, from: string, to: string): Promise<void> {
-  const { files, folders } = contentsOf(draft, from);
+/** On disk a move is one rename, unless it leads to another file system or into a folder that exists, or a file stays. */
+export async function move(
+  draft: Draft,
+  from: string,
+  to: string,
+  stays = (_path: string): boolean => false,
+): Promise<void> {
+  const { files: all, folders } = contentsOf(draft, from);
+  const [files, staying] = [all.filter((path) => !stays(path)), all.filter(stays)];
+  // A folder that holds what stays is made anew only if it is needed for what moves.
+  const needed = new Set(files.flatMap((path) => foldersUpFrom(path)));
+  for (const folder of staying.flatMap((path) => foldersUpFrom(path))) if (!needed.has(folder)) folders.delete(folder);
   const movedTo = (path: string): string => to + path.slice(from.length);
   if (files.some(draft.code.hides))
     throw new UserError(`${draft.code.display(from)} holds files that the config's exclude hides, so it is not moved.`);
   const isOnOneMount = canRename(draft, from, to);
-  const isRenamed = isOnOneMount && isFreeFor(draft, from, to);
+  const isRenamed = isOnOneMount && staying.length === 0 && isFreeFor(draft, from, to);
   const special =
     !isOnOneMount && [...folders.keys()].find((folder) => !isPlainFolder(draft.diskPathOf(folder) as string));
   if (special)

@@ -44,14 +44,18 @@ function latest(roots: string[], within: string[], client: string | undefined): 
 }
 
 /** Does each action that finds its file as it expects. Returns the paths of those that are neither possible nor done. */
-async function replay(draft: Draft, actions: Action[], { unfinished, spares }: Entry): Promise<string[]> {
+async function replay(draft: Draft, actions: Action[], { files, unfinished, spares }: Entry): Promise<string[]> {
   const left: string[] = [];
+  // A file that has been put into a moved folder since was written for that place.
+  const own = new Set(files.map(({ path }) => path));
+  const isNewer = (path: string): boolean => !unfinished && !own.has(draft.originalOf(path) ?? path);
   let lacksFile = false;
   for (const action of actions) {
     if (action.kind === 'rename') {
       const { from, to } = action;
       const [source, isFree] = [draft.kindAt(from), isFreeFor(draft, from, to)];
-      if (source && (isFree || (source === 'folder' && draft.kindAt(to) === 'folder'))) await move(draft, from, to);
+      if (source === 'folder' && (isFree || draft.kindAt(to) === 'folder')) await move(draft, from, to, isNewer);
+      else if (source && isFree) await move(draft, from, to);
       else if (source || isFree) left.push(from);
       continue;
     }
@@ -143,4 +147,6 @@ export async function undo(
   if (entry.unfinished) draft.settles = entry;
   draft[args.finish ? 'recovers' : 'undoes'] = entry.id;
   notes.add(`${args.finish ? 'Finished' : 'Undid'} operation ${title}.`);
+  if (!args.operation && entry.client !== draft.host.client.id)
+    notes.add('It was not made over this connection. To redo it, undo this operation by its id.');
 }
