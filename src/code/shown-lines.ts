@@ -8,12 +8,18 @@ const MAX_FILES = 2000;
 const MAX_TEXT_BYTES = 4 * 2 ** 20;
 const PER_FILE = 24;
 
+/** Some text that a line held, which may be empty. If it is whole, only indentation may be missing. */
+export interface ShownRow {
+  text: string;
+  isWhole: boolean;
+}
+
 /** With neither `run` nor `rows`, it stands for showings that have been forgotten. */
 export interface LineShowing {
   /** Of a run of lines: its first and last, and the version of the file. */
   run?: { first: number; last: number; version: string };
-  /** Of single lines: some text that each held, or an empty one; and the change log's cursor at that time. */
-  rows?: { texts: Map<number, string>; cursor: number };
+  /** Of single lines: what each held, and the change log's cursor at that time. */
+  rows?: { texts: Map<number, ShownRow>; cursor: number };
   /** The caller has edited the file since, so it may have newer numbers from the diff. */
   isEditedSince?: boolean;
 }
@@ -40,7 +46,7 @@ export class ShownLines {
     this.add(file.path, { run: { first, last, version } });
   }
 
-  addRows(path: string, cursor: number, texts: Map<number, string>): void {
+  addRows(path: string, cursor: number, texts: Map<number, ShownRow>): void {
     this.add(path, { rows: { texts, cursor } });
   }
 
@@ -51,9 +57,14 @@ export class ShownLines {
     else if (after.language) this.addRun(after, 1, after.lineCount);
   }
 
+  /** The latest comes last. */
+  showingsIn(path: string): LineShowing[] {
+    return this.byPath.get(path) ?? [];
+  }
+
   /** Those that had the line; if none did, those that might have, or all of the file's. The latest comes last. */
   showingsOf(path: string, line: number): LineShowing[] {
-    const all = this.byPath.get(path) ?? [];
+    const all = this.showingsIn(path);
     const withLine = all.filter((one) => covers(one, line) || !(one.run || one.rows));
     return withLine.length > 0 ? withLine : all;
   }

@@ -20,9 +20,10 @@ async function versionSeen(
   { run, rows, isEditedSince }: LineShowing,
 ): Promise<SourceFile | undefined> {
   if (run) return run.version === onDisk.version ? onDisk : host.client.shown.lines.textOf(run.version);
-  const text = rows?.texts.get(line) ?? '';
+  const text = rows?.texts.get(line)?.text ?? '';
   if (!rows || !onDisk.lineText(line).includes(text)) return undefined;
-  if (isOnlyOnceIn(onDisk, text)) return onDisk;
+  const declared = (await onDisk.syntax()).declarations.filter(({ name }) => name === text);
+  if (isOnlyOnceIn(onDisk, text) || (declared.length === 1 && onDisk.lineOf(declared[0].at) === line)) return onDisk;
   return isEditedSince || (await host.hasChangedSince(onDisk.path, rows.cursor)) ? undefined : onDisk;
 }
 
@@ -31,6 +32,30 @@ function identityOf({ file, syntax, declaration }: Part): string {
   const name = qualifiedName(declaration);
   const hasNamesake = syntax.declarations.some((other) => other !== declaration && qualifiedName(other) === name);
   return `${declaration.kind} ${name} ${hasNamesake ? file.text.slice(...declaration.whole) : ''}`;
+}
+
+/** Whether the last search that quoted the start of this declaration showed any of its lines as they no longer are. */
+export async function differsFromRows({ host }: Draft, onDisk: SourceFile, key: string): Promise<boolean> {
+  const showings = host.client.shown.lines.showingsIn(onDisk.path).filter((one) => one.rows && !one.isEditedSince);
+  if (showings.length === 0) return false;
+  for (const declaration of (await onDisk.syntax()).declarations.filter((one) => qualifiedName(one) === key)) {
+    const [first, last] = [declaration.at, declaration.whole[1] - 1].map((at) => onDisk.lineOf(at));
+    const holds = (line: number, text: string): boolean => onDisk.lineText(line).trim() === text.trim();
+    for (const { texts, cursor } of showings.flatMap(({ rows }) => rows ?? []).reverse()) {
+      const quoted = [...texts].filter(([, { isWhole }]) => isWhole);
+      const starts = quoted
+        .filter(([line, { text }]) => holds(first, text) || (line === first && text.includes(declaration.name)))
+        .map(([line]) => line);
+      if (starts.length === 0) continue;
+      const isAsQuoted = (start: number): boolean =>
+        quoted.every(
+          ([line, { text }]) => line < start || line > start + last - first || holds(first + line - start, text),
+        );
+      if (!starts.some(isAsQuoted) && (await host.hasChangedSince(onDisk.path, cursor))) return true;
+      break;
+    }
+  }
+  return false;
 }
 
 /** What the place means if the file at `path` is this version. */
@@ -67,6 +92,10 @@ export async function placeAsSeen(draft: Draft, typed: string, version: string |
   const candidates = all.filter(
     (part) => then.some((one) => one?.declaration.name === part.declaration.name) && meant.has(identityOf(part)),
   );
+  // The caller may have the new numbers from the diff of its own edit, or from a tool of its own.
+  const mayCountAnew =
+    showings.some(({ isEditedSince }) => isEditedSince) ||
+    (here !== undefined && seen.some((file) => file?.version !== onDisk.version));
   if (column !== undefined && names.length === 0) {
     // The line up to the end of that name.
     const text = now.lineText(line);
@@ -76,13 +105,16 @@ export async function placeAsSeen(draft: Draft, typed: string, version: string |
       (isOnlyOnceIn(now, start) || (isStillHere && file?.lineCount === now.lineCount));
     if (seen.every(hasNotMoved)) return typed;
   } else if (isStillHere) return typed;
-  // After an edit of its own, the caller may be counting in either version.
-  else if (meant.size === 1 && candidates.length === 1 && !showings.some(({ isEditedSince }) => isEditedSince)) {
+  else if (meant.size === 1 && candidates.length === 1 && !mayCountAnew) {
     const [{ declaration }] = candidates;
     code.notes.add(`What you saw at ${typed} is now ${describePart(code, candidates[0])}.`);
     return `${path}:${now.lineOf(declaration.at)} ${qualifiedName(declaration)}`;
   }
-  const choices = column === undefined ? [...candidates, ...(here ? [here] : [])] : [];
+  const rowTexts = showings.flatMap(({ rows }) => rows?.texts.get(line)?.text.trim() || []);
+  const likeRows = all.filter(({ declaration: { name, at } }) =>
+    rowTexts.some((text) => text === name || text === now.lineText(now.lineOf(at)).trim()),
+  );
+  const choices = column === undefined ? [...candidates, ...likeRows, ...(here ? [here] : [])] : [];
   const lines = [...new Set(choices.map((part) => `\n${describePart(code, part)}`))].join('');
   throw new UserError(
     `${code.display(path)} has changed since line ${line} was shown, so nothing was changed. Read it again${lines ? `, or pass the one that you mean:${lines}` : '.'}`,

@@ -10,7 +10,7 @@ import type { SourceFile } from '../code/source-file.ts';
 import { type CodeSymbol, describePart, stretchesOf } from '../code/symbols.ts';
 import type { Span } from '../code/syntax/model.ts';
 import type { Draft } from './draft.ts';
-import { placeAsSeen } from './seen-places.ts';
+import { differsFromRows, placeAsSeen } from './seen-places.ts';
 
 const SHOWN_LENGTH = 12_000;
 
@@ -68,7 +68,8 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
       const key = keyOfSymbol(part);
       const known =
         version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? part.file.path))?.get(key);
-      const now = file && known && (await versionsIn(file)).get(key);
+      const isKnown = known || (file && (await differsFromRows(draft, file, key)));
+      const now = file && isKnown ? (await versionsIn(file)).get(key) : undefined;
       return { part, span, key, now, isAsKnown: !now || known === now || known === file?.version };
     }),
   );

@@ -1,15 +1,22 @@
 import { resolve } from 'node:path';
 import { grouped } from '../base/collections.ts';
 import { languageOf } from '../code/languages.ts';
+import type { ShownRow } from '../code/shown-lines.ts';
 import type { Call, Reply } from './tool.ts';
 
 const MAX_ROWS = 5000;
 
 /** What the rows of the various tools tell of a line. With a `version`, the tool has noted the text itself. */
-type Row = { line?: number } & Partial<Record<'path' | 'name' | 'text' | 'severity' | 'version', string>>;
+type Row = { line?: number; before?: string[]; after?: string[] } & Partial<
+  Record<'path' | 'name' | 'text' | 'severity' | 'version', string>
+>;
 
-function textOnLine({ name, text = '', severity }: Row): string {
-  return name ?? (severity ? '' : text.replace(/^…|…$/g, ''));
+function linesOf({ line = 0, name, text = '', severity, before = [], after = [] }: Row): [number, ShownRow][] {
+  if (name || severity) return [[line, { text: name ?? '', isWhole: false }]];
+  return [...before, text, ...after].map((one, at) => {
+    const uncut = one.replace(/^…|…$/g, '');
+    return [line - before.length + at, { text: uncut, isWhole: text !== '' && uncut === one }];
+  });
 }
 
 /** The places that a refusal, or an edit's report, lists in its text. */
@@ -30,7 +37,7 @@ export function noteRows(
   const rows = all.slice(0, MAX_ROWS).filter(({ path, line, version }) => path && line && !version);
   for (const [path, own] of grouped(rows, (row) => row.path as string)) {
     if (!languageOf(path)) continue;
-    const texts = new Map(own.map((row) => [row.line as number, textOnLine(row)]));
+    const texts = new Map(own.flatMap(linesOf));
     caller.shown.lines.addRows(resolve(workspace.basePath, path), workspace.changes.end, texts);
   }
 }

@@ -1,5 +1,5 @@
 /** An edit changes what its caller meant, or nothing. */
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { restore, testWith } from '../support/projects.ts';
 import { contentsOf, sandbox } from '../support/sandbox.ts';
@@ -12,7 +12,9 @@ test('path:line means the symbol that was read there, after a change from outsid
   const box = sandbox({ 'a.ts': functions('a', 'b', 'c', 'd', 'e') });
   await box.data('read_file', { path: 'a.ts' });
   box.write('a.ts', functions('top', 'a', 'b', 'c', 'd', 'e'));
-  expect(await box.text('delete_symbol', remove('a.ts:4'))).toContain('is now a.ts:7 function b');
+  // The number may be from that read, or from the caller's own grep since.
+  expect(await box.text('delete_symbol', remove('a.ts:4'))).toMatch(/mean:\na.ts:7 function b\na.ts:4 function a$/);
+  await box.data('delete_symbol', remove('a.ts:7 function b'));
   expect(read(box, 'a.ts')).toBe(functions('top', 'a', 'c', 'd', 'e'));
   await box.data('read_file', { path: 'a.ts' });
   const edits = ['a.ts:4', 'a.ts:7'].map((symbol) => ({ tool: 'delete_symbol', arguments: remove(symbol) }));
@@ -67,7 +69,9 @@ test('of two declarations with one name, the one that was seen is changed', asyn
   const box = sandbox({ 'a.py': source(2) });
   await box.data('read_file', { path: 'a.py' });
   box.write('a.py', `\n\n\n${source(2)}`);
-  await box.data('replace_symbol', { symbol: 'a.py:5', part: 'body', code: 'return 3', check: false });
+  const edit = { part: 'body', code: 'return 3', check: false };
+  const [, seen] = (await box.text('replace_symbol', { ...edit, symbol: 'a.py:5' })).split('\n');
+  await box.data('replace_symbol', { ...edit, symbol: seen });
   expect(read(box, 'a.py')).toBe(`\n\n\n${source(3)}`);
 });
 
@@ -180,4 +184,80 @@ test('a composed name means the decomposed file or folder that is there', async 
     ['b', file],
     'new',
   ]);
+});
+
+test('a line that holds no symbol any longer can only mean the one that was seen', async () => {
+  const box = sandbox({ 'a.ts': functions('a', 'b') });
+  await box.data('read_file', { path: 'a.ts' });
+  box.write('a.ts', `\n\n\n\n${functions('a', 'b')}`);
+  expect(await box.text('delete_symbol', remove('a.ts:4'))).toContain('is now a.ts:8 function b');
+  expect(read(box, 'a.ts').trim()).toBe(functions('a').trim());
+});
+
+test.each([
+  ['search_text', { pattern: '^\\}', regex: true, context: 1 }],
+  ['outline', { target: 'a.ts' }],
+])('a line that %s has shown since the file changed means what is there now', async (tool, args) => {
+  const box = sandbox({ 'a.ts': functions('t', 'u') });
+  await box.data('read_file', { path: 'a.ts' });
+  box.write('a.ts', functions('top', 't', 'u'));
+  await box.data(tool, args);
+  await box.data('delete_symbol', remove('a.ts:4'));
+  expect(read(box, 'a.ts')).toBe(functions('top', 'u'));
+});
+
+test('the refusal of a line from an outline offers the symbol that was shown there', async () => {
+  const box = sandbox({ 'a.ts': functions('first', 'second') });
+  await box.data('outline', { target: 'a.ts' });
+  box.write('a.ts', functions('top', 'first', 'second'));
+  expect(await box.text('delete_symbol', remove('a.ts:4'))).toContain('a.ts:7 function second');
+});
+
+test.each([
+  ['def f(a):\n    return a and g\n', false],
+  ['def f(a, b):\n    return a\n', false],
+  ['import os\n\ndef f(a):\n    if a:\n        pass\n    return a\n', false],
+  ['import os\n\ndef f(a):\n    return a\n', true],
+])('a symbol that a search has quoted, and that is now %j, is replaced: %s', async (now, isReplaced) => {
+  const box = sandbox({ 'a.py': 'def f(a):\n    return a\n' });
+  await box.data('search_text', { pattern: 'def f', context: 3 });
+  box.write('a.py', now);
+  const args = { symbol: 'f', part: 'body', code: 'return 0', check: false };
+  expect((await box.text('replace_symbol', args)).includes('has changed since')).toBe(!isReplaced);
+  expect(read(box, 'a.py') === now).toBe(!isReplaced);
+  await box.text('replace_symbol', args);
+  expect(read(box, 'a.py')).toContain('return 0');
+});
+
+test.each([
+  ['^', '#a\n#b\n'],
+  ['$', 'a#\nb#\n'],
+  ['^(.*)$', '#\n#\n'],
+  ['(?![^])', 'a\nb\n#'],
+])('%s finds no line after the last line end', async (pattern, expected) => {
+  const box = sandbox({ a: 'a\nb\n' });
+  await box.data('replace_text', { path: 'a', pattern, replacement: '#', regex: true });
+  expect(read(box, 'a')).toBe(expected);
+});
+
+test('the undo of a move leaves files that were put into the folder since', async () => {
+  const box = sandbox({ 'd/a': 'a', 'd/sub/b': 'b' });
+  await box.data('move_file', { from: 'd', to: 'x/d' });
+  box.write('x/d/mine', 'mine');
+  box.write('x/d/new/too', 'too');
+  const { operation } = await box.data('undo', {});
+  expect(readdirSync(box.root, { recursive: true }).sort()).toEqual(
+    'd d/a d/sub d/sub/b x x/d x/d/mine x/d/new x/d/new/too'.split(' '),
+  );
+  await box.data('undo', { operation });
+  expect(readdirSync(box.root, { recursive: true }).sort()).toEqual(
+    'x x/d x/d/a x/d/mine x/d/new x/d/new/too x/d/sub x/d/sub/b'.split(' '),
+  );
+});
+
+test('write_file says so where it brings back a file that has gone since it was read', async () => {
+  const box = sandbox({ a: 'a' });
+  await box.data('read_file', { path: 'a' });
+  renameSync(box.at('a'), box.at('b'));
+  expect(await box.text('write_file', { path: 'a', content: 'c' })).toContain('had been moved or deleted');
 });

@@ -91,6 +91,8 @@ export async function writeFile(
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
     throw new UserError(`${args.path} has gone since it was read. Leave version out to create it.`);
+  else if (!draft.files.has(path) && (await draft.host.client.shown.versionsOf(path)))
+    draft.code.notes.add(`${args.path} had been moved or deleted since it was read, and is there again now.`);
   const { lineEnd, charset = '' } = await styleOf(old ?? new SourceFile(path, Buffer.alloc(0)));
   const file = old ?? new SourceFile(path, Buffer.from(MARKS[charset] ?? []));
   const content = old?.text.includes('\n') || lineEnd !== '\n' ? args.content.replace(/\r?\n/g, lineEnd) : args.content;
