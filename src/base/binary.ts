@@ -1,7 +1,7 @@
 /** Tells binary files from text by their first bytes, and says which of them could hold text all the same. */
 import { extname } from 'node:path';
 import binaryExtensions from 'binary-extensions';
-import { markOf, WESTERN } from './encoding.ts';
+import { isWide, markOf, WESTERN } from './encoding.ts';
 
 const HEAD_BYTES = 8000;
 const PADDING = Buffer.alloc(8);
@@ -58,4 +58,14 @@ export function encodingsDespiteNuls(path: string, bytes: Uint8Array, size = byt
   const isDoubted =
     !BINARY_EXTENSIONS.has(extension) && size <= MAX_DOUBTED_BYTES && resemblesText(head, extension !== '');
   return [...new Set([...flawlessEncodings(head), ...(isDoubted ? ['utf-8', WESTERN, 'utf-16le', 'utf-16be'] : [])])];
+}
+
+/**
+ * What was appended to a text file in another width: UTF-16 by PowerShell's `>>`, or ASCII to a file in UTF-16.
+ * No single encoding reads both parts.
+ */
+export function appendedText(bytes: Buffer): string | undefined {
+  if (!bytes.includes(0)) return undefined;
+  const runs = isWide(markOf(bytes) ?? '') ? /(?<![\t -~])[\t -~]{4,}\r?\n(?!\0)/g : /(?:[\t\n\r -~]\0){4,4000}/g;
+  return bytes.toString('latin1').match(runs)?.join('\n').replaceAll('\0', '');
 }

@@ -81,6 +81,8 @@ test.each([
   ['UTF-16 BE without a mark', '用户', saved('获取用户的名称', 'utf-16be')],
   ['Windows-1252 after a UTF-8 mark', 'Préférences', MARKED_WESTERN],
   ['ASCII appended to UTF-16', 'title', Buffer.concat([saved('x', 'utf-16').subarray(0, 20), Buffer.from('title')])],
+  ['a line of ASCII after UTF-16', 'needle', Buffer.concat([saved('x', 'utf-16'), Buffer.from('needle\r\n')])],
+  ['UTF-16 after ASCII', 'needle', Buffer.concat([Buffer.from(`${PADDING}\n`), Buffer.from('needle\r\n', 'utf16le')])],
   ['eight NULs in a string', 'title', Buffer.from(source('\0'.repeat(8)) + PADDING)],
   ['eight NULs in Windows-1252', 'Préférences', saved(`Préférences${'\0'.repeat(8)}`, 'cp1252')],
   ['control characters in a short file', 'needle', Buffer.from('x="\0\x01\x02";needle')],

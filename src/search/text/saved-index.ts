@@ -3,7 +3,7 @@ import { CacheFile } from '../../policy/cache.ts';
 import { LANES, SignatureStore } from './signature-store.ts';
 
 /** Raise it with any change to this layout, to signatures or to keys. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 export function indexFileOf(root: string, maxBytes: number): CacheFile {
   // Which letters are equal but for case depends on the version of Unicode.

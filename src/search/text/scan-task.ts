@@ -2,7 +2,7 @@ import { type Decoded, decode, decodeAs, isWide } from '../../base/encoding.ts';
 import { codeOf, isMissing } from '../../base/errors.ts';
 import type { Task } from '../../base/workers.ts';
 import { LineCollector, type LineHit, type LineOptions } from './lines.ts';
-import { missedByGuess, missedInBinary } from './other-encodings.ts';
+import { missedByGuess, missedInAppended, missedInBinary } from './other-encodings.ts';
 import type { ContentPattern } from './pattern.ts';
 import { lineBreaksBetween, MAX_PIECE_BYTES, type PieceVisitor, readPieces, TooLarge, withFile } from './pieces.ts';
 
@@ -46,6 +46,7 @@ export function scanFile(
         dependsOnGuess ||= isWide(guess);
         if (dependsOnGuess && collector.count === 0) missed ??= missedByGuess(pattern, path, bytes);
       }
+      if (!encoding) missed ??= missedInAppended(pattern, bytes);
       offset += bytes.length;
       matching?.(false);
       return wantsMore;

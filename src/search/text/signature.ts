@@ -6,7 +6,7 @@
 import { isAscii } from 'node:buffer';
 import { fstatSync } from 'node:fs';
 import { endianness } from 'node:os';
-import { encodingsDespiteNuls } from '../../base/binary.ts';
+import { appendedText, encodingsDespiteNuls } from '../../base/binary.ts';
 import { Bitset } from '../../base/bitset.ts';
 import { decode, decodeAs, isWide } from '../../base/encoding.ts';
 import type { Task } from '../../base/workers.ts';
@@ -115,6 +115,8 @@ function sign(path: string, descriptor: number): Signed {
         // Here a wrong guess could hide ASCII too, for which no search asks by the marker.
         if (confidence !== undefined && isWide(encoding)) cells.fill(1);
       }
+      const appended = appendedText(bytes);
+      if (appended) mark(appended);
       return true;
     },
     restart: () => cells.fill(0),
