@@ -73,7 +73,7 @@ test.each(patterns(String.raw`\(port\)  a\{2\}  ab\+c  colou\?r  https\?://`))(
 
 test.each(
   patterns(String.raw`[[:alpha:]]  [:digit:]  [^[:space:]x]  [[:<:]]a  \Aport  port\z  a\hb  \e  \b{start}port  \ya  [\h]  \pL  \x{41}
-    [a-z&&[^b]]  [\w--[0-9]]  (?P<n>a)  a{,2}  [^]]  []a]  string[]  a\1  \Qa\E  \u{41}{`),
+    [a-z&&[^b]]  [\w--\d]  [[a-c][x-z]]  [\w--[0-9]]  (?P<n>a)  a{,2}  [^]]  []a]  string[]  a\1  \Qa\E  \u{41}{`),
 )('%s of another dialect gets a message', async (pattern) => {
   expect(await sandbox({ f: TEXT }).text('search_text', { pattern, regex: true })).toContain('dialect has no');
 });
@@ -133,4 +133,15 @@ test.each(
     isError: true,
     text: expect.stringContaining('At column'),
   });
+});
+
+test('\\b and \\w do not misread a word beyond ASCII in silence', async () => {
+  const box = sandbox({ f: 'café = 1\n使用caf函数\n' });
+  const search = (pattern) => box.text('search_text', { pattern, regex: true });
+  for (const pattern of ['\\bcafé\\b', '\\b(мир)', '^\\w+ = 1'])
+    expect(await search(pattern)).toContain('know only ASCII');
+  const replace = (pattern) => box.text('replace_text', { path: 'f', pattern, replacement: 'X', regex: true });
+  expect(await replace('\\bcaf\\b')).toContain('f:1 is only a part of a word');
+  await replace('(?<=用)\\w+');
+  expect(readFileSync(box.at('f'), 'utf8')).toBe('café = 1\n使用X函数\n');
 });

@@ -9,6 +9,7 @@ import type { SourceFile } from '../../code/source-file.ts';
 import { stretchesOf } from '../../code/symbols.ts';
 import type { Span } from '../../code/syntax/model.ts';
 import { compileQuery } from '../../search/query/compile.ts';
+import { ASCII_WORDS_ADVICE, asciiWordsHint, isFalseEdge, usesAsciiWords } from '../../search/regex/ascii-words.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
 import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
@@ -105,6 +106,16 @@ function checkTemplate(regex: RegExp, template: string): void {
   }
 }
 
+function refuseCutWords({ code }: Draft, byFile: Map<SourceFile, Splice[]>): void {
+  for (const [file, splices] of byFile) {
+    const at = splices.flatMap(({ start, end }) => [start, end]).find((edge) => isFalseEdge(file.text, edge));
+    if (at !== undefined)
+      throw new UserError(
+        `The match at ${placeOf(code, { file, at })} is only a part of a word, so nothing was changed. ${ASCII_WORDS_ADVICE}`,
+      );
+  }
+}
+
 export async function replaceText(draft: Draft, args: TextReplacement): Promise<void> {
   if (args.pattern === '') throw new UserError('The pattern is empty.');
   const regex = args.regex
@@ -118,11 +129,12 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
     const found = await matchesIn(draft, place, { regex, replacement: args.replacement, isTemplate: args.regex });
     byFile.set(place.file, [...(byFile.get(place.file) ?? []), ...found]);
   }
+  if (args.regex && usesAsciiWords(args.pattern)) refuseCutWords(draft, byFile);
   const sites = [...byFile].flatMap(([file, splices]) => splices.map(({ start }) => ({ file, at: start })));
   const count = sites.length;
   if (count === 0 && args.expected_count !== 0) {
     const hint = args.regex ? '' : await nearMiss(draft, places, args.pattern);
-    const dialect = (args.regex && grepEscapesHint(args.pattern)) || '';
+    const dialect = (args.regex && (grepEscapesHint(args.pattern) ?? asciiWordsHint(args.pattern, false))) || '';
     throw new UserError(
       `The pattern was not found; case and spaces count${hint}. Nothing was changed. ${dialect}`.trimEnd(),
     );

@@ -49,10 +49,13 @@ export function refuseForeignSyntax(tokens: string[]): void {
     const [posix, name] = /\[:\^?([a-z]+|[<>]):\]/.exec(token) ?? [];
     if (name === '<' || name === '>') refuse(`[${posix}]`, ESCAPES.b);
     if (name && Object.hasOwn(POSIX_CLASSES, name)) refuse(`${posix}`, `Write [${POSIX_CLASSES[name]}].`);
-    const [operation] = /(?<!\\)(?:&&|--|~~)\[/.exec(token) ?? [];
-    if (operation && tokens.includes(']', at))
-      refuse(`${operation.slice(0, 2)} in a class`, 'Put a lookahead before the class: (?![aeiou])[a-z].');
-    if (token === '[]' || (token === '[^]' && tokens.includes(']', at)))
+    const isLeftOpen = tokens.includes(']', at);
+    const [, operation, operand] = /(?<=[^\\[^])(&&|--|~~)(\[|\\[dwsp])/i.exec(token) ?? [];
+    if (operation && (operand !== '[' || isLeftOpen))
+      refuse(`${operation} in a class`, 'Put a lookahead before the class: (?![aeiou])[a-z].');
+    if (isLeftOpen && /[^\\]\[\^?(\w-\w|\\[dwsp])/i.test(token))
+      refuse('class inside a class', 'Write one class, as [a-cx-z], and \\[ for a bracket.');
+    if (token === '[]' || (token === '[^]' && isLeftOpen))
       refuse('class that begins with a bare "]"', 'Write \\[ and \\] for brackets, also inside a class.');
   }
 }

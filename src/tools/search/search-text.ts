@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isBinary } from '../../base/binary.ts';
 import { plural } from '../../base/text.ts';
 import { compileQuery } from '../../search/query/compile.ts';
+import { asciiWordsHint } from '../../search/regex/ascii-words.ts';
 import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { ANY_LINE, type LineHit, type LineOptions } from '../../search/text/lines.ts';
 import { CASE_MODES, type ContentPattern, contentPattern } from '../../search/text/pattern.ts';
@@ -113,6 +114,8 @@ export const searchText = defineListTool({
       args.output === 'count'
         ? await countOf(search, pattern)
         : await pageOf(search, pattern, page, args.output === 'lines' ? lines : undefined);
+    const wordsHint = args.regex && asciiWordsHint(args.pattern, listing.total !== 0);
+    if (wordsHint) search.notes.push(wordsHint);
     if (listing.total !== 0) return { ...listing, gaps: search.gaps, notes: search.notes };
 
     const hasFiles = search.views.some(({ members, table }) => !members.copy().and(table.isFile).isEmpty());
@@ -120,6 +123,7 @@ export const searchText = defineListTool({
       args.path?.trim() && (await readSmallFile((await reading.readable(args.path, args.root)).path, 2 ** 24));
     const hints = [
       args.regex && grepEscapesHint(args.pattern),
+
       named && isBinary(named) && 'The file is binary, and was passed over.',
       !hasFiles &&
         args.files &&
