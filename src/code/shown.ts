@@ -41,6 +41,21 @@ interface Showings {
   versions: Map<string, string>;
   /** Showings whose symbols have not been worked out, since most are never edited. */
   unsorted: { file: SourceFile; span: Span }[];
+  /** The parts of the latest version that have been shown, in order. */
+  covered?: { version: string; spans: Span[] };
+  /** Some version has been shown in full, at once or page by page. */
+  isWhole?: boolean;
+}
+
+/** Joins those that overlap, or have only white space between them. */
+function joined(text: string, spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+    const last = result.at(-1);
+    if (last && text.slice(last[1], Math.max(start, last[1])).trim() === '') last[1] = Math.max(last[1], end);
+    else result.push([start, end]);
+  }
+  return result;
 }
 
 export class Shown {
@@ -56,8 +71,15 @@ export class Shown {
     const record = this.records.get(file.path) ?? ({ versions: new Map(), unsorted: [] } as Showings);
     this.records.set(file.path, record);
     if (isFile) record.versions.set(WHOLE_FILE, file.version);
-    if (!record.versions.has(ALL_TEXT) || span[1] - span[0] >= file.text.length)
-      record.versions.set(ALL_TEXT, file.version);
+    const { text, version } = file;
+    const ends: Span[] = [
+      [0, 0],
+      [text.length, text.length],
+    ];
+    const spans = joined(text, [...(record.covered?.version === version ? record.covered.spans : ends), span]);
+    record.covered = { version, spans };
+    record.isWhole ||= spans.length === 1;
+    if (!record.versions.has(ALL_TEXT) || spans.length === 1) record.versions.set(ALL_TEXT, version);
     if (!file.language) return;
     this.lines.addRun(file, file.lineOf(span[0]), file.lineOf(Math.max(span[1] - 1, span[0])));
     record.unsorted.push({ file, span });
@@ -79,6 +101,10 @@ export class Shown {
     return record?.versions;
   }
 
+  hasShownAllOf(path: string): boolean {
+    return this.records.peek(path)?.isWhole === true;
+  }
+
   forget(path: string): void {
     this.records.delete(path);
   }
@@ -88,7 +114,7 @@ export class Shown {
     this.lines.noteEdit(before.path, after);
     const known = await this.versionsOf(before.path);
     if (!known) return;
-    this.records.set(after.path, { versions: known, unsorted: [] });
+    this.records.set(after.path, { versions: known, unsorted: [], isWhole: this.hasShownAllOf(before.path) });
     const [old, now] = await Promise.all(
       [before, after].map(async (file) =>
         (await versionsIn(file)).set(WHOLE_FILE, file.version).set(ALL_TEXT, file.version),

@@ -261,3 +261,14 @@ test('write_file says so where it brings back a file that has gone since it was 
   renameSync(box.at('a'), box.at('b'));
   expect(await box.text('write_file', { path: 'a', content: 'c' })).toContain('had been moved or deleted');
 });
+
+test('a file is overwritten only once every page of it has been read', async () => {
+  const box = sandbox({ a: '1\r\n2\r\n3\r\n4\r\n' });
+  const write = () => box.text('write_file', { path: 'a', content: 'mine' });
+  await box.data('read_file', { path: 'a', end_line: 1 });
+  await box.data('read_file', { path: 'a', start_line: 3 });
+  expect(await write()).toContain('not read all of it');
+  await box.data('read_file', { path: 'a', start_line: 2, end_line: 2 });
+  await write();
+  expect(read(box, 'a')).toBe('mine');
+});

@@ -68,10 +68,10 @@ function checkFolderOf(draft: Draft, path: string): void {
 }
 
 /** Whether the client knows what overwriting the file would destroy. Those without a session cannot be told apart. */
-async function hasRead(draft: Draft, path: string): Promise<boolean> {
+function hasRead(draft: Draft, path: string): boolean {
   const { shown, isSessionless } = draft.host.client;
   const onDisk = draft.originalOf(path);
-  return onDisk === undefined || (!isSessionless && (await shown.versionsOf(onDisk)) !== undefined);
+  return onDisk === undefined || (!isSessionless && shown.hasShownAllOf(onDisk));
 }
 
 export async function writeFile(
@@ -84,9 +84,9 @@ export async function writeFile(
   const old = await draft.code.sources.read(path);
   if (old && isBinary(old.bytes)) throw new UserError(`${args.path} is binary.`);
   const wouldLose = old && old.text !== '' && old.text !== args.content;
-  if (wouldLose && !args.overwrite && !args.version?.trim() && !(await hasRead(draft, path)))
+  if (wouldLose && !args.overwrite && !args.version?.trim() && !hasRead(draft, path))
     throw new UserError(
-      `${args.path} exists, and nothing was changed. Read it before you overwrite it${draft.host.client.isSessionless ? ', and pass its version' : ''}; or pass overwrite.`,
+      `${args.path} exists, and you have not read all of it, so nothing was changed. Read it before you overwrite it${draft.host.client.isSessionless ? ', and pass its version' : ''}; or pass overwrite.`,
     );
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
