@@ -29,6 +29,30 @@ export function describePart(code: Pick<CodeCall, 'display'>, { file, declaratio
   return `${code.display(file.path)}:${file.lineOf(declaration.at)} ${declaration.kind} ${qualifiedName(declaration)}`;
 }
 
+/** Namesakes in one container are different symbols if the language looks them up apart. */
+export function lookupSpaceOf({ file, syntax, declaration }: Part): string {
+  const { kind, head, at, parent } = declaration;
+  const holder = syntax.declarations[parent];
+  switch (file.language?.family) {
+    case 'typescript': {
+      const modifiers = file.text.slice(head, at);
+      const isOfInstance = holder && isType(holder) ? !/\bstatic\b/.test(modifiers) : /\.prototype\.$/.test(modifiers);
+      return isOfInstance ? 'instance' : 'static';
+    }
+    case 'rust':
+      // A field, a method, and the method of each trait may all have one name.
+      if (holder?.kind === 'impl') return holder.signature;
+      return kind === 'impl' || isType(declaration) ? 'type' : kind;
+    case 'php':
+      return kind;
+    case 'c':
+    case 'java':
+      return isType(declaration) ? 'type' : 'value';
+    default:
+      return '';
+  }
+}
+
 export function symbolsOf(parts: Part[]): CodeSymbol[] {
   const groups = new Map<string, Part[]>();
   const definitions = (name: string): Part[] =>
@@ -47,7 +71,7 @@ export function symbolsOf(parts: Part[]): CodeSymbol[] {
       isType(declaration) && file.language?.id === 'csharp'
         ? /^[^:(<]*<([^>]*)>/.exec(declaration.signature)?.[1].split(',').length
         : 0;
-    const key = `${home} ${name} ${arity} ${declaration.isLocal && declaration.at}`;
+    const key = `${home} ${name} ${arity} ${lookupSpaceOf(part)} ${declaration.isLocal && declaration.at}`;
     addTo(groups, key, part);
   }
   return [...groups.values()].map((group) => ({

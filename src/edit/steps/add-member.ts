@@ -6,7 +6,7 @@ import { languageOf } from '../../code/languages.ts';
 import { exactMatches } from '../../code/resolve.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { parseSymbolName, sameParameters } from '../../code/symbol-name.ts';
-import { describePart, type Part, partsOf } from '../../code/symbols.ts';
+import { describePart, lookupSpaceOf, type Part, partsOf } from '../../code/symbols.ts';
 import { type Declaration, isType, qualifiedName } from '../../code/syntax/model.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { fitted, indentAt, styleOf } from '../layout.ts';
@@ -170,6 +170,7 @@ export async function insertInto(draft: Draft, holder: Holder, code: string, aft
     draft.code.notes.add('It stands in an #if block, as the member before it does. after chooses another place.');
   const accessor = ({ signature }: Declaration): string => /\b[gs]et(?= )/.exec(signature)?.[0] ?? '';
   for (const one of declared) {
+    const space = lookupSpaceOf({ file: trial, syntax: await trial.syntax(), declaration: one });
     const isSame = ({ declaration: other }: Part): boolean =>
       qualifiedName(other) === qualifiedName(one) &&
       other.isPrototype === one.isPrototype &&
@@ -177,7 +178,7 @@ export async function insertInto(draft: Draft, holder: Holder, code: string, aft
     const isRepeatable =
       /^(impl|namespace)$/.test(one.kind) ||
       /\.(setter|deleter|register)|overload/.test(trial.text.slice(one.whole[0], one.head));
-    const twin = !isRepeatable && members.find(isSame);
+    const twin = !isRepeatable && members.find((member) => isSame(member) && lookupSpaceOf(member) === space);
     if (twin) throw new UserError(`${describePart(draft.code, twin)} exists already. replace_symbol changes it.`);
     draft.written.push({ path: file.path, name: one.name });
   }
