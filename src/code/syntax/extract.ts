@@ -1,6 +1,7 @@
 /** Reads the declarations out of a syntax tree, by its language's grammar. */
 import type { Node } from 'web-tree-sitter';
 import { type Found, field, type Grammar } from './grammar.ts';
+import { headerEnd, isFileDirective } from './header.ts';
 import { type Declaration, type FileSyntax, isFunction, isType, type Span } from './model.ts';
 
 const COMMENTS = ['comment', 'line_comment', 'block_comment'];
@@ -22,8 +23,11 @@ function errorsIn(root: Node): number[] {
 class Trivia {
   private readonly byEnd = new Map<number, { start: number; isAttribute: boolean }>();
   private readonly byStart = new Map<number, { end: number; isAttribute: boolean }>();
+  private readonly headerEnd: number;
 
-  constructor(private readonly text: string) {}
+  constructor(private readonly text: string) {
+    this.headerEnd = headerEnd(text);
+  }
 
   add([start, end]: Span, isAttribute: boolean): void {
     this.byEnd.set(end, { start, isAttribute });
@@ -43,7 +47,8 @@ class Trivia {
       const isApart =
         !beginsLine ||
         /\n\s*\n/.test(text.slice(end, start)) ||
-        /^(#!|\/\/!|\/\/\/ *<reference)/.test(text.slice(item.start, end));
+        item.start < this.headerEnd ||
+        isFileDirective(text.slice(item.start, end));
       if (!item.isAttribute && isApart) break;
       start = item.start;
     }

@@ -4,6 +4,7 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { listSome } from '../../base/text.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import type { SourceFile } from '../../code/source-file.ts';
+import { headerEnd } from '../../code/syntax/header.ts';
 import type { Span } from '../../code/syntax/model.ts';
 import { isFunction, isType } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
@@ -28,6 +29,12 @@ const STATEMENTS: Record<string, (module: string) => string> = {
 /** What must stay above the imports. */
 const PREAMBLE =
   /^(?:\s*(?:#!.*|\/\/(?!\/ *<summary).*\r?\n(?=(?:\/\/.*\r?\n)*(?:\r?\n|package))|\/\*[\s\S]*?\*\/(?=\s*\n\s*\n)|#(?= |\r?\n).*|"""[\s\S]*?"""|['"]use \w+['"];?|package .*|<\?php|declare\(.*|namespace [\w\\]+;(?<=<\?php[\s\S]*)|#pragma once|#(?:define|undef) \w+(?: \w+)?[ \t]*(?=\r?\n)|#ifndef (\w+)\s+#define \1\b.*\s+#endif.*))*/;
+
+function preambleEnd(text: string): number {
+  const from = (start: number): number =>
+    start + (PREAMBLE.exec(text.slice(start, start + 8000)) as RegExpExecArray)[0].trimEnd().length;
+  return Math.max(from(0), from(headerEnd(text)));
+}
 
 export interface Import {
   span: Span;
@@ -122,7 +129,7 @@ export async function addImport(draft: Draft, file: SourceFile, typed: string): 
     const line = last ? file.lineOf(last.span[1]) : 0;
     const at = last
       ? file.startOf(line) + file.lineText(line).length
-      : (insideGuard(file)?.[0] ?? (PREAMBLE.exec(file.text.slice(0, 8000)) as RegExpExecArray)[0].trimEnd().length);
+      : (insideGuard(file)?.[0] ?? preambleEnd(file.text));
     const text = statement.replace(/\r?\n/g, lineEnd);
     splice = {
       start: at,
