@@ -70,3 +70,26 @@ test('a header stays on top through a new doc, a move and a new import', async (
     /^\/\/ @ts-nocheck\n+import \{ first \}/,
   );
 });
+
+const GO_FIELDS = 'package a\n\ntype T struct {\n\tA, B int\n}\n';
+
+test.each([
+  ['a.py', 'A = B = 3\n', 'A = 5'],
+  ['a.py', 'B = A = 3\n', 'A = 5'],
+  ['a.py', 'A = b, c = 1, 2\n', 'A = 5'],
+  ['a.py', 'class C:\n    def __init__(self):\n        self.A = self.B = 3\n', 'self.A = 5'],
+  ['a.js', 'exports.A = exports.B = 3;\n', 'exports.A = 5;'],
+  ['a.go', GO_FIELDS, 'A string'],
+])('in %s, one name of %j is neither replaced nor deleted alone', async (path, text, code) => {
+  expect(await edited(path, text, 'replace_symbol', { symbol: 'A', code })).toContain('or split it with replace_text.');
+  expect(await edited(path, text, 'delete_symbol', { symbol: 'A', force: true })).toContain('shares its statement');
+});
+
+test.each([
+  ['a.py', 'A = B = 3\n', 'A = 5\nB = 3', 'A = 5\nB = 3\n'],
+  ['a.py', 'B = A = 3\n', 'B = A = 4', 'B = A = 4\n'],
+  ['a.ts', 'const A = 1, { b } = o;\n', 'const A = 5;', 'const A = 5, { b } = o;\n'],
+  ['a.go', GO_FIELDS, 'A, B string', GO_FIELDS.replace('int', 'string')],
+])('in %s, replacing a name of %j keeps the others', async (path, text, code, expected) => {
+  expect(await edited(path, text, 'replace_symbol', { symbol: 'A', code })).toBe(expected);
+});

@@ -171,6 +171,7 @@ class Extraction {
       attributes,
       body,
       share: found.share && this.span(found.share),
+      isInseparable: found.share && found.isInseparable,
       signature: signature.length > limit ? `${signature.slice(0, limit)}…`.toWellFormed() : signature,
       bases: (found.bases ?? []).flatMap((base) => (base ? { name: base.text, at: base.startIndex } : [])),
       isPrototype: Boolean(found.isPrototype),

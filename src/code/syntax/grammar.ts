@@ -19,6 +19,8 @@ export interface Found {
   doc?: Node | null;
   /** Its own part of the node, where that declares several names. */
   share?: Node;
+  /** If it shares the node, its part cannot be replaced or removed alone. */
+  isInseparable?: boolean;
   isPrototype?: boolean;
   /** It is written in a constructor, and belongs to the class. */
   isHoisted?: boolean;
@@ -70,6 +72,14 @@ export function sharing(parts: Node[], find: (part: Node) => Found | undefined):
     const found = find(part);
     return found ? { ...found, share: parts.length > 1 ? part : undefined } : [];
   });
+}
+
+/** One `Found` for each target of an assignment such as `a = b = 1`. */
+export function chained(assignment: Node, find: (target: Node, value: Node | null) => Found | undefined): Found[] {
+  const targets: Node[] = [];
+  let value: Node | null = assignment;
+  for (; value?.type === assignment.type; value = field(value, 'right')) targets.push(field(value, 'left') ?? value);
+  return sharing(targets, (target) => find(target, value)).map((found) => ({ ...found, isInseparable: true }));
 }
 
 /** Each parameter's type: its text up to its name, without attributes. */

@@ -32,6 +32,8 @@ export interface Declaration extends Mention {
   body?: Span;
   /** Its own part of a statement that declares several names. */
   share?: Span;
+  /** That part cannot be replaced or removed alone, as in `a = b = 1` or Go's `a, b int`. */
+  isInseparable?: boolean;
   /** Its head on one line. */
   signature: string;
   /** The types that it extends or implements. */

@@ -21,9 +21,7 @@ export function withComma(text: string, [start, end]: Span): Span {
 function removal({ file, syntax, declaration }: Part, span: Span): Splice {
   const { text, language } = file;
   const holder = syntax.declarations[declaration.parent];
-  if (declaration.share && language?.id === 'go')
-    throw new UserError(`${declaration.name} shares its statement with others. Use replace_symbol.`);
-  if (language?.id === 'python' && /^[\w.]+\s*=\s*[\w.]+\s*=(?!=)/.test(text.slice(declaration.head, span[1])))
+  if (declaration.isInseparable)
     throw new UserError(`${declaration.name} shares its statement with others. Use replace_text.`);
   if (
     language?.id === 'python' &&

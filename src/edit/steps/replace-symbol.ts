@@ -53,13 +53,17 @@ async function shareSplice(spot: Spot, code: string): Promise<Splice | undefined
   const { file, syntax, declaration } = spot;
   const siblings = syntax.declarations.filter(({ head }) => head === declaration.head);
   const { declared } = await declaredBy(file, over(declaration.whole, code));
-  if (!declaration.share || siblings.every(({ name }) => declared.some((one) => one.name === name))) return undefined;
+  // The rest of the statement may be no symbol, as a destructuring pattern is not.
+  const keepsRest = siblings.length > 1 || declared.some(({ share }) => share);
+  const isWhole = keepsRest && siblings.every(({ name }) => declared.some((one) => one.name === name));
+  if (!declaration.share || isWhole) return undefined;
   const prefix = file.text.slice(declaration.head, siblings[0].share?.[0]);
   const own = (code.startsWith(prefix) ? code.slice(prefix.length) : code).replace(/;$/, '');
-  if (file.language?.id !== 'go' && /^[*&$]*[\p{L}\p{N}_$]+\s*([=:[]|$)/u.test(own))
+  if (!declaration.isInseparable && /^[*&$]*[\p{L}\p{N}_$]+\s*([=:[]|$)/u.test(own))
     return over(declaration.share, own);
+  const other = declaration.isInseparable || !prefix.trim() ? 'split it with replace_text' : `keep "${prefix.trim()}"`;
   throw new UserError(
-    `${declaration.name} shares its statement with others: ${file.text.slice(declaration.head, declaration.whole[1])}\nPass all of that statement, or keep "${prefix.trim()}".`,
+    `${declaration.name} shares its statement with others: ${file.text.slice(declaration.head, declaration.whole[1])}\nPass all of that statement, or ${other}.`,
   );
 }
 

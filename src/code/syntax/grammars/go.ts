@@ -4,7 +4,7 @@ import { among, childrenOf, type Found, field, type Grammar, sharing, typeName }
 const names = (kind: Found['kind']) => (node: Node) =>
   sharing(
     node.childrenForFieldName('name').filter(({ isNamed }) => isNamed),
-    (name) => ({ kind, name, body: field(node, 'value') }),
+    (name) => ({ kind, name, body: field(node, 'value'), isInseparable: true }),
   );
 
 function type(node: Node): Found {

@@ -1,11 +1,17 @@
 import type { Node } from 'web-tree-sitter';
-import { among, childrenOf, field, type Grammar, typeName } from '../grammar.ts';
+import { among, chained, childrenOf, type Found, field, type Grammar, typeName } from '../grammar.ts';
 
 function docstring(node: Node): Node | undefined {
   const [first] = childrenOf(field(node, 'body'));
   return first?.type === 'string' || (first?.type === 'expression_statement' && first.firstChild?.type === 'string')
     ? first
     : undefined;
+}
+
+function assigned(target: Node, body: Node | null): Found | undefined {
+  if (target.type === 'attribute' && field(target, 'object')?.text === 'self')
+    return { kind: 'field', name: field(target, 'attribute'), body, isHoisted: true };
+  return target.type === 'identifier' ? { kind: 'variable', name: target, body } : undefined;
 }
 
 export const python: Grammar = {
@@ -24,13 +30,7 @@ export const python: Grammar = {
         .filter(({ type }) => type !== 'keyword_argument')
         .map(typeName),
     }),
-    assignment(node) {
-      const name = field(node, 'left');
-      if (name?.type === 'attribute' && field(name, 'object')?.text === 'self') {
-        return { kind: 'field', name: field(name, 'attribute'), body: field(node, 'right'), isHoisted: true };
-      }
-      return name?.type === 'identifier' ? { kind: 'variable', name, body: field(node, 'right') } : undefined;
-    },
+    assignment: (node) => (node.parent?.type === 'assignment' ? undefined : chained(node, assigned)),
     type_alias_statement: (node) => ({ kind: 'type', name: typeName(field(node, 'left')) }),
   },
   wraps: among('decorated_definition'),

@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { among, childrenOf, type Found, field, type Grammar, sharing, typeName } from '../grammar.ts';
+import { among, chained, childrenOf, type Found, field, type Grammar, sharing, typeName } from '../grammar.ts';
 import type { SymbolKind } from '../model.ts';
 
 const FUNCTIONS = ['arrow_function', 'function_expression', 'generator_function'];
@@ -46,11 +46,9 @@ function member(kind: SymbolKind): (node: Node) => Found | undefined {
 }
 
 /** `exports.f = function` and `A.prototype.f = function`. */
-function assigned(statement: Node): Found | undefined {
-  const assignment = statement.firstNamedChild;
-  const target = assignment?.type === 'assignment_expression' ? field(assignment, 'left') : null;
-  if (target?.type !== 'member_expression' || target.text === 'module.exports') return undefined;
-  const found = holding('variable', field(target, 'property'), field(assignment, 'right'));
+function assigned(target: Node, value: Node | null): Found | undefined {
+  if (target.type !== 'member_expression' || target.text === 'module.exports') return undefined;
+  const found = holding('variable', field(target, 'property'), value);
   const owner = (field(target, 'object') as Node).text.replace(/^(module\.)?exports$|\.prototype$/, '');
   return found.kind === 'variable' && owner ? undefined : { ...found, qualifier: owner ? owner.split('.') : [] };
 }
@@ -83,7 +81,8 @@ export const typescript: Grammar = {
     field_definition: classField,
     lexical_declaration: variables,
     variable_declaration: variables,
-    expression_statement: (node) => (node.parent?.type === 'program' ? assigned(node) : undefined),
+    expression_statement: ({ parent, firstNamedChild: first }) =>
+      parent?.type === 'program' && first?.type === 'assignment_expression' ? chained(first, assigned) : undefined,
     pair(node) {
       const value = field(node, 'value');
       return value && FUNCTIONS.includes(value.type) ? holding('method', field(node, 'key'), value) : undefined;
