@@ -93,3 +93,14 @@ test.each([
 ])('in %s, replacing a name of %j keeps the others', async (path, text, code, expected) => {
   expect(await edited(path, text, 'replace_symbol', { symbol: 'A', code })).toBe(expected);
 });
+
+test('an accessor is not used by its counterpart, unless that is built on it', async () => {
+  const setter = '  set v(x: number) {}\n';
+  const script = `export class K {\n  get v() { return 1 }\n${setter}}\n`;
+  const remove = (path, text, line) => edited(path, text, 'delete_symbol', { symbol: `${path}:${line}` });
+  expect(await remove('k.ts', script, 3)).toBe(script.replace(setter, ''));
+  expect(await remove('k.ts', `${script}new K().v = 1;\n`, 3)).toMatch(/may be:\nk.ts:5: .*\nPass force/);
+  const python = ['property', 'v.setter', 'v.deleter'].map((name) => `    @${name}\n    def v(self): pass\n`);
+  expect(await remove('k.py', `class K:\n${python.join('')}`, 5)).toBe(`class K:\n${python[0]}${python[2]}`);
+  expect(await remove('k.py', `class K:\n${python.join('')}`, 3)).toContain('k.py:4: @v.setter');
+});

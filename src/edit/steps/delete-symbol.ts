@@ -5,8 +5,8 @@ import { kinOf, listLines, mentionsOf, placeOf } from '../../code/mentions.ts';
 import { referencesOf, targetOf } from '../../code/references.ts';
 import { ServerAbsent } from '../../code/servers/failure.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
-import { type CodeSymbol, type Part, stretchesOf } from '../../code/symbols.ts';
-import type { Span } from '../../code/syntax/model.ts';
+import { type CodeSymbol, type Part, partsOf, stretchesOf, symbolsOf } from '../../code/symbols.ts';
+import { isType, type Span } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { type Aim, aimedAt } from '../targets.ts';
@@ -64,6 +64,19 @@ export function isOutside({ parts }: CodeSymbol): (site: Site) => boolean {
     );
 }
 
+/** Where the parts that stay, such as a setter's getter, have the name only to declare it. */
+function namesInOtherParts({ parts, main }: CodeSymbol): Span[] {
+  const { file, syntax, declaration } = main;
+  const isDeleted = (one: Part): boolean => parts.some((part) => part.declaration.at === one.declaration.at);
+  const namesakes = partsOf(file, syntax).filter((part) => part.declaration.name === declaration.name);
+  const all = symbolsOf(namesakes).find((symbol) => symbol.parts.some(isDeleted))?.parts ?? [];
+  const staying = all.filter((part) => !isDeleted(part)).map((part) => part.declaration);
+  // Prototypes need their definition, and the rest of a type may need this part's members.
+  if (isType(declaration) || (!declaration.isPrototype && staying.every(({ isPrototype }) => isPrototype))) return [];
+  // Python's `@name.setter` uses the first part, and no other.
+  return staying.map(({ at, attributes }) => [attributes && !isDeleted(all[0]) ? attributes[0] : at, at + 1]);
+}
+
 /** Go finds interfaces at run time, as `fmt` does `String`, so that neither a reference nor an error shows the use. */
 async function satisfiesGoInterface(code: CodeCall, { file, declaration }: Part): Promise<boolean> {
   if (file.language?.id !== 'go' || !file.text.startsWith('func (', declaration.head)) return false;
@@ -88,7 +101,10 @@ export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean })
     const isQuoted = ({ file, at }: Site): boolean =>
       /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]) &&
       (file.text[at - 1] !== '`' || /^(typescript|go)$/.test(file.language?.family ?? ''));
-    const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol));
+    const declaring = namesInOtherParts(symbol);
+    const isUse = ({ file, at }: Site): boolean =>
+      file.path !== symbol.main.file.path || !declaring.some(([start, end]) => start <= at && at < end);
+    const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol)).filter(isUse);
     if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
     if (unchecked > 0 || code.gaps.size > 0)
       refuse([...code.gaps, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '));
