@@ -104,3 +104,33 @@ test('an accessor is not used by its counterpart, unless that is built on it', a
   expect(await remove('k.py', `class K:\n${python.join('')}`, 5)).toBe(`class K:\n${python[0]}${python[2]}`);
   expect(await remove('k.py', `class K:\n${python.join('')}`, 3)).toContain('k.py:4: @v.setter');
 });
+
+const PACKAGE = {
+  'pk/__init__.py': '',
+  'pk/net.py': 'def get():\n    return 1\n',
+  'a.py': 'patch("pk.net.get")\nimport_module("pk.net")\nprint("pk.network", "example.net", "net")\n',
+  'docs.rst': '.. autofunction:: pk.net.get\n',
+  'pyproject.toml': '[project.scripts]\nx = "pk.net:get"\n',
+};
+
+test.each([
+  ['move_file', { from: 'pk/net.py', to: 'pk/http.py' }, ': a.py:1, a.py:2, docs.rst:1, pyproject.toml:2.'],
+  ['move_file', { from: 'pk', to: 'lib' }, ': a.py:1, a.py:2, a.py:3, docs.rst:1, pyproject.toml:2.'],
+  ['move_symbol', { symbol: 'get', destination: 'pk/http.py' }, ': a.py:1, docs.rst:1, pyproject.toml:2.'],
+])('%s %j lists the old dotted name', async (tool, args, places) => {
+  expect(await sandbox(PACKAGE).text(tool, { check: false, ...args })).toContain(places);
+});
+
+test('a move lists the relative paths that it leads astray', async () => {
+  const files = {
+    'src/m.ts': "import './w.js';\nnew URL('./w.js', import.meta.url);\nnew URL('./none.js', import.meta.url);\n",
+    'src/w.js': '',
+    'src/a.md': 'See [this](w.js),\nand [that](../top.txt).\n',
+    'top.txt': '',
+  };
+  const move = (from, to) => sandbox(files).text('move_file', { from, to, check: false });
+  expect(await move('src/m.ts', 'src/ui/m.ts')).toContain('where they did: src/ui/m.ts:2.');
+  expect(await move('src/a.md', 'docs/a.md')).toContain('where they did: docs/a.md:1.');
+  expect(await move('src', 'lib/src')).toContain('where they did: lib/src/a.md:2.');
+  expect(await move('src', 'lib')).not.toContain('where they did');
+});

@@ -9,7 +9,7 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { foldersUpFrom, isWithin, withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
-import { mentionsOf, placeOf } from '../../code/mentions.ts';
+import { inOrder, mentionsOf, placeOf } from '../../code/mentions.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import { uriOf } from '../../code/servers/loaded-server.ts';
 import { ALL_TEXT } from '../../code/shown.ts';
@@ -22,6 +22,7 @@ import { indentAt, styleOf, withLineEndsOf } from '../layout.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkFile } from '../targets.ts';
 import { importsOf } from './imports.ts';
+import { mentionsOfModule, trackRelativePaths } from './leftovers.ts';
 import { leadsTo, moduleNameOf, resolvedFrom, specifierOf } from './modules.ts';
 
 const MARKS: Record<string, number[]> = {
@@ -174,6 +175,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
 
   draft.newSpellings.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
+  const brokenPaths = await trackRelativePaths(draft, [...moves.keys()], from, to);
   const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');
   if (script) await followInTypeScript(draft, from, to, script);
   for (const path of moves.keys()) if (familyOf(path) === 'python') await followInPython(draft, path, moves);
@@ -198,8 +200,15 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
     const module = /["'](\.[^"']*)["']/.exec(line)?.[1] ?? '';
     return leadsTo(file.path, module, from) || isWithin(from, resolvedFrom(file.path, module) ?? dirname(from));
   });
-  const places = [...new Set(left.map((site) => placeOf(code, site)))];
+  const moduleAt = (path: string): string => (isFolder ? join(path, '__init__.py') : path);
+  const dotted = [...moves.keys()].some((path) => familyOf(path) === 'python')
+    ? await mentionsOfModule(code, moduleAt(from), moduleAt(to))
+    : [];
+  const places = [...new Set(inOrder([...left, ...dotted]).map((site) => placeOf(code, site)))];
   if (places.length > 0) code.notes.add(`Left to do, if these mean the old path: ${listSome(places, 20)}.`);
+  const astray = [...new Set((await brokenPaths()).map((site) => placeOf(code, site)))];
+  if (astray.length > 0)
+    code.notes.add(`Left to do: these relative paths no longer lead where they did: ${listSome(astray, 20)}.`);
   if (dirname(from) !== dirname(to) && /^(go|java|csharp|php|rust)$/.test(familyOf(from) ?? ''))
     code.notes.add('Its package or namespace was not changed.');
 }

@@ -12,7 +12,7 @@ export function moduleNameOf(path: string): string {
 }
 
 /** A Python file's dotted name: from the first folder above it that is no package. */
-function pythonModule(path: string): string {
+export function pythonModule(path: string): string {
   let top = dirname(path);
   while (dirname(top) !== top && (existsSync(join(top, '__init__.py')) || !existsSync(top))) top = dirname(top);
   return relative(top, bare(path)).split(sep).join('.');

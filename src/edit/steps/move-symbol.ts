@@ -16,7 +16,7 @@ import { isOutside, removeParts } from './delete-symbol.ts';
 import { writeFile } from './files.ts';
 import type { Import } from './imports.ts';
 import { addImport, importsOf } from './imports.ts';
-
+import { mentionsThroughModule } from './leftovers.ts';
 import { Mover, usesWord } from './mover.ts';
 
 /** What a new file needs before its first declaration. */
@@ -59,6 +59,10 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
     throw new UserError(`${declaration.name} is there already.`);
   if (before.declaration && !isOutside(symbol)({ file: before.file, at: before.declaration.at }))
     throw new UserError('A symbol cannot move into itself.');
+  const dotted =
+    file.language?.id === 'python' && path !== file.path
+      ? await mentionsThroughModule(code, file.path, [...declaration.containers, declaration.name])
+      : [];
   removeParts(draft, parts);
   await insertInto(draft, await holderOf(draft, args.destination, text, {}), text);
 
@@ -100,7 +104,9 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
         : headerFor(main) !== '' && headerFor(main) === headerFor({ ...main, file: before.file }));
     if (keepsScope) left = [];
   }
-  const places = [...new Set(left.filter((site) => !code.hides(site.file.path)).map((site) => placeOf(code, site)))];
+  const places = [
+    ...new Set([...left, ...dotted].filter((site) => !code.hides(site.file.path)).map((site) => placeOf(code, site))),
+  ];
   if (places.length > 0)
     code.notes.add(`Left to do: these uses were not changed (lines as before the move): ${listSome(places, 20)}.`);
 }
