@@ -262,6 +262,12 @@ test('write_file says so where it brings back a file that has gone since it was 
   expect(await box.text('write_file', { path: 'a', content: 'c' })).toContain('had been moved or deleted');
 });
 
+test('a line that was cut has not been read in full', async () => {
+  const box = sandbox({ a: 'word '.repeat(20_000) });
+  await box.text('read_file', { path: 'a' });
+  expect(await box.text('write_file', { path: 'a', content: 'mine' })).toContain('not read all of it');
+});
+
 test('a file is overwritten only once every page of it has been read', async () => {
   const box = sandbox({ a: '1\r\n2\r\n3\r\n4\r\n' });
   const write = () => box.text('write_file', { path: 'a', content: 'mine' });

@@ -86,7 +86,7 @@ export const readFile = defineTool(
         },
       };
     });
-    caller.shown.add(file, [file.startOf(first), file.startOf(reply.data.end_line + 1)], true);
+    caller.shown.add(file, [start, start + reply.data.text.length], true);
     return reply;
   },
 );
