@@ -53,6 +53,17 @@ export function lookupSpaceOf({ file, syntax, declaration }: Part): string {
   }
 }
 
+/** For C's `struct S { … } x;`, the type if this is the variable, and the variable if this is the type. */
+export function declaredAlongside({ file, syntax, declaration }: Part): Declaration | undefined {
+  if (file.language?.family !== 'c') return undefined;
+  const defines = (variable: Declaration, type: Declaration): boolean =>
+    /^(variable|field|constant)$/.test(variable.kind) &&
+    isType(type) &&
+    variable.head <= type.at &&
+    type.at < variable.at;
+  return syntax.declarations.find((other) => defines(declaration, other) || defines(other, declaration));
+}
+
 export function symbolsOf(parts: Part[]): CodeSymbol[] {
   const groups = new Map<string, Part[]>();
   const definitions = (name: string): Part[] =>

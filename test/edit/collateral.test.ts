@@ -134,3 +134,12 @@ test('a move lists the relative paths that it leads astray', async () => {
   expect(await move('src', 'lib/src')).toContain('where they did: lib/src/a.md:2.');
   expect(await move('src', 'lib')).not.toContain('where they did');
 });
+
+test.each([
+  ['delete_symbol', { symbol: 'x', force: true }],
+  ['delete_symbol', { symbol: 'S', force: true }],
+  ['replace_symbol', { symbol: 'x', code: 'int x;' }],
+])('%s with %j does not take the other name of a C statement along', async (tool, args) => {
+  const box = sandbox({ 'a.c': 'struct S { int a; } x;\n' });
+  expect(await box.text(tool, { ...args, check: false })).toContain('shares its statement');
+});

@@ -5,7 +5,7 @@ import { kinOf, listLines, mentionsOf, placeOf } from '../../code/mentions.ts';
 import { referencesOf, targetOf } from '../../code/references.ts';
 import { ServerAbsent } from '../../code/servers/failure.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
-import { type CodeSymbol, type Part, partsOf, stretchesOf, symbolsOf } from '../../code/symbols.ts';
+import { type CodeSymbol, declaredAlongside, type Part, partsOf, stretchesOf, symbolsOf } from '../../code/symbols.ts';
 import { isType, type Span } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import type { Draft, Splice } from '../draft.ts';
@@ -18,10 +18,11 @@ export function withComma(text: string, [start, end]: Span): Span {
   return after ? [start, end + after[0].length] : [start - (before?.[0].length ?? 0), end];
 }
 
-function removal({ file, syntax, declaration }: Part, span: Span): Splice {
+function removal(part: Part, span: Span): Splice {
+  const { file, syntax, declaration } = part;
   const { text, language } = file;
   const holder = syntax.declarations[declaration.parent];
-  if (declaration.isInseparable)
+  if (declaration.isInseparable || (!declaration.share && declaredAlongside(part)))
     throw new UserError(`${declaration.name} shares its statement with others. Use replace_text.`);
   if (
     language?.id === 'python' &&

@@ -2,7 +2,7 @@ import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { ambiguity } from '../../code/resolve.ts';
 import type { SourceFile } from '../../code/source-file.ts';
-import { type Part, stretchesOf } from '../../code/symbols.ts';
+import { declaredAlongside, type Part, stretchesOf } from '../../code/symbols.ts';
 import { type Declaration, isFunction, isType, type Span } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
@@ -80,6 +80,9 @@ async function declarationSplice(spot: Spot, typed: string, span: Span): Promise
     throw new UserError(
       'The code declares nothing. For a body alone, pass part "body"; to remove a symbol, use delete_symbol.',
     );
+  const alongside = declaredAlongside(spot)?.name;
+  if (alongside && !(await trial.syntax()).declarations.some(({ name }) => name === alongside))
+    throw new UserError(`${declaration.name} shares its statement with ${alongside}. Pass all of that statement.`);
   if (span[0] !== declaration.whole[0] || span[1] !== declaration.whole[1]) return over(span, code);
 
   // What the new code does not bring stays.
