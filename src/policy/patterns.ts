@@ -1,8 +1,10 @@
 import { messageOf, UserError } from '../base/errors.ts';
 
+export const DELIMITED = /^([/#~@%!])(.+)\1([imsuxADU]*)$/s;
+
 /** A pattern in PHP's manner, such as `/secret/i` or `#^a/b#`, or undefined for any other text. */
 export function delimitedRegex(text: string, extraFlags = ''): RegExp | undefined {
-  const match = /^([/#~@%!])(.+)\1([imsuxADU]*)$/s.exec(text);
+  const match = DELIMITED.exec(text);
   if (!match) return undefined;
   const [, , body, flags] = match;
   // JavaScript would read these as plain letters or sets, and so silently match something else.

@@ -1,53 +1,27 @@
 /** What one entry of `exclude` hides. Where it can be read in several ways, all of them hold. */
 
 import { isAbsolute } from 'node:path';
-import picomatch from 'picomatch';
 import { UserError } from '../../base/errors.ts';
 import { pathBelow } from '../../base/paths.ts';
 import type { PathTest } from '../../policy/exclusions.ts';
-import { delimitedRegex } from '../../policy/patterns.ts';
+import { DELIMITED } from '../../policy/patterns.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { templateParts } from '../variables.ts';
+import { type EntryKind, gitTest, readingsOf } from './exclude-readings.ts';
 import { isListKey, isMerged, isQuoted } from './exclude-slips.ts';
 import type { Place } from './place.ts';
 
-export type EntryKind = 'patterns' | 'paths';
-
-const ROOT_VARIABLE = /(\$\{ROOT_PATH\}|\{\{ *ROOT_PATH *\}\})(?=[\\/])/g;
+const ROOT_VARIABLE = /(\$?\{+ *ROOT_PATH *\}+|\$ROOT_PATH|\$\(ROOT_PATH\)|%ROOT_PATH%)(?=[\\/])/g;
+/** As a shell writes one. `$id` and `$RECYCLE.BIN` are names. */
+const SHELL_VARIABLE = /^\$[A-Z][A-Z_]+([\\/]|$)/;
 const COMMENT = /(#\s|\s#|\s\/\/).*/;
 /** A name or glob, up to a sign that may have been meant to end it. Balanced brackets are a part of it. */
 const NAME = /(?:\{(?:[^{}]|\{[^{}]*\})*\}|\[[^[\]]+\]|\b['’]\b|[^\s,;#"'`“”„‘’«»{}[\]])+/g;
 
-const bare = (path: string): string => path.replace(/\/$/, '');
-
-/** A glob may begin at any folder, unless it begins with `/` or `./`. */
-function globTest(typed: string): PathTest {
-  const glob = bare(typed.replaceAll('\\', '/'));
-  const matches = picomatch(/^\.?\//.test(glob) ? glob.replace(/^\.?\//, '') : `**/${glob}`, {
-    dot: true,
-    nonegate: true,
-  });
-  return (path) => matches(bare(path).normalize());
-}
-
-function patternTest(pattern: string): PathTest {
-  // `/build/` is both a delimited pattern and a glob; as a pattern it hides more.
-  const regex = delimitedRegex(pattern);
-  if (regex) return (path) => regex.test(bare(path));
-  if (/^\^|\\\..*\$$/.test(pattern)) throw new UserError('Put a regular expression between slashes.');
-  return globTest(pattern);
-}
-
-function pathTest(typed: string): PathTest {
-  const part = typed.replaceAll('\\', '/').replace(/^\.\//, '/');
-  const matchesGlob = /[*?{[]/.test(typed) ? globTest(typed) : undefined;
-  return (path) => `/${path}`.normalize().includes(part) || Boolean(matchesGlob?.(path));
-}
-
 /** The name as it is and, if it is an absolute path into the root, as a path from there. */
 function testsOf(name: string, kind: EntryKind, root: string): PathTest[] {
   const below = isAbsolute(name) && (pathBelow(root, name) ?? pathBelow(root, realOrSame(name)));
-  return [name, ...(below ? [`./${below}`] : [])].map(kind === 'paths' ? pathTest : patternTest);
+  return [name, ...(below ? [`./${below}`] : [])].flatMap((one) => readingsOf(one, kind));
 }
 
 /** The names in an entry that may be a list, or have a comment or stray signs about it. None if it is one name. */
@@ -66,12 +40,12 @@ export function entryTest(entry: Place, kind: EntryKind, root: string, isAlone: 
   if (/^[./\\]*$/.test(text)) throw new UserError('Expected a pattern or a path.');
   if (isMerged(entry) || (isAlone && text.startsWith('-')))
     throw new UserError('Give each entry a line of its own that begins with "- ", and indent them all alike.');
-  if (isListKey(/^(\w+)\s*[:=]/.exec(text)?.[1] ?? ''))
+  if (isListKey(/^(\w+)\s*[:=]/.exec(text.normalize('NFKC'))?.[1] ?? ''))
     throw new UserError('Write the key with a colon and a space after it.');
-  if (templateParts(text).some((part) => typeof part !== 'string'))
+  if (SHELL_VARIABLE.test(text) || templateParts(text).some((part) => typeof part !== 'string'))
     throw new UserError('No variable but ROOT_PATH is filled in here. Write the name itself.');
 
-  const names = kind === 'patterns' && delimitedRegex(text) ? [] : namesIn(text, isQuoted(entry));
+  const names = kind === 'patterns' && DELIMITED.test(text) ? [] : namesIn(text, isQuoted(entry));
   if (names.length > 0)
     entry.report(
       `exclude: This entry also hides ${names.join(' and ')}. Give each name an entry of its own, and put one that has a space or a comma in straight quotes.`,
@@ -80,5 +54,7 @@ export function entryTest(entry: Place, kind: EntryKind, root: string, isAlone: 
   // As a part of a path, one word of "my files" would hide far too much.
   const kindOfNames = names.length > 1 && !text.includes(',') ? 'patterns' : kind;
   const tests = [...testsOf(text, kind, root), ...names.flatMap((name) => testsOf(name, kindOfNames, root))];
+  // Git keeps the spaces before a name, and does not compose its letters.
+  if (`${entry.value}` !== text) tests.push(gitTest(`${entry.value}`));
   return (path) => tests.some((test) => test(path));
 }

@@ -4,7 +4,8 @@ import { UserError } from '../../base/errors.ts';
 import { isRecord, lineAndColumn } from '../../base/json.ts';
 import { type ExcludeRule, Exclusions } from '../../policy/exclusions.ts';
 import { type ConfigProblem, describeProblem } from '../model.ts';
-import { type EntryKind, entryTest } from './exclude-entries.ts';
+import { entryTest } from './exclude-entries.ts';
+import type { EntryKind } from './exclude-readings.ts';
 import {
   excludesInText,
   isListKey,
