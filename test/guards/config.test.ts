@@ -42,6 +42,12 @@ test.each([
   ['a variable', 'exclude: ["${SECRETS}"]'],
   ['a bad regular expression with no slashes', "exclude: ['(\\.env$']"],
   ['a variable of the shell', 'exclude: [$PWD/.env]'],
+  ['a full-width colon', 'exclude：\n  paths: [.env]\n'],
+  ['a full-width colon on one line', 'exclude：[.env]\n'],
+  ['a full-width colon after paths', 'exclude:\n  paths： [.env]\n'],
+  ['paths left under variables', 'variables:\n  a: b\n  paths: [.env]\n'],
+  ['paths left in an item', 'tools:\n- id: t\n  paths: [.env]\n'],
+  ['paths left after a list', 'tools:\n  - id: t\n  paths: [.env]\n'],
   ['UTF-16 with no byte order mark', Buffer.from(EXCLUDE, 'utf16le')],
   ['patterns beside exclude', 'exclude:\npatterns: [.env]\n'],
   ['merged entries', 'exclude:\n  patterns:\n    - a.pem\n      - .env\n'],
@@ -96,6 +102,7 @@ test.each([
   ['a fenced example', yaml({ prompts: [prompt('p', '```\nexclude:\n  patterns: [a.ts]\n```\n')] })],
   ['a syntax error beside the option --exclude', 'tools:\n  - id: a: b\n    args:\n      - --exclude\n      - x\n'],
   ['a section that is all comment', '# exclude:\n#   patterns: [a.ts]\ntools: []\n'],
+  ['a variable called paths', 'variables:\n  paths: src\n'],
   ['a key called include', 'include: [a.ts]'],
 ])('%s withholds nothing', async (_, config) => {
   expect(await read(project(config, FILES), 'a.ts')).toContain('function add');

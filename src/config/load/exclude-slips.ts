@@ -9,6 +9,9 @@ import { type ConfigFile, Place } from './place.ts';
 const OTHER_SECTION = /^["']?(\$schema|import|variables|tools|prompts|documents|projects|settings|rag)["']?\s*(:|=>)/;
 /** A word before a colon, or one that begins a line and has lost its colon. An option such as `--exclude` is neither. */
 const KEY = /^["']?(\w+)["']?\s*(?:$|[[{=;])|(?<![\w-])(\w[\w.-]*)["']?\s*(?::|=>)/g;
+export const LIST_KEY = /^(patterns|paths)$/;
+/** The line that opens a list of `exclude`, whose own line may be gone. */
+const LIST_LINE = /^ {0,4}(patterns|paths): *([[#]|$)/;
 /** The key has been made a comment, and what was under it has not. */
 const COMMENTED_KEY = /^#+ *exclude:.*\n(?:[ \t]*(?:#.*)?\n)*[ \t]+[^\s#]/m;
 /** A whole section, as this program would read it, at the very end of a block of text. */
@@ -29,13 +32,14 @@ export function isSectionKey(written: string): boolean {
 export function excludeLines(text: string): string[] {
   const lines: string[] = [];
   let openedAt: number | undefined;
-  for (const written of text.split('\n')) {
+  for (const written of text.normalize('NFKC').split('\n')) {
     const line = written.trim();
     if (line === '' || line.startsWith('#')) continue;
     const indent = written.search(/\S/);
     if (openedAt !== undefined && indent <= openedAt && OTHER_SECTION.test(line)) openedAt = undefined;
     const isKey = (key: string): boolean => (indent <= 2 ? isSectionKey(key) : isSpelledLike(key, 'exclude'));
-    if ([...line.matchAll(KEY)].some(([, first, later]) => isKey(first ?? later))) openedAt ??= indent;
+    if (LIST_LINE.test(written) || [...line.matchAll(KEY)].some(([, first, later]) => isKey(first ?? later)))
+      openedAt ??= indent;
     if (openedAt !== undefined) lines.push(line);
   }
   return lines;
@@ -109,6 +113,19 @@ export function nestedExcludes(file: Place): Place[] {
     });
   };
   return search(file, false);
+}
+
+/** Each list that the loss of the line `exclude:` has left in the section before, or in its last item: its key and parent. */
+export function orphanedLists(file: Place): [string, Place][] {
+  return keysOf(file)
+    .filter((key) => !isSectionKey(key) && OTHER_SECTION.test(`${key}:`))
+    .map((key) => file.at(key))
+    .flatMap((section) => (Array.isArray(section.value) ? section.items() : [section]))
+    .flatMap((parent) =>
+      keysOf(parent)
+        .filter((key) => LIST_KEY.test(key) && Array.isArray(parent.at(key).value))
+        .map((key): [string, Place] => [key, parent]),
+    );
 }
 
 /** How a value may stand in the file: as it is, or escaped for either kind of quotes. */

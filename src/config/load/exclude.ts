@@ -13,7 +13,9 @@ import {
   isSectionKey,
   isSpelledLike,
   keysOf,
+  LIST_KEY,
   nestedExcludes,
+  orphanedLists,
   slipsInText,
 } from './exclude-slips.ts';
 import type { Place } from './place.ts';
@@ -45,10 +47,9 @@ function reportMisplaced(file: Place, problems: ConfigProblem[]): void {
   for (const place of nestedExcludes(file))
     place.report('exclude has no effect here. Move it to the top level; a source takes notPath.');
   const sections = sectionKeysOf(file).map((key) => file.at(key));
-  for (const key of keysOf(file).filter((one) =>
-    sections.length > 0 ? isListKey(one) : /^(patterns|paths)$/.test(one),
-  ))
-    file.at(key).report(`${key} has no effect here. Indent it under exclude.`);
+  const atTop = keysOf(file).filter((one) => (sections.length > 0 ? isListKey(one) : LIST_KEY.test(one)));
+  for (const [key, parent] of [...atTop.map((one) => [one, file] as const), ...orphanedLists(file)])
+    parent.at(key).report(`${key} has no effect here. Indent it under exclude.`);
   for (const section of sections) {
     for (const key of keysOf(section).filter((written) => !isListKey(written)))
       section.at(key).report(`exclude: The key "${key}" is not known. It takes patterns and paths.`);
