@@ -9,6 +9,7 @@ import { selectByPath } from '../globs.ts';
 import type { SourceOf } from '../schema.ts';
 import { fileFilter } from './filters.ts';
 import { type Comparison, comparisonsOf, type Git } from './git-ranges.ts';
+import { movedAmong } from './hidden-moves.ts';
 import { modified } from './modifiers.ts';
 import { type PatchText, patchTexts } from './patch-text.ts';
 import { fenced, type SourceContext, type SourceState } from './source.ts';
@@ -21,6 +22,8 @@ interface Patch extends PatchText {
 
 interface Repository {
   folder: string;
+  /** The top of its work tree. */
+  top: string;
   git: Git;
   /** For output that need not be UTF-8. */
   gitBytes(...args: string[]): Promise<Buffer>;
@@ -28,7 +31,7 @@ interface Repository {
 
 /** No program of the repository's is run, and a rename cannot show a hidden file under another name. */
 const DIFF_OPTIONS =
-  '--no-ext-diff --no-textconv --no-color --no-renames --relative --ignore-submodules=dirty --submodule=short --src-prefix=a/ --dst-prefix=b/';
+  '--no-ext-diff --no-textconv --no-color --no-renames --ignore-submodules=dirty --submodule=short --src-prefix=a/ --dst-prefix=b/';
 
 const WHOLE_FILES = 2 ** 28;
 const DIFF_LIMIT_MS = 2000;
@@ -40,12 +43,13 @@ async function openRepository(source: DiffSource, { config, signal }: SourceCont
   const settings: Record<string, string> = { 'core.quotePath': 'false' };
   const gitBytes = (...args: string[]): Promise<Buffer> => runGit(folder, args, { signal, settings });
   const git: Git = async (...args) => `${await gitBytes(...args)}`.replace(/\n$/, '');
-  if (!isWithin(realOrSame(await git('rev-parse', '--show-toplevel')), folder)) {
+  const top = realOrSame(await git('rev-parse', '--show-toplevel'));
+  if (!isWithin(top, folder)) {
     throw new UserError(`The work tree of the repository in ${folder} lies elsewhere.`);
   }
   // Comparing the work tree runs the filters that the repository's config names.
   if (!config.trusted) Object.assign(settings, await withoutFilters(folder));
-  return { folder, git, gitBytes };
+  return { folder, top, git, gitBytes };
 }
 
 function pathOfPatch(text: string): string {
@@ -59,31 +63,61 @@ function pathOfPatch(text: string): string {
   return form === 'git' ? plain.slice('a/'.length) : plain;
 }
 
+async function diffOf({ gitBytes }: Repository, ...args: string[]): Promise<Patch[]> {
+  const diff = await gitBytes('--literal-pathspecs', 'diff', ...DIFF_OPTIONS.split(' '), ...args);
+  return patchTexts(diff).map((patch) => ({ ...patch, path: pathOfPatch(patch.text) }));
+}
+
+/** Leaves out each deletion that is the old side of a move to a hidden path, anywhere in the repository. */
+async function withoutHiddenMoves(
+  patches: Patch[],
+  revisions: string[],
+  repository: Repository,
+  context: SourceContext,
+): Promise<Patch[]> {
+  const { exclusions } = context.config;
+  const deletions = patches.filter(({ text }) => /^deleted file mode/m.test(text));
+  if (deletions.length === 0 || exclusions.isEmpty) return patches;
+  const { folder, top, git } = repository;
+  const hiddenAmong = <T>(items: T[], pathOf: (item: T) => string): T[] => {
+    const hidden = exclusions.hides(items.map(pathOf), { otherBase: folder });
+    return items.filter((_, at) => hidden[at]);
+  };
+  const changes = await diffOf(repository, '--no-relative', '-U0', '--diff-filter=d', ...revisions, '--');
+  const listed = await git('ls-files', '-zco', '--full-name', '--', ':/', ':(top,exclude,glob)**/node_modules/**');
+  const onDisk = listed.split('\0').flatMap((path) => (path ? join(top, path) : []));
+  const moved = await movedAmong(
+    deletions.map(({ path, text }) => ({ path, text: versionWithout('+', text) })),
+    {
+      texts: hiddenAmong(changes, ({ path }) => join(top, path)).map(({ text }) => versionWithout('-', text)),
+      files: hiddenAmong(onDisk, (path) => path),
+    },
+    context.signal,
+  );
+  for (const path of moved)
+    context.omit(`${path} was deleted, and its text is now in a file that is hidden by exclude.`);
+  return patches.filter((patch) => !(moved.has(patch.path) && deletions.includes(patch)));
+}
+
 async function patchesOf(
   source: DiffSource,
   { revisions, path = '.' }: Comparison,
-  { folder, gitBytes }: Repository,
+  repository: Repository,
   context: SourceContext,
 ): Promise<Patch[]> {
-  const diff = await gitBytes(
-    '--literal-pathspecs',
-    'diff',
-    ...DIFF_OPTIONS.split(' '),
-    `-U${context.modifiers.length > 0 ? WHOLE_FILES : Math.floor(source.render.contextLines)}`,
-    ...revisions,
-    '--',
-    path,
-  );
-  const all = patchTexts(diff).map((patch) => ({ ...patch, path: pathOfPatch(patch.text) }));
+  const { folder } = repository;
+  const lines = context.modifiers.length > 0 ? WHOLE_FILES : Math.floor(source.render.contextLines);
+  const all = await diffOf(repository, '--relative', `-U${lines}`, ...revisions, '--', path);
   const hidden = context.config.exclusions.hides(
     all.map((patch) => join(folder, patch.path)),
     { otherBase: folder },
   );
-  const patches = selectByPath(
+  const taken = selectByPath(
     all.filter((_, at) => !hidden[at]),
     'A pattern of the source',
     fileFilter(source).takesPath,
   );
+  const patches = await withoutHiddenMoves(taken, revisions, repository, context);
   return context.modifiers.length > 0 ? modifiedPatches(patches, source, context) : patches;
 }
 
