@@ -129,6 +129,17 @@ test('beside hidden sources, a message keeps the names of visible ones and the l
   expect(reply).not.toContain('withheld');
 });
 
+test('no message quotes an excluded file that only a package of a trusted root leads to', async () => {
+  const box = sandbox({
+    'context.yaml': 'exclude: [dist]',
+    'tsconfig.json': tsconfig({}, { include: ['src'] }),
+    'src/a.ts': using('p'),
+    'node_modules/p/index.d.ts': "export * from '../../dist/secret';",
+    'dist/secret.ts': SECRET,
+  });
+  await expectWithheld(box.call('diagnostics', {}));
+});
+
 const mapped = (url) => `export declare const x: 1;\n//# sourceMappingURL=${url}`;
 const MAP = '{"version": 3, "sources": ["../out/y"], "mappings": "AAAA"}';
 
