@@ -1,6 +1,6 @@
 /** Files that an edit has taken out of the tree. None is let go while it holds something that another program saved. */
 import { randomBytes } from 'node:crypto';
-import { closeSync, constants, fstatSync, fsyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { close, closeSync, constants, fstatSync, fsyncSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
@@ -119,7 +119,8 @@ export class DisplacedFiles {
         log.error(`Could not keep a late save of ${path}: ${messageOf(error)}`);
       }
       if (isBusy) this.hold(held);
-      else closeSync(descriptor);
+      // The last close frees the file's blocks, which nothing needs to wait for.
+      else close(descriptor, () => {});
     }
   }
 }

@@ -6,6 +6,7 @@ import {
   fstatSync,
   fsync,
   mkdirSync,
+  open,
   openSync,
   type Stats,
   writeFileSync,
@@ -88,7 +89,8 @@ export async function stage(action: Extract<Action, { after: Buffer }>, spare: s
     const like = old === undefined ? undefined : fstatSync(old);
     if (action.kind === 'replace' && !canExchange(like)) return { identity: undefined, like };
     const mode = action.kind === 'create' ? action.mode : undefined;
-    const fresh = openSync(osPath(spare), 'wx', like ? 0o600 : mode);
+    // Making a file is most of the time that staging takes, so the others are prepared meanwhile.
+    const fresh = await promisify(open)(osPath(spare), 'wx', like ? 0o600 : mode);
     descriptors.push(fresh);
     writeFileSync(fresh, after);
     if (mode !== undefined) fchmodSync(fresh, mode);
