@@ -3,12 +3,12 @@
  * length, chosen so that few bits are set; a text that needs a bit that is not set cannot be in the file.
  */
 
-import { isAscii } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { fstatSync } from 'node:fs';
 import { endianness } from 'node:os';
 import { appendedText, encodingsDespiteNuls } from '../../base/binary.ts';
 import { Bitset } from '../../base/bitset.ts';
-import { decode, decodeAs, isWide } from '../../base/encoding.ts';
+import { decode, decodeAs, isWide, markOf } from '../../base/encoding.ts';
 import type { Task } from '../../base/workers.ts';
 import { contentKey } from '../../tree/stamps.ts';
 import { type PieceVisitor, readPieces, withFile } from './pieces.ts';
@@ -109,7 +109,11 @@ function sign(path: string, descriptor: number): Signed {
   const visitor: PieceVisitor = {
     text(bytes) {
       if (isAscii(bytes)) markCells(bytes, cells);
-      else {
+      else if (!isUtf8(bytes) && !markOf(bytes)) {
+        // Whatever the guess, its ASCII is in these bytes. Not asking for it spares each worker the detector's 50 MB.
+        markCells(bytes, cells);
+        mark(GUESS_MARKER);
+      } else {
         const { text, encoding, confidence } = decode(bytes);
         mark(confidence === undefined ? text : text + GUESS_MARKER);
         // Here a wrong guess could hide ASCII too, for which no search asks by the marker.
