@@ -260,3 +260,21 @@ test.each([
 ])('with the broken import %j, a read gives "%s"', async (text, expected) => {
   expect(await read(project({ import: ['rules.yaml'] }, { ...FILES, 'rules.yaml': text }))).toContain(expected);
 });
+
+test("an imported entry that begins at the root holds from the imported file's folder too", async () => {
+  const box = project(
+    { import: ['api/context.yaml'] },
+    { 'api/context.yaml': 'exclude:\n  patterns: [/keys]\n', 'api/keys/a': 'hunter2', 'web/keys/a': 'open' },
+  );
+  expect(await read(box, 'api/keys/a')).not.toContain('hunter2');
+  expect(await read(box, 'web/keys/a')).toContain('open');
+});
+
+test('a folder between slashes gets a warning, and the spelling that it gives hides no more than the folder', async () => {
+  const files = { 'dist/a': 'hunter2', 'distance.js': 'open' };
+  expect((await project({ exclude: { patterns: ['/dist/'] } }, files).problems()).join()).toContain('write /dist/**');
+  const box = project({ exclude: { patterns: ['/dist/**'] } }, files);
+  expect(await box.problems()).toEqual([]);
+  expect(await read(box, 'dist/a')).not.toContain('hunter2');
+  expect(await read(box, 'distance.js')).toContain('open');
+});

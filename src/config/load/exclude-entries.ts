@@ -51,6 +51,12 @@ export function entryTest(entry: Place, kind: EntryKind, root: string, isAlone: 
       `exclude: This entry also hides ${names.join(' and ')}. Give each name an entry of its own, and put one that has a space or a comma in straight quotes.`,
       'warning',
     );
+  const [, word] = (kind === 'patterns' && /^\/([\w.-]+)\/$/.exec(text)) || [];
+  if (word)
+    entry.report(
+      `exclude: This is also a regular expression, which hides every path that has "${word}" in it. For the folder alone, write /${word}/**.`,
+      'warning',
+    );
   // As a part of a path, one word of "my files" would hide far too much.
   const kindOfNames = names.length > 1 && !text.includes(',') ? 'patterns' : kind;
   const tests = [...testsOf(text, kind, root), ...names.flatMap((name) => testsOf(name, kindOfNames, root))];

@@ -2,7 +2,7 @@
 
 import { UserError } from '../../base/errors.ts';
 import { isRecord, lineAndColumn } from '../../base/json.ts';
-import { type ExcludeRule, Exclusions } from '../../policy/exclusions.ts';
+import { type ExcludeRule, Exclusions, type PathTest } from '../../policy/exclusions.ts';
 import { type ConfigProblem, describeProblem } from '../model.ts';
 import { entryTest } from './exclude-entries.ts';
 import type { EntryKind } from './exclude-readings.ts';
@@ -19,7 +19,7 @@ import {
   slipsInText,
 } from './exclude-slips.ts';
 import type { Place } from './place.ts';
-import type { Reader } from './reader.ts';
+import { folderOf, type Reader } from './reader.ts';
 
 export interface RootConfig {
   files: Place[];
@@ -66,7 +66,7 @@ function listsOf(file: Place): [EntryKind, Place][] {
   });
 }
 
-async function rulesOf(file: Place, reader: Reader, root: string | undefined): Promise<[string, ExcludeRule][]> {
+async function testsOf(file: Place, reader: Reader): Promise<[string, PathTest][]> {
   const encodingDoubt = reader.encodingDoubts.get(file.file.path);
   const inText = sectionKeysOf(file).length > 0 ? [] : excludesInText(file);
   for (const { block } of inText)
@@ -74,7 +74,7 @@ async function rulesOf(file: Place, reader: Reader, root: string | undefined): P
       'This text ends in an exclude, which hides its files. Move it to the top level or, if it is an example, put it in a code fence.',
       'warning',
     );
-  const rules: [string, ExcludeRule][] = [];
+  const tests: [string, PathTest][] = [];
   for (const [kind, list] of [file, ...inText.map(({ section }) => section)].flatMap(listsOf)) {
     for (const entry of Array.isArray(list.value) ? list.items() : [list]) {
       if (typeof entry.value !== 'object' && entry.word === '') continue;
@@ -83,16 +83,18 @@ async function rulesOf(file: Place, reader: Reader, root: string | undefined): P
           throw new UserError(`This entry may have been misread. ${encodingDoubt} Save it as UTF-8.`);
         return entryTest(entry, kind, reader.reach.root, entry === list);
       });
-      if (test) rules.push([JSON.stringify([root, kind, entry.word, isQuoted(entry)]), { test, root }]);
+      if (test) tests.push([`${kind} ${isQuoted(entry)} ${entry.word}`, test]);
     }
   }
-  return rules;
+  return tests;
 }
 
-async function addRules(config: RootConfig, file: Place, reader: Reader, root?: string): Promise<void> {
+/** The rules hold from each of `roots`. Undefined stands for every root. */
+async function addRules(config: RootConfig, file: Place, reader: Reader, roots: (string | undefined)[]): Promise<void> {
   const known = reader.problems.length;
   reportMisplaced(file, reader.problems);
-  for (const [key, rule] of await rulesOf(file, reader, root)) config.rules.set(key, rule);
+  for (const [key, test] of await testsOf(file, reader))
+    for (const root of roots) config.rules.set(JSON.stringify([root, key]), { test, root });
   config.faults.push(...reader.problems.slice(known).filter(({ severity }) => severity === 'error'));
 }
 
@@ -108,12 +110,12 @@ export async function readRootConfig(reader: Reader, candidates: string[], root?
     config.isBroken ||= file === 'broken' && !path.endsWith('.php');
     if (!file || file === 'broken') continue;
     config.files.push(file);
-    await addRules(config, file, reader, root);
+    await addRules(config, file, reader, [root]);
   }
   return config;
 }
 
-/** Adds the `exclude` of imported files. One that cannot be read at all is like one that is missing. */
+/** Adds the `exclude` of imported files, also as seen from their own folders. One that cannot be read at all is like one that is missing. */
 export async function addImported(
   config: RootConfig,
   reader: Reader,
@@ -122,7 +124,8 @@ export async function addImported(
   for (const [path, file] of imported) {
     const breakage = reader.breakages.get(path);
     if (breakage?.mayHideMore && breakage.wasRead) config.faults.push(breakage.problem);
-    if (file !== 'broken' && sectionKeysOf(file).length > 0) await addRules(config, file, reader);
+    if (file !== 'broken' && sectionKeysOf(file).length > 0)
+      await addRules(config, file, reader, [undefined, folderOf(file)]);
   }
 }
 
