@@ -34,25 +34,30 @@ function identityOf({ file, syntax, declaration }: Part): string {
   return `${declaration.kind} ${name} ${hasNamesake ? file.text.slice(...declaration.whole) : ''}`;
 }
 
-/** Whether the last search that quoted the start of this declaration showed any of its lines as they no longer are. */
+/** Whether a line of this declaration is no longer as it was last quoted, by a search that also showed its start. */
 export async function differsFromRows({ host }: Draft, onDisk: SourceFile, key: string): Promise<boolean> {
   const showings = host.client.shown.lines.showingsIn(onDisk.path).filter((one) => one.rows && !one.isEditedSince);
   if (showings.length === 0) return false;
   for (const declaration of (await onDisk.syntax()).declarations.filter((one) => qualifiedName(one) === key)) {
     const [first, last] = [declaration.at, declaration.whole[1] - 1].map((at) => onDisk.lineOf(at));
     const holds = (line: number, text: string): boolean => onDisk.lineText(line).trim() === text.trim();
+    // By their distance from the first, the lines that a later search has shown.
+    const seenSince = new Set<number>();
     for (const { texts, cursor } of showings.flatMap(({ rows }) => rows ?? []).reverse()) {
       const quoted = [...texts].filter(([, { isWhole }]) => isWhole);
       const starts = quoted
         .filter(([line, { text }]) => holds(first, text) || (line === first && text.includes(declaration.name)))
         .map(([line]) => line);
       if (starts.length === 0) continue;
-      const isAsQuoted = (start: number): boolean =>
-        quoted.every(
-          ([line, { text }]) => line < start || line > start + last - first || holds(first + line - start, text),
+      const linesFrom = (start: number): [number, string][] =>
+        quoted.flatMap(([line, { text }]) =>
+          start <= line && line - start <= last - first ? [[line - start, text]] : [],
         );
-      if (!starts.some(isAsQuoted) && (await host.hasChangedSince(onDisk.path, cursor))) return true;
-      break;
+      const agreeing = starts
+        .map(linesFrom)
+        .find((lines) => lines.every(([at, text]) => seenSince.has(at) || holds(first + at, text)));
+      if (!agreeing && (await host.hasChangedSince(onDisk.path, cursor))) return true;
+      for (const [at] of agreeing ?? []) seenSince.add(at);
     }
   }
   return false;

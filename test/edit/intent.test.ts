@@ -222,6 +222,8 @@ test.each([
   const box = sandbox({ 'a.py': 'def f(a):\n    return a\n' });
   await box.data('search_text', { pattern: 'def f', context: 3 });
   box.write('a.py', now);
+  // A later hit on an unchanged signature shows nothing of the body.
+  await box.data('search_text', { pattern: 'def f(a):' });
   const args = { symbol: 'f', part: 'body', code: 'return 0', check: false };
   expect((await box.text('replace_symbol', args)).includes('has changed since')).toBe(!isReplaced);
   expect(read(box, 'a.py') === now).toBe(!isReplaced);
