@@ -142,6 +142,6 @@ test('\\b and \\w do not misread a word beyond ASCII in silence', async () => {
     expect(await search(pattern)).toContain('know only ASCII');
   const replace = (pattern) => box.text('replace_text', { path: 'f', pattern, replacement: 'X', regex: true });
   expect(await replace('\\bcaf\\b')).toContain('f:1 is only a part of a word');
-  await replace('(?<=用)\\w+');
+  expect(await replace('\\bcafé\\b|(?<=用)\\w+')).toContain('know only ASCII');
   expect(readFileSync(box.at('f'), 'utf8')).toBe('café = 1\n使用X函数\n');
 });

@@ -152,4 +152,6 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
     await checkFile(draft, file, args.version);
   for (const [file, splices] of byFile) draft.splice(file, splices);
   draft.code.notes.add(`${plural(count, 'replacement')}.`);
+  const wordsHint = args.regex && asciiWordsHint(args.pattern, true);
+  if (wordsHint) draft.code.notes.add(wordsHint);
 }
