@@ -68,3 +68,18 @@ export function wildcardSource(pattern: string): string {
   }
   return glob.source();
 }
+
+/** The members of `[:name:]`, for a class in a regular expression. Programs differ on `space`, so each adds its own. */
+export const POSIX_CLASSES: Record<string, string> = {
+  alnum: 'A-Za-z0-9',
+  alpha: 'A-Za-z',
+  blank: ' \\t',
+  cntrl: '\\0-\\x1f\\x7f',
+  digit: '0-9',
+  graph: '!-~',
+  lower: 'a-z',
+  print: ' -~',
+  punct: '!-/:-@\\[-`{-~',
+  upper: 'A-Z',
+  xdigit: '0-9A-Fa-f',
+};

@@ -2,7 +2,7 @@
  * One file of git's ignore patterns (see gitignore(5)). The `ignore` package tries every rule on every
  * path, which would take several times as long as the crawl; here one test on the name rules most out.
  */
-import { escapeRegExp, GlobBuilder } from '../base/glob.ts';
+import { escapeRegExp, GlobBuilder, POSIX_CLASSES } from '../base/glob.ts';
 
 interface Rule {
   pattern: string;
@@ -15,20 +15,7 @@ interface Rule {
   anchored: boolean;
 }
 
-const CLASSES: Record<string, string> = {
-  alnum: 'a-zA-Z0-9',
-  alpha: 'a-zA-Z',
-  blank: ' \\t',
-  cntrl: '\\x00-\\x1f\\x7f',
-  digit: '0-9',
-  graph: '!-~',
-  lower: 'a-z',
-  print: ' -~',
-  punct: '!-/:-@\\[-`{-~',
-  space: ' \\t\\n\\r',
-  upper: 'A-Z',
-  xdigit: '0-9a-fA-F',
-};
+const CLASSES: Record<string, string> = { ...POSIX_CLASSES, space: ' \\t\\n\\r' };
 /** No real pattern is longer than a path can be, and a far longer one would not compile. */
 const MAX_PATTERN_LENGTH = 4096;
 const NEVER = '(?!)';

@@ -1,22 +1,8 @@
 /** Syntax of POSIX, Perl, Python and Rust that JavaScript would silently read as other text. */
 import { UserError } from '../../base/errors.ts';
+import { POSIX_CLASSES } from '../../base/glob.ts';
 
-const POSIX_CLASSES: Record<string, string> = {
-  alnum: 'A-Za-z0-9',
-  alpha: 'A-Za-z',
-  ascii: '\\0-\\x7f',
-  blank: ' \\t',
-  cntrl: '\\0-\\x1f\\x7f',
-  digit: '0-9',
-  graph: '!-~',
-  lower: 'a-z',
-  print: ' -~',
-  punct: '!-/:-@\\[-`{-~',
-  space: '\\s',
-  upper: 'A-Z',
-  word: '\\w',
-  xdigit: '0-9A-Fa-f',
-};
+const NAMED_CLASSES: Record<string, string> = { ...POSIX_CLASSES, ascii: '\\0-\\x7f', space: '\\s', word: '\\w' };
 
 const ESCAPES: Record<string, string> = {
   A: 'Write ^ for the start of a line, or (?<![^]) for that of the text.',
@@ -48,7 +34,7 @@ export function refuseForeignSyntax(tokens: string[]): void {
     if (token[0] !== '[') continue;
     const [posix, name] = /\[:\^?([a-z]+|[<>]):\]/.exec(token) ?? [];
     if (name === '<' || name === '>') refuse(`[${posix}]`, ESCAPES.b);
-    if (name && Object.hasOwn(POSIX_CLASSES, name)) refuse(`${posix}`, `Write [${POSIX_CLASSES[name]}].`);
+    if (name && Object.hasOwn(NAMED_CLASSES, name)) refuse(`${posix}`, `Write [${NAMED_CLASSES[name]}].`);
     const isLeftOpen = tokens.includes(']', at);
     const [, operation, operand] = /(?<=[^\\[^])(&&|--|~~)(\[|\\[dwsp])/i.exec(token) ?? [];
     if (operation && (operand !== '[' || isLeftOpen))
