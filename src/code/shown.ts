@@ -63,7 +63,7 @@ export class Shown {
   private readonly records = lastUsed<Showings>(MAX_FILES);
   private unsortedBytes = 0;
 
-  /** A crowd is many clients that cannot be told apart. Any of them may still hold an earlier version of a symbol. */
+  /** Clients without a session cannot be told apart. Any of them may still hold an earlier version of a symbol. */
   constructor(readonly isSessionless = false) {}
 
   /** `isFile`: it was read as a file, and not as a symbol. */

@@ -123,7 +123,6 @@ export const searchText = defineListTool({
       args.path?.trim() && (await readSmallFile((await reading.readable(args.path, args.root)).path, 2 ** 24));
     const hints = [
       args.regex && grepEscapesHint(args.pattern),
-
       named && isBinary(named) && 'The file is binary, and was passed over.',
       !hasFiles &&
         args.files &&

@@ -172,7 +172,7 @@ export class Reach {
   }
 
   private namesIn(text: string, path: string): string[] {
-    const find = (): string[] => this.definition.imports?.namesIn(text, path) ?? [];
+    const find = (): string[] => this.definition.imports?.namesIn(text) ?? [];
     return text.length < MAX_UNTIMED_LENGTH ? find() : withTimeLimit(`Finding the imports of ${path}`, find);
   }
 

@@ -11,7 +11,7 @@ const MAX_OUTSIDE_ENTRIES = 100_000;
 /** How the files of one language lead to others. */
 export interface ImportRules {
   /** What a source's text names as the things that it builds on. */
-  namesIn(text: string, path: string): string[];
+  namesIn(text: string): string[];
   /** Goes from the root to all that its files lead to. */
   follow(walk: Walk): Promise<GoOn>;
 }
