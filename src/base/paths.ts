@@ -17,6 +17,16 @@ export function isWithin(folder: string, path: string): boolean {
   return pathBelow(folder, path) !== undefined;
 }
 
+/** Where a path at or below `from` is once that has become `to`. */
+export function rebased(path: string, from: string, to: string): string {
+  return to + path.slice(from.length);
+}
+
+/** Whether they differ at most in case, or in how their accents are composed. */
+export function areSpelledAlike(path: string, other: string): boolean {
+  return path.normalize().toLowerCase() === other.normalize().toLowerCase();
+}
+
 export function overlap(folders: readonly string[], others: readonly string[]): boolean {
   return others.some((other) => folders.some((folder) => isWithin(folder, other) || isWithin(other, folder)));
 }

@@ -28,6 +28,11 @@ export function placeOf(code: Pick<CodeCall, 'display'>, { file, at }: Site): st
   return `${code.display(file.path)}:${file.lineOf(at)}`;
 }
 
+/** Each line that these are on, once. */
+export function placesOf(code: Pick<CodeCall, 'display'>, sites: Site[]): string[] {
+  return [...new Set(sites.map((site) => placeOf(code, site)))];
+}
+
 /** The first few of the lines that these are on, each with its place and text. */
 export function listLines(code: Pick<CodeCall, 'display' | 'hides'>, sites: Site[], most: number): string {
   const lines = [...new Map(sites.map((site) => [`${site.file.lineOf(site.at)} ${site.file.path}`, site])).values()];

@@ -8,7 +8,7 @@ import { listSome } from '../base/text.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
-import { inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
+import { inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf, placesOf } from './mentions.ts';
 import { ServerFailure } from './servers/failure.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
 import type { CodeSymbol } from './symbols.ts';
@@ -231,7 +231,7 @@ export function reportDoubts(code: CodeCall, { name }: Target, { failure, unreso
     );
   if (failure)
     code.gaps.add(`From syntax and text alone: every "${name}" in code counts, whatever it means. ${failure.message}`);
-  const places = [...new Set(unresolved.map((site) => placeOf(code, site)))];
+  const places = placesOf(code, unresolved);
   if (places.length > 0) {
     code.gaps.add(
       `The server could not resolve "${name}" here, as in a file that no project covers or on a value of unknown type: ${listSome(places, 20)}.`,

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import { foldersUpFrom, isWithin } from '../base/paths.ts';
+import { foldersUpFrom, isWithin, rebased } from '../base/paths.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { Conflict, isRespelling, lstatAt, shareMount } from './disk/files.ts';
 import { isPlainFolder } from './disk/staging.ts';
@@ -50,7 +50,7 @@ export async function move(
   // A folder that holds what stays is made anew only if it is needed for what moves.
   const needed = new Set(files.flatMap((path) => foldersUpFrom(path)));
   for (const folder of staying.flatMap((path) => foldersUpFrom(path))) if (!needed.has(folder)) folders.delete(folder);
-  const movedTo = (path: string): string => to + path.slice(from.length);
+  const movedTo = (path: string): string => rebased(path, from, to);
   if (files.some(draft.code.hides))
     throw new UserError(`${draft.code.display(from)} holds files that the config's exclude hides, so it is not moved.`);
   const isOnOneMount = canRename(draft, from, to);

@@ -128,6 +128,12 @@ export class Draft {
     return known && (known.isNew || !known.before) ? known.origin : path;
   }
 
+  /** Earlier steps are no change from outside, so this is the version to compare with what the caller saw. */
+  versionOnDisk(file: SourceFile): SourceFile | undefined {
+    const original = this.originalOf(file.path);
+    return original === undefined ? undefined : (this.files.get(original)?.before ?? file);
+  }
+
   kindAt(path: string): 'file' | 'folder' | 'other' | undefined {
     const drafted = this.files.get(path);
     if (drafted?.after) return 'file';

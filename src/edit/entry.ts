@@ -2,7 +2,7 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
 import { UserError } from '../base/errors.ts';
-import { isWithin, osPath } from '../base/paths.ts';
+import { areSpelledAlike, isWithin, osPath } from '../base/paths.ts';
 import { actionsOf, afterRenames, type Changes, reversed } from './disk/actions.ts';
 import { lstatAt } from './disk/files.ts';
 import type { Draft } from './draft.ts';
@@ -42,8 +42,7 @@ export async function entryOf(draft: Draft, title: string, roots: string[]): Pro
   const { touched, renames } = draft;
   for (const [path] of touched) {
     const real = await draft.host.writable(path);
-    if (real.normalize().toLowerCase() !== path.normalize().toLowerCase())
-      throw new UserError(`${path} is reached through a link. Edit ${real}.`);
+    if (!areSpelledAlike(real, path)) throw new UserError(`${path} is reached through a link. Edit ${real}.`);
   }
   const files = touched.map(([path, { before, after, mode, origin }]) => ({
     path,

@@ -77,10 +77,10 @@ export async function placeAsSeen(draft: Draft, typed: string, version: string |
   if (!place) return typed;
   const { line, column } = place;
   const { path } = await code.readable(place.path);
-  const [now, original] = [(await code.sources.read(path)) as SourceFile, draft.originalOf(path)];
-  if (original === undefined) return typed;
-  const onDisk = draft.files.get(original)?.before ?? now;
-  const shown = version?.trim() === onDisk.version ? [] : host.client.shown.lines.showingsOf(original, line);
+  const now = (await code.sources.read(path)) as SourceFile;
+  const onDisk = draft.versionOnDisk(now);
+  if (!onDisk) return typed;
+  const shown = version?.trim() === onDisk.version ? [] : host.client.shown.lines.showingsOf(onDisk.path, line);
   // Where clients cannot be told apart, any of these may be the one that this caller saw.
   const showings = host.client.isSessionless ? shown : shown.slice(-1);
   const seen =

@@ -42,19 +42,13 @@ function outdated(
   );
 }
 
-/** Earlier steps of this transaction are no change from outside, so the disk's version is the one compared. */
-function onDisk(draft: Draft, file: SourceFile): SourceFile | undefined {
-  const original = draft.originalOf(file.path);
-  return original === undefined ? undefined : (draft.files.get(original)?.before ?? file);
-}
-
 export async function checkFile(
   draft: Draft,
   drafted: SourceFile,
   version: string | undefined,
   key = WHOLE_FILE,
 ): Promise<void> {
-  const file = onDisk(draft, drafted);
+  const file = draft.versionOnDisk(drafted);
   const known = version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? drafted.path))?.get(key);
   if (file && known && known !== file.version)
     throw outdated(draft, draft.code.display(file.path), file, [0, file.text.length], file.version, true);
@@ -64,7 +58,7 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
   const stretches = stretchesOf(parts);
   const states = await Promise.all(
     stretches.map(async ({ part, span }) => {
-      const file = onDisk(draft, part.file);
+      const file = draft.versionOnDisk(part.file);
       const key = keyOfSymbol(part);
       const known =
         version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? part.file.path))?.get(key);

@@ -1,5 +1,5 @@
 /** An operation as what must be done to the disk, in order: renames, then new contents, then removals. */
-import { foldersUpFrom, isWithin } from '../../base/paths.ts';
+import { foldersUpFrom, isWithin, rebased } from '../../base/paths.ts';
 
 export interface FileChange {
   path: string;
@@ -37,7 +37,7 @@ export type FileAction = Exclude<Action, { kind: 'rename' }>;
 export function afterRenames(path: string, renames: readonly Rename[]): string | undefined {
   let now = path;
   for (const { from, to } of renames) {
-    if (isWithin(from, now)) now = to + now.slice(from.length);
+    if (isWithin(from, now)) now = rebased(now, from, to);
     else if (isWithin(to, now)) return undefined;
   }
   return now;

@@ -14,7 +14,7 @@ import {
 } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, isMissing, UserError } from '../../base/errors.ts';
-import { osPath } from '../../base/paths.ts';
+import { areSpelledAlike, osPath } from '../../base/paths.ts';
 import { remoteMountOf } from '../../tree/mounts.ts';
 import type { Rename } from './actions.ts';
 import { lease, renameAtomically } from './system-calls.ts';
@@ -120,8 +120,7 @@ export async function requireUnchanged(path: string, bytes: Buffer): Promise<voi
 
 /** Where the file system does not tell two spellings apart, the new one seems taken by the file itself. */
 export function isRespelling(from: string, to: string): boolean {
-  const plain = (path: string): string => path.normalize().toLowerCase();
-  return plain(from) === plain(to) && identityOf(lstatAt(from)) === identityOf(lstatAt(to));
+  return areSpelledAlike(from, to) && identityOf(lstatAt(from)) === identityOf(lstatAt(to));
 }
 
 /** The renames that only change the spelling. */

@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
-import { kinOf, listLines, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { kinOf, listLines, mentionsOf, placesOf } from '../../code/mentions.ts';
 import { referencesOf, targetOf } from '../../code/references.ts';
 import { ServerAbsent } from '../../code/servers/failure.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
@@ -112,7 +112,7 @@ export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean })
     if (!failure && (await satisfiesGoInterface(code, symbol.main)))
       refuse('It implements an interface, through which it may be called.');
     const others = await mentionsOf(code, name, Object.values(kinOf(code, symbol.main.file.path)).flat(), true);
-    const left = [...new Set([...prose.filter(isOutside(symbol)), ...others].map((site) => placeOf(code, site)))];
+    const left = placesOf(code, [...prose.filter(isOutside(symbol)), ...others]);
     if (left.length > 0) code.notes.add(`Comments, strings or other files still have the name: ${listSome(left)}.`);
   }
   removeParts(draft, symbol.parts);

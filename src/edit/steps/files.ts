@@ -6,10 +6,10 @@ import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { isBinary } from '../../base/binary.ts';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
-import { foldersUpFrom, isWithin, withoutExtension } from '../../base/paths.ts';
+import { foldersUpFrom, isWithin, rebased, withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
 import { languageOf } from '../../code/languages.ts';
-import { inOrder, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { inOrder, mentionsOf, placesOf } from '../../code/mentions.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
 import { uriOf } from '../../code/servers/loaded-server.ts';
 import { ALL_TEXT } from '../../code/shown.ts';
@@ -171,7 +171,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
     throw new UserError(`${args.to} exists already. Name the new path in full.`);
   if (isWithin(from, to)) throw new UserError('A file or folder cannot move into itself.');
   checkFolderOf(draft, to);
-  const moves = new Map(contentsOf(draft, from).files.map((path) => [path, to + path.slice(from.length)]));
+  const moves = new Map(contentsOf(draft, from).files.map((path) => [path, rebased(path, from, to)]));
 
   draft.newSpellings.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
@@ -204,9 +204,9 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   const dotted = [...moves.keys()].some((path) => familyOf(path) === 'python')
     ? await mentionsOfModule(code, moduleAt(from), moduleAt(to))
     : [];
-  const places = [...new Set(inOrder([...left, ...dotted]).map((site) => placeOf(code, site)))];
+  const places = placesOf(code, inOrder([...left, ...dotted]));
   if (places.length > 0) code.notes.add(`Left to do, if these mean the old path: ${listSome(places, 20)}.`);
-  const astray = [...new Set((await brokenPaths()).map((site) => placeOf(code, site)))];
+  const astray = placesOf(code, await brokenPaths());
   if (astray.length > 0)
     code.notes.add(`Left to do: these relative paths no longer lead where they did: ${listSome(astray, 20)}.`);
   if (dirname(from) !== dirname(to) && /^(go|java|csharp|php|rust)$/.test(familyOf(from) ?? ''))

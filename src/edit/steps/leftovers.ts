@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isBinary } from '../../base/binary.ts';
 import { escapeRegExp } from '../../base/glob.ts';
-import { isWithin } from '../../base/paths.ts';
+import { isWithin, rebased } from '../../base/paths.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { isInProse, mentionsOf } from '../../code/mentions.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
@@ -31,7 +31,7 @@ export async function trackRelativePaths(
   to: string,
 ): Promise<() => Promise<Site[]>> {
   const { code } = draft;
-  const afterMove = (path: string): string => (isWithin(from, path) ? to + path.slice(from.length) : path);
+  const afterMove = (path: string): string => (isWithin(from, path) ? rebased(path, from, to) : path);
   const isThere = async (path: string): Promise<boolean> =>
     (draft.files.has(path) || existsSync(draft.diskPathOf(path) ?? '')) &&
     Boolean(await code.readable(path).catch(() => false));

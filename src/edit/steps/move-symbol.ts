@@ -1,7 +1,7 @@
 import { dirname, extname } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
-import { placeOf } from '../../code/mentions.ts';
+import { placesOf } from '../../code/mentions.ts';
 import { referencesOf, reportDoubts, targetOf } from '../../code/references.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
@@ -104,9 +104,10 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
         : headerFor(main) !== '' && headerFor(main) === headerFor({ ...main, file: before.file }));
     if (keepsScope) left = [];
   }
-  const places = [
-    ...new Set([...left, ...dotted].filter((site) => !code.hides(site.file.path)).map((site) => placeOf(code, site))),
-  ];
+  const places = placesOf(
+    code,
+    [...left, ...dotted].filter((site) => !code.hides(site.file.path)),
+  );
   if (places.length > 0)
     code.notes.add(`Left to do: these uses were not changed (lines as before the move): ${listSome(places, 20)}.`);
 }

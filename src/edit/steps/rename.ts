@@ -4,7 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
-import { kinOf, listLines, mentionsOf, placeOf } from '../../code/mentions.ts';
+import { kinOf, listLines, mentionsOf, placeOf, placesOf } from '../../code/mentions.ts';
 import { type References, referencesOn, reportDoubts, type Target } from '../../code/references.ts';
 import { exactMatches } from '../../code/resolve.ts';
 import { ServerFailure } from '../../code/servers/failure.ts';
@@ -183,7 +183,7 @@ async function checkCaptures(
     (isImported && (await Promise.all(taken.map(isTop))).includes(true))
   ) {
     throw new UserError(
-      `"${newName}" would clash with, hide or be hidden by another of that name: ${listSome([...new Set(taken.map((site) => placeOf(code, site)))])}. Nothing was changed.`,
+      `"${newName}" would clash with, hide or be hidden by another of that name: ${listSome(placesOf(code, taken))}. Nothing was changed.`,
     );
   }
 }
@@ -236,9 +236,7 @@ export async function renameSymbol(
   if (unresolved.length > 0 && args.unresolved === 'rename') {
     for (const { file, at } of unresolved)
       addSplices(edits, file, [{ start: at, end: at + name.length, text: newName }]);
-    code.notes.add(
-      `Renamed by the name alone: ${listSome([...new Set(unresolved.map((site) => placeOf(code, site)))], 20)}.`,
-    );
+    code.notes.add(`Renamed by the name alone: ${listSome(placesOf(code, unresolved), 20)}.`);
   }
 
   const declarations: string[] = [];
@@ -265,6 +263,6 @@ export async function renameSymbol(
 
   reportDoubts(code, target, { ...references, unresolved: unresolved.filter(isLeft) });
   const others = target.scope ? [] : await mentionsOf(code, name, Object.values(kinOf(code, path)).flat(), true);
-  const left = [...new Set([...references.prose, ...others].filter(isLeft).map((site) => placeOf(code, site)))];
+  const left = placesOf(code, [...references.prose, ...others].filter(isLeft));
   if (left.length > 0) code.notes.add(`Left alone in comments, strings and other files: ${listSome(left, 12)}.`);
 }
