@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build } from 'esbuild';
+import { LANGUAGES } from '../src/languages/registry.ts';
 
 const shared: BuildOptions = {
   outdir: 'dist',
@@ -43,13 +44,7 @@ chmodSync('dist/freshet.js', 0o755);
 
 const WASM = {
   runtime: 'web-tree-sitter/web-tree-sitter',
-  tsx: 'tree-sitter-typescript/tree-sitter-tsx',
-  csharp: 'tree-sitter-c-sharp/tree-sitter-c_sharp',
-  ...Object.fromEntries(
-    'typescript javascript python go rust java c cpp php'
-      .split(' ')
-      .map((id) => [id, `tree-sitter-${id}/tree-sitter-${id}`]),
-  ),
+  ...Object.fromEntries(LANGUAGES.map(({ id, syntax }) => [id, syntax.wasm])),
 };
 for (const [name, path] of Object.entries(WASM)) {
   cpSync(`node_modules/${path}.wasm`, `dist/grammars/${name}.wasm`);

@@ -84,9 +84,11 @@ test('what Everything is asked finds at least what the query does', async () => 
   }));
   let narrowed = 0;
   for (const text of fc.sample(query, 200)) {
-    const { sketch = '' } = compileQuery(text).filter;
-    expect(await box.find(sketch), `${text} as ${sketch}`).toEqual(expect.arrayContaining(await box.find(text)));
-    narrowed += Number(sketch !== '');
+    const { everythingQuery = '' } = compileQuery(text).filter;
+    expect(await box.find(everythingQuery), `${text} as ${everythingQuery}`).toEqual(
+      expect.arrayContaining(await box.find(text)),
+    );
+    narrowed += Number(everythingQuery !== '');
   }
   expect(narrowed).toBeGreaterThan(80);
 });

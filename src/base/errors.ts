@@ -1,6 +1,8 @@
 /** A failure that the caller can mend. Its message names the cause and the remedy, and is shown as it is. */
 export class UserError extends Error {}
 
+export class NoSuchPath extends UserError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -36,6 +36,11 @@ export function foldersUpFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
 }
 
+/** In lower case, without the dot. */
+export function extensionOf(path: string): string {
+  return extname(path).slice(1).toLowerCase();
+}
+
 export function withoutExtension(path: string): string {
   return path.slice(0, path.length - extname(path).length);
 }

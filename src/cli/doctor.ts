@@ -1,20 +1,20 @@
 /** Explains what works, what is missing, and why a path is not in the results. */
+
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isBinary } from '../base/binary.ts';
 import { messageOf } from '../base/errors.ts';
-import { childPath, isWithin } from '../base/paths.ts';
+import { childPath, extensionOf, isWithin } from '../base/paths.ts';
 import { plural } from '../base/text.ts';
 import { VERSION } from '../base/version.ts';
-import { extensionOf } from '../code/languages.ts';
-import { findProgram } from '../code/servers/programs.ts';
 import { missingServerAdvice } from '../code/servers/servers.ts';
 import { describeProblem } from '../config/model.ts';
+import { findProgram } from '../languages/common/programs.ts';
 import { realPlace, typedPath } from '../policy/roots.ts';
 import { settingsPath } from '../policy/settings.ts';
 import { git } from '../tree/git.ts';
 import { MAX_USER_WATCHES } from '../watch/events.ts';
-import { Reading } from '../workspace/reading.ts';
+import { RequestScope } from '../workspace/request-scope.ts';
 import { NO_ROOTS } from '../workspace/workspace.ts';
 import { terminalProgress } from './calls.ts';
 import { type Flags, openToolbox, stopSignal } from './flags.ts';
@@ -37,19 +37,19 @@ function watchLimit(folders: number): Finding {
       );
 }
 
-async function checkUp(reading: Reading): Promise<Finding[]> {
-  const { workspace } = reading;
+async function checkUp(request: RequestScope): Promise<Finding[]> {
+  const { workspace } = request;
   const findings = [fine(`Freshet ${VERSION} on Node ${process.versions.node}; settings: ${settingsPath()}`)];
   if (!findProgram('git'))
     findings.push(fault('git is not installed, so tracked files that .gitignore names are missed.'));
   if (workspace.roots.length === 0) return [...findings, fault(NO_ROOTS)];
-  const { views, gaps } = await reading.search({});
+  const { views, gaps } = await request.search({});
   const extensions = new Set<string>();
   let folders = 0;
   for (const { table, members } of views) {
     members.forEach((id) => void (table.isFolder.has(id) ? folders++ : extensions.add(extensionOf(table.name(id)))));
   }
-  findings.push(watchLimit(folders + views.length), ...[...gaps].map(fault));
+  findings.push(watchLimit(folders + views.length), ...gaps.messages.map(fault));
   for (const { path } of workspace.roots) {
     const limits = `is not trusted, so none of its code runs: no config tools, and no language server but TypeScript's. To allow it: freshet trust ${path}`;
     findings.push(fine(`The root ${path} ${workspace.isTrusted(path) ? 'is trusted.' : limits}`));
@@ -74,8 +74,8 @@ async function checkUp(reading: Reading): Promise<Finding[]> {
   return [...findings, ...problems.map((problem) => fault(describeProblem(problem)))];
 }
 
-async function whereIs(reading: Reading, typed: string): Promise<Finding> {
-  const { workspace } = reading;
+async function whereIs(request: RequestScope, typed: string): Promise<Finding> {
+  const { workspace } = request;
   const asked = typedPath(typed, process.cwd());
   let stats: NonNullable<ReturnType<typeof lstatSync>>;
   try {
@@ -90,12 +90,12 @@ async function whereIs(reading: Reading, typed: string): Promise<Finding> {
       : `${asked} is reached through a link, and links are not followed. Its real path, ${path}, is`;
   const tree = await workspace.rootTreeHolding(path);
   if (!tree) return fault(`${is} outside the roots. Add --root, or search its name with scope path:DIR or system.`);
-  if (reading.exclusions.hides([stats.isDirectory() ? childPath(path, '') : path])[0])
+  if (request.exclusions.hides([stats.isDirectory() ? childPath(path, '') : path])[0])
     return fault(`${is} hidden from every tool by the config's exclude.`);
-  if (reading.exclusions.refusal) return fault(`${is} searched by name at most. ${reading.exclusions.refusal}`);
+  if (request.exclusions.refusal) return fault(`${is} searched by name at most. ${request.exclusions.refusal}`);
   if (!workspace.roots.some((root) => root.tree === tree))
     return fault(`${is} in the git worktree ${tree.path}. Pass that as root to search it.`);
-  const { searched, problems } = await reading.snapshot(tree);
+  const { searched, problems } = await request.snapshot(tree);
   const id = tree.table.findPath(path);
   if (path === tree.path || (id >= 0 && searched.has(id))) {
     if (stats.isSymbolicLink()) return fine(`${is} a link: its name is searched, and what it leads to is not.`);
@@ -111,16 +111,20 @@ async function whereIs(reading: Reading, typed: string): Promise<Finding> {
 
 export async function doctorCommand(paths: string[], flags: Flags): Promise<void> {
   const toolbox = await openToolbox(flags, 'config');
-  const reading = new Reading(toolbox.workspace, stopSignal(), (await toolbox.workspace.config.current()).exclusions);
+  const request = new RequestScope(
+    toolbox.workspace,
+    stopSignal(),
+    (await toolbox.workspace.config.current()).exclusions,
+  );
   const progress = terminalProgress();
-  const ticker = setInterval(() => progress?.(reading.activity()), 250);
+  const ticker = setInterval(() => progress?.(request.activity()), 250);
   const findings = await (paths.length > 0
-    ? Promise.all(paths.map((path) => whereIs(reading, path)))
-    : checkUp(reading)
+    ? Promise.all(paths.map((path) => whereIs(request, path)))
+    : checkUp(request)
   ).finally(() => {
     clearInterval(ticker);
     progress?.('');
-    reading.release();
+    request.release();
     return toolbox.close();
   });
   console.log(

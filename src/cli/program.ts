@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../base/version.ts';
+import { BUILT_IN_SERVERS } from '../languages/registry.ts';
 import { SORT_KEYS } from '../search/order.ts';
 import { callCommand, searchCommand } from './calls.ts';
 import { checkCommand, generateCommand, initCommand, schemaCommand } from './config-commands.ts';
@@ -99,7 +100,7 @@ export function program(): Command {
     );
 
   command('setup', 'install the server of a language, for this user')
-    .argument('<language>', 'csharp, python, go, c or typescript')
+    .argument('<language>', BUILT_IN_SERVERS.map(({ name }) => name).join(', '))
     .action(setupCommand);
 
   command('trust', "let a folder's own tools and build logic run")

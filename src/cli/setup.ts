@@ -1,23 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import crossSpawn from 'cross-spawn';
 import { UserError } from '../base/errors.ts';
-import { findProgram, serversFolder } from '../code/servers/programs.ts';
-import { BUILT_IN_SERVERS } from '../code/servers/servers.ts';
-
-const ALIASES: Record<string, string> = {
-  'c#': 'csharp',
-  cs: 'csharp',
-  'c++': 'c',
-  cpp: 'c',
-  javascript: 'typescript',
-  js: 'typescript',
-  ts: 'typescript',
-  py: 'python',
-};
+import { findProgram, serversFolder } from '../languages/common/programs.ts';
+import { BUILT_IN_SERVERS, languageNamed } from '../languages/registry.ts';
 
 export function setupCommand(language: string): void {
-  const name = language.trim().toLowerCase();
-  const server = BUILT_IN_SERVERS.find((known) => known.name === name || known.name === ALIASES[name]);
+  const server = languageNamed(language.trim().toLowerCase())?.server;
   if (!server) {
     const names = BUILT_IN_SERVERS.map((known) => known.name).join(', ');
     throw new UserError(

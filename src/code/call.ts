@@ -1,3 +1,4 @@
+import type { Gaps } from '../base/gaps.ts';
 import type { Search } from '../search/view.ts';
 import type { LanguageServers } from './servers/servers.ts';
 import type { SourceFile } from './source-file.ts';
@@ -11,7 +12,7 @@ export interface CodeCall {
   servers: LanguageServers;
   signal: AbortSignal;
   /** What should have been looked at and was not. */
-  gaps: Set<string>;
+  gaps: Gaps;
   /** Other remarks for the reply. */
   notes: Set<string>;
   /** The roots, or one file or folder of them, past the barrier. */

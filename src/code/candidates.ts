@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os';
 import { inParallel, Pacer } from '../base/async.ts';
 import { UserError } from '../base/errors.ts';
 import { escapeRegExp } from '../base/glob.ts';
+import type { FileSyntax } from '../languages/common/model.ts';
 import type { Filter } from '../search/filters/filter.ts';
 import { extensionFilter } from '../search/filters/name.ts';
 import { inPathOrder } from '../search/path-order.ts';
@@ -16,7 +17,6 @@ import { PathCache } from '../tree/table.ts';
 import type { CodeCall } from './call.ts';
 import { declaringPatterns, type NameSearch } from './declaring.ts';
 import type { SourceFile } from './source-file.ts';
-import type { FileSyntax } from './syntax/model.ts';
 
 export const MAX_PARSED_FILES = 3000;
 /** Up to ten times as many are parsed, if they are this small together. */
@@ -75,7 +75,7 @@ export async function mapFiles<T>(
       if (file) results[at] = await use(file);
     } catch (error) {
       if (!(error instanceof UserError) || code.signal.aborted) throw error;
-      code.gaps.add(error.message);
+      code.gaps.add({ code: 'unreadable', places: [code.display(path)], message: error.message });
     }
     code.report(`Read ${++done} of ${paths.length} files`);
   });
@@ -92,7 +92,11 @@ export async function withinParsingLimit(code: CodeCall, paths: string[]): Promi
   });
   const count = Math.max(fitting.length, MAX_PARSED_FILES);
   if (count < paths.length)
-    code.gaps.add(`Only the first ${count} of ${paths.length} files were parsed. Name a folder to narrow it.`);
+    code.gaps.add({
+      code: 'limit',
+      message: `Only the first ${count} of ${paths.length} files were parsed.`,
+      remedy: 'Name a folder to narrow it.',
+    });
   return paths.slice(0, count);
 }
 

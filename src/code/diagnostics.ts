@@ -1,11 +1,11 @@
 import { inParallel } from '../base/async.ts';
 import { addTo, grouped } from '../base/collections.ts';
-import { listSome } from '../base/text.ts';
+import type { Gap } from '../base/gaps.ts';
+import { ServerFailure, withheldFor } from '../languages/common/failure.ts';
+import type { ServerDefinition } from '../languages/common/server.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
 import { redacted } from './quoting/redact.ts';
-import type { ServerDefinition } from './servers/definition.ts';
-import { ServerFailure, withheldFor } from './servers/failure.ts';
 import type { LoadedServer } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
 
@@ -99,6 +99,10 @@ async function syntaxErrors(file: SourceFile): Promise<Finding[]> {
   });
 }
 
+function syntaxOnly({ code, message }: ServerFailure, places: string[]): Gap {
+  return { code, places, message: (files) => `Only the syntax of ${files} was checked. ${message}` };
+}
+
 /** Within a turn of the server. A file that it cannot answer for gets its syntax checked, and is named. */
 async function findingsOn(
   code: CodeCall,
@@ -108,8 +112,6 @@ async function findingsOn(
   shown = new Map<string, SourceFile>(),
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
-  const unchecked: string[] = [];
-  let reason = '';
   const timeUp = new AbortController();
   const signal = AbortSignal.any([code.signal, timeUp.signal]);
   let timer: NodeJS.Timeout | undefined;
@@ -125,8 +127,7 @@ async function findingsOn(
     } catch (error) {
       if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
-      reason ||= error.message;
-      unchecked.push(code.display(path));
+      code.gaps.add(syntaxOnly(error, [code.display(path)]));
       found[at] = await syntaxErrors(file).catch(() => []);
     }
     if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
@@ -135,11 +136,12 @@ async function findingsOn(
   const givenUp = found
     .flat()
     .flatMap((one) => (givesUpWith && one.code === givesUpWith ? code.display(one.path) : []));
-  if (givenUp.length > 0)
-    code.gaps.add(
-      `The ${name} server gave up part of the way through ${listSome(givenUp)}. Its first errors there say why.`,
-    );
-  if (unchecked.length > 0) code.gaps.add(`Only the syntax of ${listSome(unchecked.sort())} was checked. ${reason}`);
+  code.gaps.add({
+    code: 'server-failed',
+    places: givenUp,
+    message: (files) => `The ${name} server gave up part of the way through ${files}.`,
+    remedy: 'Its first errors there say why.',
+  });
   return found.flat();
 }
 
@@ -199,7 +201,7 @@ export async function findingsFor(
       const answer = await code.servers.ask(code, group[0], async (server): Promise<Answer> => {
         const before =
           earlier.size > 0
-            ? await server.pretending([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
+            ? await server.withOverlay([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
             : [];
         const now = notAmong(await findingsOn(code, server, group, limit), before);
         const ofProjects = options.projects && !options.earlier ? await projectFindings(server, options.projects) : [];
@@ -210,7 +212,7 @@ export async function findingsFor(
       found.push(await quotable(code, group, answer));
     } catch (error) {
       if (!(error instanceof ServerFailure)) throw error;
-      code.gaps.add(`Only the syntax of ${listSome(group.map(code.display), 3)} was checked. ${error.message}`);
+      code.gaps.add(syntaxOnly(error, group.map(code.display)));
       const changed = options.earlier ? group.filter((path) => earlier.has(path)) : group;
       const before = (await Promise.all([...earlier.values()].map(syntaxErrors))).flat();
       found.push(notAmong(await mapFiles(code, changed, syntaxErrors), before));

@@ -2,15 +2,15 @@
 import { basename, dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { Pacer } from '../base/async.ts';
+import { type Declaration, qualifiedName } from '../languages/common/model.ts';
+import { languageOf } from '../languages/registry.ts';
 import { readSmallFile } from '../tree/disk.ts';
 import { git } from '../tree/git.ts';
 import { PathCache } from '../tree/table.ts';
 import type { Change, ChangeLog } from '../watch/change-log.ts';
 import type { LiveTree } from '../watch/live-tree.ts';
 import { unshared, weightOf } from './kept-bytes.ts';
-import { languageOf } from './languages.ts';
 import { SourceFile } from './source-file.ts';
-import { type Declaration, qualifiedName } from './syntax/model.ts';
 
 /** A root up to this size is read whole at the start. In a larger one, a file is kept from its first change on. */
 const MAX_ENTRIES = 10_000;

@@ -1,20 +1,12 @@
 /** Where a name stands in the text of the roots. Semantic answers are checked against this. */
+import type { GapPlace } from '../base/gaps.ts';
+import { isProse } from '../languages/common/model.ts';
+import { extensionsOf, languageOf } from '../languages/registry.ts';
 import { allOf, FILES, not } from '../search/filters/filter.ts';
 import { extensionFilter } from '../search/filters/name.ts';
 import type { CodeCall } from './call.ts';
 import { filesWith, mapFiles, offsetsOfWord, wordPattern } from './candidates.ts';
-import { extensionsOf, languageOf } from './languages.ts';
 import type { Site } from './servers/loaded-server.ts';
-import { isProse } from './syntax/model.ts';
-
-/** Code that can use a family's symbols, and that its server does not read. */
-const NEIGHBOURS: Record<string, string[]> = {
-  typescript: ['vue', 'svelte', 'astro', 'mdx'],
-  csharp: ['razor', 'cshtml', 'xaml', 'axaml', 'aspx', 'fs', 'vb', 'csx'],
-  python: ['ipynb', 'pyx'],
-  c: ['s', 'm', 'mm', 'inc', 'inl', 'cu'],
-  java: ['kt', 'scala', 'jsp'],
-};
 
 export function keyOf({ file, at }: Site): string {
   return `${at} ${file.path}`;
@@ -33,6 +25,10 @@ export function placesOf(code: Pick<CodeCall, 'display'>, sites: Site[]): string
   return [...new Set(sites.map((site) => placeOf(code, site)))];
 }
 
+export function gapPlacesOf(code: Pick<CodeCall, 'display'>, sites: Site[]): GapPlace[] {
+  return sites.map(({ file, at }) => ({ path: code.display(file.path), line: file.lineOf(at) }));
+}
+
 /** The first few of the lines that these are on, each with its place and text. */
 export function listLines(code: Pick<CodeCall, 'display' | 'hides'>, sites: Site[], most: number): string {
   const lines = [...new Map(sites.map((site) => [`${site.file.lineOf(site.at)} ${site.file.path}`, site])).values()];
@@ -46,10 +42,10 @@ export function listLines(code: Pick<CodeCall, 'display' | 'hides'>, sites: Site
 
 /** The extensions of the files that can refer to one in this file: those that its server reads, and the others. */
 export function kinOf(code: CodeCall, path: string): { own: string[]; neighbours: string[] } {
-  const family = languageOf(path)?.family;
+  const { family, neighbours = [] } = languageOf(path) ?? {};
   return {
     own: family ? extensionsOf(family) : (code.servers.definitionFor(path)?.extensions ?? []),
-    neighbours: NEIGHBOURS[family ?? ''] ?? [],
+    neighbours,
   };
 }
 

@@ -1,16 +1,17 @@
 /** What `path:line:column` means: exactly the name that stands there, be it a declaration, a use or a local. */
+
+import { ServerFailure } from '../languages/common/failure.ts';
+import { isFunction, isProse } from '../languages/common/model.ts';
 import type { CodeCall } from './call.ts';
-import { type Target, targetOf } from './references.ts';
+import { type SearchedName, searchedNameOf } from './references.ts';
 import { exactMatches } from './resolve.ts';
-import { ServerFailure } from './servers/failure.ts';
 import type { Site } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName } from './symbol-name.ts';
 import { type CodeSymbol, partsOf, symbolsOf } from './symbols.ts';
-import { isFunction, isProse } from './syntax/model.ts';
 
 export type NameAt =
-  | { target: Target; symbol: CodeSymbol | undefined }
+  | { target: SearchedName; symbol: CodeSymbol | undefined }
   /** Why it is not known what stands there. */
   | { doubt: string };
 
@@ -42,7 +43,7 @@ export async function nameAt(code: CodeCall, typed: string): Promise<NameAt | un
     return { doubt: `No name of the code stands at ${typed}.` };
   const { name, at } = word;
   const declared = await symbolDeclaredAt(code, { file, at });
-  if (declared) return { target: targetOf(declared), symbol: declared };
+  if (declared) return { target: searchedNameOf(declared), symbol: declared };
   const found = await code.servers
     .ask(code, file.path, (server) => server.sites('definition', { file, at }, code.signal))
     .catch((error) => (error instanceof ServerFailure ? error : Promise.reject(error)));
@@ -53,7 +54,7 @@ export async function nameAt(code: CodeCall, typed: string): Promise<NameAt | un
   const symbol = own && (await symbolDeclaredAt(code, own));
   if (symbol)
     return {
-      target: (await code.servers.holds(own.file.path)) ? targetOf(symbol) : { name, sites: [{ file, at }] },
+      target: (await code.servers.holds(own.file.path)) ? searchedNameOf(symbol) : { name, sites: [{ file, at }] },
       symbol,
     };
   const site = own?.file === file ? own : { file, at };

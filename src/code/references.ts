@@ -1,25 +1,23 @@
 /** All uses of a symbol: what its server says, checked against every place where its name stands. */
 
 import { availableParallelism } from 'node:os';
-import { sep } from 'node:path';
 import { inParallel } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
-import { listSome } from '../base/text.ts';
+import { ServerFailure } from '../languages/common/failure.ts';
+import type { Span } from '../languages/common/model.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
-import { inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf, placesOf } from './mentions.ts';
-import { ServerFailure } from './servers/failure.ts';
+import { gapPlacesOf, inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
 import type { CodeSymbol } from './symbols.ts';
-import type { Span } from './syntax/model.ts';
 
 /** Past this many, only one hit of each file is put to the server: that still shows a file that it does not cover. */
 const MAX_PROBES = 1000;
 /** A server that knows only open files has to compile each. */
 const MAX_OPENED_FILES = 150;
 
-export interface Target {
+export interface SearchedName {
   name: string;
   /** Its declarations or, for a library's symbol, one use. The first is asked about. */
   sites: Site[];
@@ -39,7 +37,7 @@ export interface References {
   failure?: ServerFailure;
 }
 
-export function targetOf({ parts, main }: CodeSymbol): Target {
+export function searchedNameOf({ parts, main }: CodeSymbol): SearchedName {
   const sites = [main, ...parts.filter((part) => part !== main)].map(({ file, declaration }) => ({
     file,
     at: declaration.at,
@@ -55,7 +53,7 @@ function atName(site: Site, name: string): Site {
     : site;
 }
 
-class Inquiry {
+class ReferenceVerifier {
   readonly found = new Map<string, Site>();
   readonly result: Omit<References, 'sites'> = { unresolved: [], prose: [], unchecked: 0 };
   private readonly definitions = new Set<string>();
@@ -63,7 +61,7 @@ class Inquiry {
   constructor(
     private readonly code: CodeCall,
     private readonly server: LoadedServer,
-    private readonly target: Target,
+    private readonly target: SearchedName,
   ) {}
 
   async run(mentions: Promise<Site[]>): Promise<References> {
@@ -110,18 +108,22 @@ class Inquiry {
   private async addReferences(from: Site): Promise<void> {
     const sites = await this.ask('references', from);
     for (const site of sites) this.found.set(keyOf(site), site);
-    if (from.file.language?.id === 'python') await this.addImplied(from, sites);
+    await this.addImplied(from, sites);
   }
 
-  /** pyright follows no alias, and does not count making an instance as a use of `__init__`. */
+  /** The uses that a server may leave out: those of an alias, and those that make an instance. */
   private async addImplied(from: Site, sites: Site[]): Promise<void> {
     const { name } = this.target;
     const keep = (site: Site): unknown => this.found.set(keyOf(site), site);
-    for (const { file, at } of sites.filter((site) => site.file.text.startsWith(`${name} as `, site.at))) {
+    const { hasUnfollowedAliases, initializer } = from.file.language?.symbols ?? {};
+    const aliased = hasUnfollowedAliases
+      ? sites.filter((site) => site.file.text.startsWith(`${name} as `, site.at))
+      : [];
+    for (const { file, at } of aliased) {
       const alias = { file, at: at + `${name} as `.length };
       if (!this.found.has(keyOf(alias))) (await this.ask('references', alias)).forEach(keep);
     }
-    const { declarations } = name === '__init__' ? await from.file.syntax() : { declarations: [] };
+    const { declarations } = name === initializer ? await from.file.syntax() : { declarations: [] };
     const holder = declarations[declarations.find(({ at }) => at === from.at)?.parent ?? -1];
     const uses = holder ? await this.ask('references', { file: from.file, at: holder.at }) : [];
     uses
@@ -173,9 +175,7 @@ class Inquiry {
     const isDeadEnd = ({ file, at }: Site): boolean =>
       file.path === hit.file.path
         ? Boolean(syntax?.imports.some(([start, end]) => start <= at && at < end))
-        : /\.d\.[cm]?ts$/.test(file.path) &&
-          new RegExp(`\\${sep}(dist|build|lib|out)\\${sep}`).test(file.path) &&
-          !file.path.includes('node_modules');
+        : Boolean(file.language?.symbols.isBuiltTypings?.(file.path));
     return definitions.every(isDeadEnd) ? 'unknown' : 'other';
   }
 }
@@ -192,7 +192,7 @@ async function byNameAlone(mentions: Site[], failure: ServerFailure): Promise<Re
 
 async function mentionsOfTarget(
   code: CodeCall,
-  { name, sites: [{ file }], scope }: Target,
+  { name, sites: [{ file }], scope }: SearchedName,
   extensions: string[],
 ): Promise<Site[]> {
   if (!scope) return mentionsOf(code, name, extensions);
@@ -203,17 +203,17 @@ async function mentionsOfTarget(
 }
 
 /** Within a turn of the server. Hidden files are among the sites. */
-export async function referencesOn(code: CodeCall, server: LoadedServer, target: Target): Promise<References> {
+export async function referencesOn(code: CodeCall, server: LoadedServer, target: SearchedName): Promise<References> {
   const { own, neighbours } = kinOf(code, target.sites[0].file.path);
   const mentions = mentionsOfTarget(code, target, own);
   // It is awaited only after the server's answer, which may fail first.
   mentions.catch(() => {});
-  const references = await new Inquiry(code, server, target).run(mentions);
+  const references = await new ReferenceVerifier(code, server, target).run(mentions);
   references.unresolved.push(...(target.scope ? [] : await mentionsOf(code, target.name, neighbours)));
   return references;
 }
 
-export async function referencesOf(code: CodeCall, target: Target): Promise<References> {
+export async function referencesOf(code: CodeCall, target: SearchedName): Promise<References> {
   const { path } = target.sites[0].file;
   try {
     return await code.servers.ask(code, path, (server) => referencesOn(code, server, target));
@@ -224,17 +224,25 @@ export async function referencesOf(code: CodeCall, target: Target): Promise<Refe
 }
 
 /** Puts what is doubtful about the references among the call's gaps. */
-export function reportDoubts(code: CodeCall, { name }: Target, { failure, unresolved, unchecked }: References): void {
+export function reportDoubts(
+  code: CodeCall,
+  { name }: SearchedName,
+  { failure, unresolved, unchecked }: References,
+): void {
   if (unchecked > 0)
-    code.gaps.add(
-      `${unchecked} other hits of "${name}", in files that the server covers, were not checked one by one. One on a value of unknown type may be missing.`,
-    );
+    code.gaps.add({
+      code: 'limit',
+      message: `${unchecked} other hits of "${name}", in files that the server covers, were not checked one by one. One on a value of unknown type may be missing.`,
+    });
   if (failure)
-    code.gaps.add(`From syntax and text alone: every "${name}" in code counts, whatever it means. ${failure.message}`);
-  const places = placesOf(code, unresolved);
-  if (places.length > 0) {
-    code.gaps.add(
-      `The server could not resolve "${name}" here, as in a file that no project covers or on a value of unknown type: ${listSome(places, 20)}.`,
-    );
-  }
+    code.gaps.add({
+      code: failure.code,
+      message: `From syntax and text alone: every "${name}" in code counts, whatever it means. ${failure.message}`,
+    });
+  code.gaps.add({
+    code: 'unresolved',
+    places: gapPlacesOf(code, unresolved),
+    message: (places) =>
+      `The server could not resolve "${name}" here, as in a file that no project covers or on a value of unknown type: ${places}.`,
+  });
 }

@@ -1,16 +1,19 @@
 /** Callers, callees and the hierarchy of types. Servers differ on these, so all are built on references and definitions. */
+
 import { UserError } from '../base/errors.ts';
+import type { Gap } from '../base/gaps.ts';
+import { Gaps } from '../base/gaps.ts';
 import { listSome } from '../base/text.ts';
+import { ServerFailure } from '../languages/common/failure.ts';
+import { enclosing, isType, type Mention, qualifiedName } from '../languages/common/model.ts';
 import type { CodeCall } from './call.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { nameAt } from './name-at.ts';
-import { referencesOf, reportDoubts, type Target, targetOf } from './references.ts';
+import { referencesOf, reportDoubts, type SearchedName, searchedNameOf } from './references.ts';
 import { exactMatches, NoSuchSymbol, resolveSymbol } from './resolve.ts';
-import { ServerFailure } from './servers/failure.ts';
 import type { Site } from './servers/loaded-server.ts';
 import { parseSymbolName } from './symbol-name.ts';
 import { type CodeSymbol, type Part, partsOf, symbolsOf } from './symbols.ts';
-import { enclosing, isType, type Mention, qualifiedName } from './syntax/model.ts';
 
 export const RELATIONS = ['references', 'implementations', 'callers', 'callees', 'supertypes', 'subtypes'] as const;
 const MAX_HIERARCHY = 300;
@@ -23,7 +26,7 @@ export interface Related extends Site {
 
 /** A symbol of the roots, or of a library. */
 export interface Subject {
-  target: Target;
+  target: SearchedName;
   /** Undefined for a local, and in a language without syntax. */
   symbol: CodeSymbol | undefined;
 }
@@ -36,6 +39,10 @@ async function partAt({ file, at }: Site): Promise<Part | undefined> {
 
 function related({ file, declaration }: Part): Related {
   return { file, at: declaration.at, symbol: qualifiedName(declaration) };
+}
+
+function byNameOnly({ code, message }: ServerFailure): Gap {
+  return { code, message: `From syntax and text alone, by name. ${message}` };
 }
 
 async function askServer(
@@ -62,7 +69,7 @@ async function usedSubject(code: CodeCall, typed: string, path: string | undefin
   const name = names.at(-1);
   if (!name) return undefined;
   const within = place?.path ?? path;
-  const scoped = { ...code, gaps: new Set<string>(), search: () => code.search(within) };
+  const scoped = { ...code, gaps: new Gaps(), search: () => code.search(within) };
   const all = await mentionsOf(
     scoped,
     name,
@@ -103,7 +110,7 @@ export async function subjectOf(code: CodeCall, typed: string, path: string | un
   if (exact) code.notes.add(`${exact.doubt} This is the declaration around it.`);
   try {
     const symbol = await resolveSymbol(code, typed, path);
-    return { target: targetOf(symbol), symbol };
+    return { target: searchedNameOf(symbol), symbol };
   } catch (error) {
     if (!(error instanceof NoSuchSymbol)) throw error;
     const { guess } = error;
@@ -112,11 +119,11 @@ export async function subjectOf(code: CodeCall, typed: string, path: string | un
     if (used) return used;
     if (!guess) throw error;
     code.notes.add(`There is no "${typed}"; this is ${qualifiedName(guess.main.declaration)}.`);
-    return { target: targetOf(guess), symbol: guess };
+    return { target: searchedNameOf(guess), symbol: guess };
   }
 }
 
-async function usesOf(code: CodeCall, target: Target): Promise<Site[]> {
+async function usesOf(code: CodeCall, target: SearchedName): Promise<Site[]> {
   const references = await referencesOf(code, target);
   reportDoubts(code, target, references);
   return references.sites;
@@ -167,7 +174,7 @@ async function meanings(code: CodeCall, { file }: Part, mentions: Mention[]): Pr
       ),
     );
   }
-  if (answers instanceof ServerFailure) code.gaps.add(`From syntax and text alone, by name. ${answers.message}`);
+  if (answers instanceof ServerFailure) code.gaps.add(byNameOnly(answers));
   if (unknown.size > 0) code.notes.add(`No declaration was found for: ${listSome([...unknown], 20)}.`);
   return parts;
 }
@@ -193,13 +200,13 @@ async function hierarchy(
       if (found.size < found.set(keyOf(related(part)), part).size) queue.push({ parts: [part], main: part });
     }
     if (queue.length <= MAX_HIERARCHY) continue;
-    code.gaps.add(`The hierarchy was followed through ${MAX_HIERARCHY} types only.`);
+    code.gaps.add({ code: 'limit', message: `The hierarchy was followed through ${MAX_HIERARCHY} types only.` });
     break;
   }
   return [...found.values()];
 }
 
-async function directSubtypes(code: CodeCall, target: Target): Promise<Part[]> {
+async function directSubtypes(code: CodeCall, target: SearchedName): Promise<Part[]> {
   const references = await referencesOf(code, target);
   const heirs = async (sites: Site[]): Promise<(Part | undefined)[]> =>
     Promise.all(
@@ -214,12 +221,12 @@ async function directSubtypes(code: CodeCall, target: Target): Promise<Part[]> {
 }
 
 function subtypes(code: CodeCall, { target, symbol }: Subject & { symbol: CodeSymbol }): Promise<Part[]> {
-  return hierarchy(code, symbol, (type) => directSubtypes(code, type === symbol ? target : targetOf(type)));
+  return hierarchy(code, symbol, (type) => directSubtypes(code, type === symbol ? target : searchedNameOf(type)));
 }
 
-async function serverImplementations(code: CodeCall, { sites }: Target, ofType = true): Promise<Part[]> {
+async function serverImplementations(code: CodeCall, { sites }: SearchedName, ofType = true): Promise<Part[]> {
   const found = await askServer(code, 'implementation', sites.slice(0, 1));
-  if (found instanceof ServerFailure) code.gaps.add(`From syntax and text alone, by name. ${found.message}`);
+  if (found instanceof ServerFailure) code.gaps.add(byNameOnly(found));
   const others =
     found instanceof ServerFailure ? [] : found[0].filter((site) => !sites.some((own) => keyOf(own) === keyOf(site)));
   // For a type, TypeScript also lists the values that are given it.
@@ -237,13 +244,10 @@ async function implementations(code: CodeCall, subject: Subject & { symbol: Code
   if (isType(declaration)) return [...known, ...(await subtypes(code, subject))];
   // Not every server looks for overrides.
   const holder = syntax.declarations[declaration.parent];
-  const isInherited =
-    main.file.language?.id !== 'csharp' ||
-    holder?.kind === 'interface' ||
-    /\b(virtual|abstract|override)\b/.test(declaration.signature);
+  const isInherited = main.file.language?.symbols.isOverridable?.(main) ?? true;
   if (!holder || !isType(holder) || !isInherited || subject.target.sites[0].file !== main.file) return known;
   const type = { parts: [{ ...main, declaration: holder }], main: { ...main, declaration: holder } };
-  const members = (await subtypes(code, { target: targetOf(type), symbol: type })).flatMap((heir) =>
+  const members = (await subtypes(code, { target: searchedNameOf(type), symbol: type })).flatMap((heir) =>
     partsOf(heir.file, heir.syntax).filter(
       (part) => heir.syntax.declarations[part.declaration.parent] === heir.declaration,
     ),
@@ -269,8 +273,8 @@ async function partsRelated(
   if (relation === 'implementations') return implementations(code, subject);
   if (!isType(declaration))
     throw new UserError(`${qualifiedName(declaration)} is no type. For a method, ask for implementations.`);
-  // In Go, nothing says which interfaces a type has.
-  const isImplied = file.language?.id === 'go' && (declaration.kind === 'interface') === (relation === 'subtypes');
+  const isImplied =
+    file.language?.symbols.hasImplicitInterfaces && (declaration.kind === 'interface') === (relation === 'subtypes');
   const implied = isImplied ? await serverImplementations(code, subject.target) : [];
   if (relation === 'subtypes') return [...implied, ...(await subtypes(code, subject))];
   const bases = async (type: CodeSymbol): Promise<Part[]> => {
@@ -296,6 +300,6 @@ export async function relatedTo(
       `${target.name} is a local, or in a file that Freshet has no syntax for, so only its references and callers can be found.`,
     );
   const hidden = new Set([...new Set(found.map(({ file }) => file.path))].filter(code.hides));
-  if (hidden.size > 0) code.gaps.add("Some are in files that the config's exclude hides.");
+  if (hidden.size > 0) code.gaps.add({ code: 'hidden', message: "Some are in files that the config's exclude hides." });
   return inOrder(new Map(found.filter(({ file }) => !hidden.has(file.path)).map((one) => [keyOf(one), one])).values());
 }

@@ -2,16 +2,19 @@
 
 import { sep } from 'node:path';
 import { UserError } from '../base/errors.ts';
+import { type Gap, type GapPlace, Gaps, renderGap } from '../base/gaps.ts';
 import { escapeRegExp } from '../base/glob.ts';
 import { withoutExtension } from '../base/paths.ts';
-import { listSome, nearest } from '../base/text.ts';
+import { nearest } from '../base/text.ts';
+import { type Declaration, enclosing, type FileSyntax, isProse } from '../languages/common/model.ts';
+import type { Language } from '../languages/language.ts';
+import { LANGUAGES } from '../languages/registry.ts';
 import type { CodeCall } from './call.ts';
 import { declaringFiles, MAX_PARSED_FILES, mapFiles, mapParsed, offsetsOfWord, sourceFiles } from './candidates.ts';
-import { declaringInC, declaringPatterns } from './declaring.ts';
+import { declaringInText, declaringPatterns } from './declaring.ts';
 import type { SourceFile } from './source-file.ts';
 import { parseSymbolName, type SymbolName, sameParameters } from './symbol-name.ts';
 import { type CodeSymbol, describePart, type Part, partsOf, symbolsOf } from './symbols.ts';
-import { type Declaration, enclosing, type FileSyntax, isProse } from './syntax/model.ts';
 
 const MAX_CANDIDATES = 30;
 
@@ -24,16 +27,24 @@ export async function declarationsNear(
 ): Promise<Part[]> {
   const paths = await declaringFiles(await code.search(options.path), { ...options, source });
   if (paths.length > (options.orWholeIfOver ?? paths.length)) {
-    code.gaps.add(
-      `${paths.length} files hold that text, so only those with it as a whole word were parsed. Pass path, or a longer name.`,
-    );
+    code.gaps.add({
+      code: 'limit',
+      message: `${paths.length} files hold that text, so only those with it as a whole word were parsed.`,
+      remedy: 'Pass path, or a longer name.',
+    });
     return declarationsNear(code, source, { ...options, isWhole: true, orWholeIfOver: undefined }, keep);
   }
   code.expect?.(paths);
   if (options.onlyNames && paths.length <= MAX_PARSED_FILES) {
-    const everywhere = declaringInC({ ...options, source });
+    const patterns = new Map(
+      LANGUAGES.filter(({ symbols }) => symbols.topLevelEnd).map((one) => [
+        one as Language | undefined,
+        declaringInText({ ...options, source }, one),
+      ]),
+    );
     return mapFiles(code, paths, async (file) => {
-      const offsets = file.language?.id === 'c' ? [...file.text.matchAll(everywhere)].map(({ index }) => index) : [];
+      const pattern = patterns.get(file.language);
+      const offsets = pattern ? [...file.text.matchAll(pattern)].map(({ index }) => index) : [];
       return partsOf(file, await file.syntaxAround(offsets)).filter(({ declaration }) => keep(declaration));
     });
   }
@@ -71,7 +82,7 @@ function withParameters(parts: Part[], { parameters }: SymbolName, isLoose: bool
   return parts.filter(({ file, declaration }) =>
     declaration.parameters
       ? sameParameters(parameters, declaration.parameters, isLoose)
-      : !/^(csharp|java|cpp)$/.test(file.language?.id ?? ''),
+      : !file.language?.symbols.hasOverloads,
   );
 }
 
@@ -101,7 +112,9 @@ export class NoSuchSymbol extends UserError {
     /** What was most likely meant. A read may take it, and an edit must not. */
     readonly guess: CodeSymbol | undefined,
     /** Why it may exist all the same. */
-    readonly doubt?: string,
+    readonly doubt: Gap | undefined,
+    /** Those whose names are nearest, one a line. */
+    readonly nearest: string,
   ) {
     super(message);
   }
@@ -122,7 +135,7 @@ async function nearMatches(code: CodeCall, wanted: SymbolName, path: string | un
   const options = { path, isWhole: last.length < 6, ignoresCase: true };
   const holder = wanted.names.at(-2);
   const isNear = ({ name }: Declaration): boolean => nearest(last, [name]) !== undefined;
-  const quiet = { ...code, gaps: new Set<string>() };
+  const quiet = { ...code, gaps: new Gaps() };
   const inHolder = holder ? await declarationsNear(quiet, wordOf(holder), { ...options, isWhole: true }, isNear) : [];
   const holds = (part: Part): boolean =>
     endsWithNames(part, [...wanted.names.slice(0, -1), part.declaration.name], lower);
@@ -136,23 +149,23 @@ async function nearMatches(code: CodeCall, wanted: SymbolName, path: string | un
 }
 
 /** Where the name may be declared in code that does not parse. */
-async function unparsedPlaces(code: CodeCall, name: string, path: string | undefined): Promise<string[]> {
+async function unparsedPlaces(code: CodeCall, name: string, path: string | undefined): Promise<GapPlace[]> {
   const search = await code.search(path);
-  const places: string[][] = [];
+  const places: GapPlace[][] = [];
   for (const { extensions, pattern } of declaringPatterns({
     source: wordOf(name),
     isWhole: true,
     ignoresCase: false,
   })) {
     const paths = await sourceFiles(search, extensions, pattern);
-    const placesIn = (file: SourceFile, syntax: FileSyntax): string[] =>
+    const placesIn = (file: SourceFile, syntax: FileSyntax): GapPlace[] =>
       offsetsOfWord(file, name)
         .filter(
           (at) =>
             syntax.errors.length > 0 && !isProse(syntax, at) && pattern.regex.test(file.lineText(file.lineOf(at))),
         )
-        .map((at) => `${code.display(file.path)}:${file.lineOf(at)}`);
-    places.push(await mapParsed({ ...code, gaps: new Set() }, paths, placesIn));
+        .map((at) => ({ path: code.display(file.path), line: file.lineOf(at) }));
+    places.push(await mapParsed({ ...code, gaps: new Gaps() }, paths, placesIn));
   }
   return places.flat();
 }
@@ -201,12 +214,19 @@ export async function resolveSymbol(code: CodeCall, typed: string, path?: string
   const isHeld = (part: Part): boolean =>
     !holder || nearest(holder, part.declaration.containers) !== undefined || named.length > 0;
   const absence = `There is no symbol "${typed}"${path ? ` in ${path}` : ''}.`;
-  const hint =
-    guesses.length > 0 ? ` The nearest:\n${listed(code, guesses)}` : ' find_symbol searches by part of a name.';
+  const lines = listed(code, guesses);
+  const hint = lines ? ` The nearest:\n${lines}` : ' find_symbol searches by part of a name.';
   const isUnknown = named.length === 0 && !near.some(({ declaration }) => declaration.name === wanted.names.at(-1));
   const places = isUnknown ? await unparsedPlaces(code, wanted.names.at(-1) as string, wanted.place?.path ?? path) : [];
-  const doubt =
-    places.length > 0 ? `It may be declared in a file that does not parse: ${listSome(places, 5)}.` : undefined;
+  const doubt: Gap | undefined =
+    places.length > 0
+      ? { code: 'unparsed', places, message: (lines) => `It may be declared in a file that does not parse: ${lines}.` }
+      : undefined;
   const guess = !doubt && guesses.length === 1 && isHeld(guesses[0].main) ? guesses[0] : undefined;
-  throw new NoSuchSymbol([absence + hint, doubt ?? [], ...code.gaps].flat().join('\n'), guess, doubt);
+  throw new NoSuchSymbol(
+    [absence + hint, doubt ? renderGap(doubt).message : [], code.gaps.messages].flat().join('\n'),
+    guess,
+    doubt,
+    lines,
+  );
 }

@@ -1,13 +1,14 @@
-import { createHash } from 'node:crypto';
 import { countUpTo } from '../base/collections.ts';
 import { type Decoded, decode, decodeAs, encodeAs, markOf } from '../base/encoding.ts';
 import { doubtAbout, garbles, rivalsOf } from '../base/encoding-doubt.ts';
 import { messageOf, UserError } from '../base/errors.ts';
+import { versionOf } from '../base/hash.ts';
 import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
+import type { FileSyntax, Span } from '../languages/common/model.ts';
+import type { Language } from '../languages/language.ts';
+import { languageOf } from '../languages/registry.ts';
 import { unshared } from './kept-bytes.ts';
-import { type Language, languageOf } from './languages.ts';
 import type { Measures } from './syntax/measure.ts';
-import type { FileSyntax, Span } from './syntax/model.ts';
 import { measuresTask, type SyntaxJob, syntaxTask } from './syntax/tasks.ts';
 
 const MAX_SYNTAX_LENGTH = 4 * 2 ** 20;
@@ -19,11 +20,6 @@ const PARSE_LIMIT_MS = 20_000;
 export interface Position {
   line: number;
   character: number;
-}
-
-/** The short name that replies give to contents. */
-export function versionOf(contents: string | Uint8Array): string {
-  return createHash('sha1').update(contents).digest('hex').slice(0, 8);
 }
 
 /** One version of one file. It never changes, so what is computed from it is kept with it. */
@@ -124,23 +120,24 @@ export class SourceFile implements Decoded {
 
   /**
    * Enough to list the declarations at these offsets: only their `at` is sure to be an offset in this file.
-   * In C nothing is nested across a `}` in the first column, so only the stretches between those are parsed.
+   * Where the language has a mark that nothing is nested across, only the stretches between those are parsed.
    */
   async syntaxAround(offsets: number[]): Promise<FileSyntax> {
     const { text, language } = this;
-    if (this.parsed || language?.id !== 'c' || text.length < WHOLE_LENGTH) return this.syntax();
+    const mark = language?.symbols.topLevelEnd;
+    if (this.parsed || !mark || text.length < WHOLE_LENGTH) return this.syntax();
     const stretches: Span[] = [];
     const afterLine = (at: number): number => this.startOf(this.lineOf(at + 1) + 1);
     for (const offset of offsets) {
       const [before, after] = [
-        text.lastIndexOf('\n}', this.startOf(this.lineOf(offset)) - 2),
-        text.indexOf('\n}', this.startOf(this.lineOf(offset)) - 1),
+        text.lastIndexOf(mark, this.startOf(this.lineOf(offset)) - 2),
+        text.indexOf(mark, this.startOf(this.lineOf(offset)) - 1),
       ];
       if (offset >= (stretches.at(-1)?.[1] ?? 0))
         stretches.push([before < 0 ? 0 : afterLine(before), after < 0 ? text.length : afterLine(after)]);
     }
     const joined = new SourceFile(
-      this.path.replace(/\.h$/, '.c'),
+      `${this.path}.${language.extensions[0]}`,
       Buffer.from(stretches.map((span) => text.slice(...span)).join('')),
     );
     const shifted = (at: number): number => {

@@ -1,6 +1,6 @@
 /** A symbol as callers write it: `Shop.Cart.Add(int)`, `src/cart.ts:12`, or a line that a reply has printed. */
 import { UserError } from '../base/errors.ts';
-import { KINDS } from './syntax/model.ts';
+import { KINDS } from '../languages/common/model.ts';
 
 export interface SymbolName {
   names: string[];

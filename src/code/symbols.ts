@@ -1,9 +1,9 @@
 /** A symbol, and the declarations that it is made of. */
 
 import { addTo } from '../base/collections.ts';
+import { type Declaration, type FileSyntax, qualifiedName, type Span } from '../languages/common/model.ts';
 import type { CodeCall } from './call.ts';
 import type { SourceFile } from './source-file.ts';
-import { type Declaration, type FileSyntax, isType, qualifiedName, type Span } from './syntax/model.ts';
 
 /** One declaration of a symbol. */
 export interface Part {
@@ -30,38 +30,16 @@ export function describePart(code: Pick<CodeCall, 'display'>, { file, declaratio
 }
 
 /** Namesakes in one container are different symbols if the language looks them up apart. */
-export function lookupSpaceOf({ file, syntax, declaration }: Part): string {
-  const { kind, head, at, parent } = declaration;
-  const holder = syntax.declarations[parent];
-  switch (file.language?.family) {
-    case 'typescript': {
-      const modifiers = file.text.slice(head, at);
-      const isOfInstance = holder && isType(holder) ? !/\bstatic\b/.test(modifiers) : /\.prototype\.$/.test(modifiers);
-      return isOfInstance ? 'instance' : 'static';
-    }
-    case 'rust':
-      // A field, a method, and the method of each trait may all have one name.
-      if (holder?.kind === 'impl') return holder.signature;
-      return kind === 'impl' || isType(declaration) ? 'type' : kind;
-    case 'php':
-      return kind;
-    case 'c':
-    case 'java':
-      return isType(declaration) ? 'type' : 'value';
-    default:
-      return '';
-  }
+export function lookupSpaceOf(part: Part): string {
+  return part.file.language?.symbols.lookupSpace?.(part) ?? '';
 }
 
-/** For C's `struct S { … } x;`, the type if this is the variable, and the variable if this is the type. */
-export function declaredAlongside({ file, syntax, declaration }: Part): Declaration | undefined {
-  if (file.language?.family !== 'c') return undefined;
-  const defines = (variable: Declaration, type: Declaration): boolean =>
-    /^(variable|field|constant)$/.test(variable.kind) &&
-    isType(type) &&
-    variable.head <= type.at &&
-    type.at < variable.at;
-  return syntax.declarations.find((other) => defines(declaration, other) || defines(other, declaration));
+export function declaredAlongside(part: Part): Declaration | undefined {
+  return part.file.language?.symbols.declaredAlongside?.(part);
+}
+
+export function isPartial({ file, declaration }: Part): boolean {
+  return file.language?.symbols.isPartial?.(declaration) ?? false;
 }
 
 export function symbolsOf(parts: Part[]): CodeSymbol[] {
@@ -71,18 +49,12 @@ export function symbolsOf(parts: Part[]): CodeSymbol[] {
   for (const part of parts) {
     const { file, declaration } = part;
     const name = qualifiedName(declaration);
-    const isSpread =
-      declaration.kind === 'namespace' || (file.language?.id === 'csharp' && /\bpartial\b/.test(declaration.signature));
-    const defined = declaration.isPrototype && file.language?.family === 'c' ? definitions(name) : [];
+    const isSpread = declaration.kind === 'namespace' || isPartial(part);
+    const defined = declaration.isPrototype && file.language?.symbols.hasHeaders ? definitions(name) : [];
     // A file may define it once for each system.
     const isInOneFile = new Set(defined.map((one) => one.file.path)).size === 1;
     const home = isSpread ? file.language?.family : (isInOneFile ? defined[0] : part).file.path;
-    // `A` and `A<T>` are two types in C#.
-    const arity =
-      isType(declaration) && file.language?.id === 'csharp'
-        ? /^[^:(<]*<([^>]*)>/.exec(declaration.signature)?.[1].split(',').length
-        : 0;
-    const key = `${home} ${name} ${arity} ${lookupSpaceOf(part)} ${declaration.isLocal && declaration.at}`;
+    const key = `${home} ${name} ${lookupSpaceOf(part)} ${declaration.isLocal && declaration.at}`;
     addTo(groups, key, part);
   }
   return [...groups.values()].map((group) => ({

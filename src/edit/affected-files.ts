@@ -8,8 +8,8 @@ import { declaringFiles, mapFiles, mapParsed, sourceFiles } from '../code/candid
 import { kinOf } from '../code/mentions.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
+import { impactOf } from './change-impact.ts';
 import type { Draft } from './draft.ts';
-import { exposureOf } from './exposure.ts';
 import { moduleNameOf } from './steps/modules.ts';
 
 export const MAX_CHECKED_FILES = 300;
@@ -91,7 +91,7 @@ export async function affectedFiles(draft: Draft): Promise<string[]> {
   const [declarers, byName, byHolder, byField, importers]: string[][][] = [[], [], [], [], []];
   for (const [path, drafted] of compared.filter(([one]) => code.servers.definitionFor(one))) {
     const { own } = kinOf(code, path);
-    const { names, holders, valueTypes, byImport } = await exposureOf(draft, drafted);
+    const { names, holders, valueTypes, byImport } = await impactOf(draft, drafted);
     const users = await usersOf(code, own, names);
     // The order matters only if time may run out.
     if (users.length > FEW_FILES) declarers.push(await fellowDeclarers(code, own, names));

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Shown } from '../code/shown.ts';
+import { SeenVersions } from '../code/seen-versions.ts';
 import { userFolders } from '../policy/user-folders.ts';
 import { namesIn } from './journal/data-folder.ts';
 import type { Notice } from './journal/notices.ts';
@@ -15,7 +15,7 @@ export function isConnected(client: string): boolean {
 
 /** What edits know of the client that asks for them. */
 export class EditClient {
-  readonly shown: Shown;
+  readonly seen: SeenVersions;
   /** They go out with its next reply. */
   readonly notices: Notice[] = [];
   /** Settles when its edits so far have ended. One client's edits are made in the order in which they came. */
@@ -26,7 +26,7 @@ export class EditClient {
 
   /** All the clients that have no session count as one. */
   constructor(readonly isSessionless = false) {
-    this.shown = new Shown(isSessionless);
+    this.seen = new SeenVersions(isSessionless);
   }
 
   /** Its name in the journal. Until it disconnects, no other client's bare `undo` takes back its edits. */

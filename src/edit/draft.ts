@@ -59,7 +59,7 @@ export class Draft {
   /** Where new code stands, by name: it is checked for complexity and look-alikes. */
   readonly written: { path: string; name: string }[] = [];
   /** Names and paths that it replaces. */
-  readonly newSpellings: [before: string, after: string][] = [];
+  readonly replacedNames: [before: string, after: string][] = [];
   /** Folders to remove if they end up empty. */
   readonly vacated: string[] = [];
   /** Folders to create, empty or not, with their modes. */
@@ -174,8 +174,8 @@ export class Draft {
   }
 
   /** With the new names and paths in place of the old. */
-  withNewSpelling(text: string): string {
-    return this.newSpellings.reduce(
+  withNewNames(text: string): string {
+    return this.replacedNames.reduce(
       (done, [old, fresh]) => done.replace(new RegExp(asWord(escapeRegExp(old)), 'gu'), () => fresh),
       text,
     );

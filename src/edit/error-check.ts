@@ -46,12 +46,13 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     const before = found.filter(({ path }) => !skipped.has(path));
     const checkedFiles = affected.length - skipped.size;
     if (skipped.size > 0) {
-      now.gaps.add(
-        `Errors were looked for in the likeliest ${checkedFiles} of ${affected.length} files that may be affected; diagnostics checks all.`,
-      );
+      now.gaps.add({
+        code: 'timeout',
+        message: `Errors were looked for in the likeliest ${checkedFiles} of ${affected.length} files that may be affected; diagnostics checks all.`,
+      });
     }
     // An error that differs only in what was renamed is the same one.
-    const plain = (message: string): string => draft.withNewSpelling(message);
+    const plain = (message: string): string => draft.withNewNames(message);
     return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain), checkedFiles };
   };
 }

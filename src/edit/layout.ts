@@ -1,6 +1,6 @@
 /** Fits new code to a file's indentation and line ends. */
 import { SourceFile } from '../code/source-file.ts';
-import { isProse } from '../code/syntax/model.ts';
+import { isProse } from '../languages/common/model.ts';
 
 export interface Style {
   /** One level of indentation. */
@@ -42,8 +42,9 @@ export async function styleOf(file: SourceFile, offset = 0): Promise<Style> {
   const { indent_style, indent_size, end_of_line, charset } = await parse(path).catch(
     () => ({}) as Awaited<ReturnType<typeof parse>>,
   );
-  const usesTabs = indent_style ? indent_style === 'tab' : language?.id === 'go';
-  const width = typeof indent_size === 'number' ? Math.min(indent_size, 16) : language?.family === 'typescript' ? 2 : 4;
+  const { indent: usual = '    ' } = language?.edits ?? {};
+  const usesTabs = indent_style ? indent_style === 'tab' : usual === '\t';
+  const width = typeof indent_size === 'number' ? Math.min(indent_size, 16) : usual === '\t' ? 4 : usual.length;
   return {
     unit: unit ?? (usesTabs ? '\t' : ' '.repeat(width)),
     lineEnd: lineEnd ?? (end_of_line === 'crlf' ? '\r\n' : '\n'),
@@ -54,7 +55,7 @@ export async function styleOf(file: SourceFile, offset = 0): Promise<Style> {
 /** The lines that begin inside a string, where indentation is part of the value. A docstring is no such value. */
 async function linesInStrings({ path, language }: SourceFile, code: string): Promise<Set<number>> {
   if (!language || !/[`"']|<<</.test(code) || !code.includes('\n')) return new Set();
-  const opening = language.id === 'php' ? '<?php ' : '';
+  const { opening = '' } = language.edits;
   const snippet = new SourceFile(path, Buffer.from(opening + code));
   const syntax = await snippet.syntax();
   const lines = new Set<number>();

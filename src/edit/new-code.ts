@@ -1,11 +1,13 @@
 /** Remarks on the code that an edit has written: what is complex, and what is like other code. */
+
 import { dirname } from 'node:path';
+import { Gaps } from '../base/gaps.ts';
 import { isComplex, MIN_TOKENS, measuredAmong, measuredIn, similarity } from '../code/analysis.ts';
 import type { CodeCall } from '../code/call.ts';
 import { sourceFiles, wordPattern } from '../code/candidates.ts';
 import { kinOf } from '../code/mentions.ts';
 import { describePart } from '../code/symbols.ts';
-import { qualifiedName } from '../code/syntax/model.ts';
+import { qualifiedName } from '../languages/common/model.ts';
 import type { Draft } from './draft.ts';
 
 const MAX_LOOK_ALIKE_FILES = 24;
@@ -25,7 +27,7 @@ export async function remarksOnNewCode({ written, files }: Draft, code: CodeCall
       if (one.tokens < MIN_TOKENS) continue;
       const [rarest] = one.calls.map((call) => call.name).sort((a, b) => b.length - a.length);
       const pattern = rarest ? wordPattern(rarest) : undefined;
-      const quiet = { ...code, gaps: new Set<string>() };
+      const quiet = { ...code, gaps: new Gaps() };
       const near = await sourceFiles(
         { ...(await code.search(pattern ? undefined : dirname(path)).catch(() => code.search())), gaps: quiet.gaps },
         kinOf(code, path).own,

@@ -6,7 +6,7 @@ import type { LineShowing } from '../code/shown-lines.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { parseSymbolName } from '../code/symbol-name.ts';
 import { describePart, type Part, partsOf } from '../code/symbols.ts';
-import { qualifiedName } from '../code/syntax/model.ts';
+import { qualifiedName } from '../languages/common/model.ts';
 import type { Draft } from './draft.ts';
 
 const isOnlyOnceIn = ({ text }: SourceFile, part: string): boolean =>
@@ -19,7 +19,7 @@ async function versionSeen(
   line: number,
   { run, rows, isEditedSince }: LineShowing,
 ): Promise<SourceFile | undefined> {
-  if (run) return run.version === onDisk.version ? onDisk : host.client.shown.lines.textOf(run.version);
+  if (run) return run.version === onDisk.version ? onDisk : host.client.seen.lines.textOf(run.version);
   const text = rows?.texts.get(line)?.text ?? '';
   if (!rows || !onDisk.lineText(line).includes(text)) return undefined;
   const declared = (await onDisk.syntax()).declarations.filter(({ name }) => name === text);
@@ -36,7 +36,7 @@ function identityOf({ file, syntax, declaration }: Part): string {
 
 /** Whether a line of this declaration is no longer as it was last quoted, by a search that also showed its start. */
 export async function differsFromRows({ host }: Draft, onDisk: SourceFile, key: string): Promise<boolean> {
-  const showings = host.client.shown.lines.showingsIn(onDisk.path).filter((one) => one.rows && !one.isEditedSince);
+  const showings = host.client.seen.lines.showingsIn(onDisk.path).filter((one) => one.rows && !one.isEditedSince);
   if (showings.length === 0) return false;
   for (const declaration of (await onDisk.syntax()).declarations.filter((one) => qualifiedName(one) === key)) {
     const [first, last] = [declaration.at, declaration.whole[1] - 1].map((at) => onDisk.lineOf(at));
@@ -80,7 +80,7 @@ export async function placeAsSeen(draft: Draft, typed: string, version: string |
   const now = (await code.sources.read(path)) as SourceFile;
   const onDisk = draft.versionOnDisk(now);
   if (!onDisk) return typed;
-  const shown = version?.trim() === onDisk.version ? [] : host.client.shown.lines.showingsOf(onDisk.path, line);
+  const shown = version?.trim() === onDisk.version ? [] : host.client.seen.lines.showingsOf(onDisk.path, line);
   // Where clients cannot be told apart, any of these may be the one that this caller saw.
   const showings = host.client.isSessionless ? shown : shown.slice(-1);
   const seen =

@@ -2,19 +2,19 @@
 
 import { UserError } from '../base/errors.ts';
 import { nameAt } from '../code/name-at.ts';
-import { targetOf } from '../code/references.ts';
+import { searchedNameOf } from '../code/references.ts';
 import type { Subject } from '../code/relations.ts';
 import { resolveSymbol } from '../code/resolve.ts';
-import { keyOfSymbol, versionsIn, WHOLE_FILE } from '../code/shown.ts';
+import { keyOfSymbol, versionsIn, WHOLE_FILE } from '../code/seen-versions.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { type CodeSymbol, describePart, stretchesOf } from '../code/symbols.ts';
-import type { Span } from '../code/syntax/model.ts';
+import type { Span } from '../languages/common/model.ts';
 import type { Draft } from './draft.ts';
 import { differsFromRows, placeAsSeen } from './seen-places.ts';
 
 const SHOWN_LENGTH = 12_000;
 
-export interface Aim {
+export interface SymbolSelector {
   symbol: string;
   path?: string;
   version?: string;
@@ -30,8 +30,8 @@ function outdated(
 ): UserError {
   const text = file.text.slice(file.startOf(file.lineOf(span[0])), span[1]);
   const isCut = text.length > SHOWN_LENGTH;
-  const { shown, isSessionless } = draft.host.client;
-  if (!isCut) draft.onRefusal = () => shown.add(file, span, isFile);
+  const { seen, isSessionless } = draft.host.client;
+  if (!isCut) draft.onRefusal = () => seen.add(file, span, isFile);
   const place = `${draft.code.display(file.path)}:${file.lineOf(span[0])}`;
   const lead = isSessionless ? 'To go on, pass its version. It is now' : 'It is now';
   const now = isCut
@@ -49,7 +49,7 @@ export async function checkFile(
   key = WHOLE_FILE,
 ): Promise<void> {
   const file = draft.versionOnDisk(drafted);
-  const known = version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? drafted.path))?.get(key);
+  const known = version?.trim() || (await draft.host.client.seen.versionsOf(file?.path ?? drafted.path))?.get(key);
   if (file && known && known !== file.version)
     throw outdated(draft, draft.code.display(file.path), file, [0, file.text.length], file.version, true);
 }
@@ -61,7 +61,7 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
       const file = draft.versionOnDisk(part.file);
       const key = keyOfSymbol(part);
       const known =
-        version?.trim() || (await draft.host.client.shown.versionsOf(file?.path ?? part.file.path))?.get(key);
+        version?.trim() || (await draft.host.client.seen.versionsOf(file?.path ?? part.file.path))?.get(key);
       const isKnown = known || (file && (await differsFromRows(draft, file, key)));
       const now = file && isKnown ? (await versionsIn(file)).get(key) : undefined;
       return { part, span, key, now, isAsKnown: !now || known === now || known === file?.version };
@@ -74,24 +74,27 @@ async function checkSymbol(draft: Draft, { parts }: CodeSymbol, version: string 
 }
 
 /** The one thing that has exactly this name or place. Only `path:line:column` can mean a local, which is no symbol. */
-export async function subjectAsSeen(draft: Draft, { symbol: written, path, version }: Aim): Promise<Subject> {
+export async function subjectAsSeen(
+  draft: Draft,
+  { symbol: written, path, version }: SymbolSelector,
+): Promise<Subject> {
   const typed = await placeAsSeen(draft, written, version);
   const exact = await nameAt(draft.code, typed);
   if (exact && 'doubt' in exact) throw new UserError(`${exact.doubt} Nothing was changed.`);
   const symbol = exact ? exact.symbol : await resolveSymbol(draft.code, typed, path);
-  return exact ?? { target: targetOf(symbol as CodeSymbol), symbol };
+  return exact ?? { target: searchedNameOf(symbol as CodeSymbol), symbol };
 }
 
-export async function symbolAsSeen(draft: Draft, aim: Aim): Promise<CodeSymbol> {
-  const { symbol, target } = await subjectAsSeen(draft, aim);
+export async function symbolAsSeen(draft: Draft, selector: SymbolSelector): Promise<CodeSymbol> {
+  const { symbol, target } = await subjectAsSeen(draft, selector);
   if (symbol) return symbol;
   throw new UserError(
-    `"${target.name}" at ${aim.symbol} is no declaration, so nothing was changed. For the one around it, leave the column out.`,
+    `"${target.name}" at ${selector.symbol} is no declaration, so nothing was changed. For the one around it, leave the column out.`,
   );
 }
 
-export async function aimedAt(draft: Draft, aim: Aim): Promise<CodeSymbol> {
-  return checkedSymbol(draft, await symbolAsSeen(draft, aim), aim.version);
+export async function selectedSymbol(draft: Draft, selector: SymbolSelector): Promise<CodeSymbol> {
+  return checkedSymbol(draft, await symbolAsSeen(draft, selector), selector.version);
 }
 
 /** Refuses a symbol that does not parse, or that has changed since the caller saw it. */

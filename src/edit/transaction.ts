@@ -120,15 +120,15 @@ export class Editor {
 
   /** Our own edit is no change from outside. */
   private async remember(draft: Draft): Promise<void> {
-    const { shown } = draft.host.client;
+    const { seen } = draft.host.client;
     const moves = draft.changed.flatMap(([, { before, after, origin }]) =>
       after ? { earlier: origin ? draft.files.get(origin)?.before : before, after } : [],
     );
     for (const { after } of moves) this.host.sources.keep(after);
     for (const { earlier, after } of moves) {
-      if (earlier) await shown.follow(earlier, after);
-      else shown.add(after, [0, after.text.length], true);
+      if (earlier) await seen.follow(earlier, after);
+      else seen.add(after, [0, after.text.length], true);
     }
-    for (const [path, { after }] of draft.changed) if (!after) shown.forget(path);
+    for (const [path, { after }] of draft.changed) if (!after) seen.forget(path);
   }
 }

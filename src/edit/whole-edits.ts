@@ -1,4 +1,5 @@
 /** A request that only reads sees each edit whole or not at all, whichever process makes it. */
+import type { Gap } from '../base/gaps.ts';
 import type { Write } from './journal/write-log.ts';
 import type { Recovery } from './recovery.ts';
 import type { Editor } from './transaction.ts';
@@ -19,7 +20,7 @@ export async function withWholeEdits<T>(
   signal: AbortSignal,
   read: () => Promise<T>,
   whenQuiet = (): Promise<() => Write[]> => editor.writes.whenQuiet(signal),
-): Promise<{ result: T; gap?: string }> {
+): Promise<{ result: T; gap?: Gap }> {
   const startedAt = performance.now();
   for (let tries = 1; ; tries++) {
     const writesSince = await whenQuiet();
@@ -29,7 +30,10 @@ export async function withWholeEdits<T>(
     const now = performance.now();
     if (!rival || signal.aborted) return { result: resultOf(outcome) };
     if (now - startedAt > REPEAT_LIMIT_MS) {
-      const gap = `Incomplete. An edit (${rival.title}) was being written meanwhile, and this may show only part of it.`;
+      const gap: Gap = {
+        code: 'changing',
+        message: `An edit (${rival.title}) was being written meanwhile, and this may show only part of it.`,
+      };
       return { result: resultOf(outcome), gap };
     }
     if (tries === 1 || now - triedAt > LOCK_LIMIT_MS) continue;

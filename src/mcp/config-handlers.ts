@@ -1,6 +1,8 @@
 /** Prompts, resources and the notices of their changes. */
+
 import { type McpServer, ProtocolError, ProtocolErrorCode, ResourceNotFoundError } from '@modelcontextprotocol/server';
 import { messageOf, UserError } from '../base/errors.ts';
+import { renderGap } from '../base/gaps.ts';
 import { log } from '../base/log.ts';
 import { findDocument, resourceOf } from '../config/documents/resources.ts';
 import type { Config, ItemKind } from '../config/model.ts';
@@ -114,7 +116,7 @@ export function serveResources(server: Server, workspace: Workspace): void {
     const { result, gap } = await asProtocolError(ProtocolErrorCode.InternalError, () =>
       withWholeEdits(workspace, signal, () => workspace.render(document, signal)),
     );
-    const text = gap ? `> ${gap}\n\n${result.text}` : result.text;
+    const text = gap ? `> Incomplete. ${renderGap(gap).message}\n\n${result.text}` : result.text;
     return { contents: [{ uri, mimeType: MIME_TYPE, text }] };
   });
 }

@@ -14,7 +14,7 @@ export interface ServerOptions {
 
 const INSTRUCTIONS = `Every answer reflects the disk as it was when you asked, or says how it falls short; nothing needs reloading.
 Files: search_files in place of find or globbing, search_text in place of grep.
-Code: outline for a map, find_symbol and read_symbol in place of reading whole files, find_references for uses, diagnostics in place of a build. A symbol is Cart.add, Cart.Add(int) or path:line.
+Code: outline for a map, find_symbol and read_symbol in place of request whole files, find_references for uses, diagnostics in place of a build. A symbol is Cart.add, Cart.Add(int) or path:line.
 Edits are atomic, report the errors that they cause (check: false skips that), take dry_run, and can be undone. One is refused if its target has changed since you read it, or differs from the version that you pass.
 changes tells what was touched since a cursor. Relative paths start at the first root (see status).`;
 

@@ -44,7 +44,7 @@ export const settingsSchema = z.strictObject({
       }),
     )
     .default({})
-    .describe('By language. typescript, csharp, python, go and c are built in'),
+    .describe('By language. An entry for a built-in server replaces its command'),
   trustedRoots: z
     .array(z.string().refine(isAbsolute, 'expected an absolute path'))
     .default([])

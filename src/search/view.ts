@@ -1,5 +1,6 @@
 import type { Pacer } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
+import type { Gaps } from '../base/gaps.ts';
 import { childPath, withSlashes } from '../base/paths.ts';
 import { type EntryTable, type Folder, PathCache } from '../tree/table.ts';
 import type { Snapshot } from '../watch/live-tree.ts';
@@ -29,7 +30,7 @@ export interface Search {
   views: View[];
   pacer: Pacer;
   /** What should have been searched and was not. */
-  gaps: Set<string>;
+  gaps: Gaps;
   /** Other remarks on how it was searched. */
   notes: string[];
   /** A path as replies print it. */

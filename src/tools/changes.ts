@@ -1,14 +1,16 @@
 import { sep } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../base/errors.ts';
+import type { Gaps } from '../base/gaps.ts';
 import { listSome } from '../base/text.ts';
 import { changedSymbols } from '../code/history.ts';
-import { languageOf } from '../code/languages.ts';
+import { languageOf } from '../languages/registry.ts';
 import type { View } from '../search/view.ts';
 import { NO_ENTRY } from '../tree/table.ts';
 import { type Change, type ChangeKind, netChanges } from '../watch/change-log.ts';
 import { PageMemory } from './caller.ts';
-import { defineListTool, onOneLine } from './list-tool.ts';
+import { defineListTool } from './list-tool.ts';
+import { onOneLine } from './remarks.ts';
 import { type Call, rootParameter } from './tool.ts';
 
 interface ChangeRow {
@@ -25,7 +27,7 @@ interface ChangeRow {
 interface Window {
   changes: Change[];
   cursor: string;
-  gaps: Set<string>;
+  gaps: Gaps;
   /** Its last page has not been asked for. */
   isOpen?: boolean;
   /** It took the place of an open one, which may have been another client's. */
@@ -35,15 +37,22 @@ interface Window {
 /** Later pages come from the list that the first was cut from; a list that shrank would let a change slip between two. */
 const pagedWindows = new PageMemory<Window>(16);
 
-async function readWindow(from: number, root: string | undefined, { workspace, reading }: Call): Promise<Window> {
+async function readWindow(from: number, root: string | undefined, { workspace, request }: Call): Promise<Window> {
   const log = workspace.changes;
-  const { views, gaps } = await reading.search({ root, freshness: 'files' });
+  const { views, gaps } = await request.search({ root, freshness: 'files' });
   for (const { snapshot } of views) await workspace.code.history.record(snapshot.tree);
   const { changes, complete } = log.since(from);
-  if (!complete) gaps.add(`The log keeps only the last ${changes.length} changes; earlier ones are missing.`);
+  if (!complete)
+    gaps.add({
+      code: 'history',
+      message: `The log keeps only the last ${changes.length} changes; earlier ones are missing.`,
+    });
   for (const { snapshot, basePath } of views) {
     if (from < snapshot.tree.loggedFrom)
-      gaps.add(`${basePath} was not yet watched at that cursor; its earlier changes are missing.`);
+      gaps.add({
+        code: 'history',
+        message: `${basePath} was not yet watched at that cursor; its earlier changes are missing.`,
+      });
   }
   const isShown = (change: Change): boolean => {
     const view = views.find(({ basePath }) => basePath === change.root) as View;
@@ -52,7 +61,7 @@ async function readWindow(from: number, root: string | undefined, { workspace, r
   };
   const inScope = changes.filter((change) => views.some(({ basePath }) => basePath === change.root));
   const net = netChanges(inScope).filter(isShown);
-  const hidden = reading.exclusions.hides(net.map(({ path, isFolder }) => (isFolder ? path + sep : path)));
+  const hidden = request.exclusions.hides(net.map(({ path, isFolder }) => (isFolder ? path + sep : path)));
   return { changes: net.filter((_, at) => !hidden[at]), cursor: log.formatCursor(log.end), gaps };
 }
 
@@ -62,7 +71,7 @@ const SIGNS = { created: '+', modified: '~', deleted: '-' };
 async function symbolsOf(
   change: Change,
   from: number,
-  { workspace, reading }: Call,
+  { workspace, request }: Call,
   notes: Set<string>,
 ): Promise<ChangeRow['symbols']> {
   const { history, sources } = workspace.code;
@@ -71,10 +80,10 @@ async function symbolsOf(
     if (!earlier) notes.add('Where no symbols are named, the earlier version of the file may not be known.');
     if (earlier?.isFromGit)
       notes.add("Some symbols are compared with git's index, since the file's version at the cursor is not known.");
-    const now = change.kind === 'deleted' ? undefined : await sources.read((await reading.readable(change.path)).path);
+    const now = change.kind === 'deleted' ? undefined : await sources.read((await request.readable(change.path)).path);
     return earlier && (await changedSymbols(earlier.file, now)).map(({ name, change: how }) => ({ name, change: how }));
   } catch (error) {
-    if (!(error instanceof UserError) || reading.signal.aborted) throw error;
+    if (!(error instanceof UserError) || request.signal.aborted) throw error;
     return undefined;
   }
 }
@@ -98,12 +107,14 @@ export const changes = defineListTool({
     window.isContested ??= caller.isSessionless && earlier?.isOpen && earlier.cursor !== window.cursor;
     window.isOpen = page.end < window.changes.length;
     if (page.offset > 0 && window.isContested)
-      window.gaps.add(
-        'Another client may have listed anew between your pages, so one may be missed. Ask for all in one page.',
-      );
+      window.gaps.add({
+        code: 'changing',
+        message:
+          'Another client may have listed anew between your pages, so one may be missed. Ask for all in one page.',
+      });
     pagedWindows.set(caller, key, window);
     const { changes: shown, cursor, gaps } = window;
-    const { refusal } = call.reading.exclusions;
+    const { refusal } = call.request.exclusions;
     const notes = new Set(refusal ? [refusal] : []);
     const rows: ChangeRow[] = [];
     for (const change of shown.slice(page.offset, page.end)) {

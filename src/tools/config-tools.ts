@@ -9,7 +9,8 @@ import { publishedSchema } from '../config/tools/bindings.ts';
 import { groupOffBy } from '../config/variables.ts';
 import { type ArgumentsSchema, coerced, givenArguments } from './arguments.ts';
 import { PageMemory } from './caller.ts';
-import { defineListTool, notesOf } from './list-tool.ts';
+import { defineListTool } from './list-tool.ts';
+import { remarksOf } from './remarks.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const context = defineListTool({
@@ -43,27 +44,29 @@ const contextGet = defineTool(
     },
   },
   async ({ path, offset }, call) => {
-    const { workspace, config, reading, caller } = call;
-    reading.activity = () => `Building ${path}`;
+    const { workspace, config, request, caller } = call;
+    request.activity = () => `Building ${path}`;
     const document = requireDocument(config, path);
-    const { text, omissions } = await workspace.render(document, reading.signal);
+    const { text, omissions } = await workspace.render(document, request.signal);
     const before = text.slice(offset - SEAM, offset);
     if (offset > 0 && (pageStarts.get(caller, `${document.outputPath} ${offset}`) ?? before) !== before) {
       throw new UserError('The document has shifted since the last page was read. Begin again at offset 0.');
     }
     const rest = text.slice(offset);
-    const notes = notesOf([], omissions);
+    const { above, data } = remarksOf({ gaps: omissions.map((message) => ({ code: 'unreadable', message })) });
     const reply = fullest(Math.min(rest.length, call.replyLimit), call, (length) => {
       const most = startOf(rest, length);
       const page = most.length === rest.length ? most : most.slice(0, most.lastIndexOf('\n') + 1 || undefined);
       const next = page.length < rest.length ? offset + page.length : null;
       const shown = page.toWellFormed();
       return {
-        text:
+        text: [
+          ...above,
           next === null
             ? shown
             : `${shown.replace(/\n?$/, '\n')}[${text.length - next} characters left; next page: offset=${next}]`,
-        data: { text: shown, next_offset: next, complete: omissions.length === 0, notes },
+        ].join('\n'),
+        data: { text: shown, next_offset: next, ...data },
       };
     });
     const next = reply.data.next_offset;
@@ -87,17 +90,17 @@ export function configuredTool(tool: ConfigTool): Tool {
     description: tool.description,
     annotations: { readOnlyHint: onlyReads, openWorldHint: true },
     inputSchema: () => publishedSchema(tool.schema) as ArgumentsSchema,
-    async call(args, { workspace, config, reading, replyLimit, sendsData }) {
+    async call(args, { workspace, config, request, replyLimit, sendsData }) {
       const { callConfigTool } = await import('../config/tools/call.ts');
       const report = (activity: string): void => {
-        reading.activity = () => activity;
+        request.activity = () => activity;
       };
       const rootPaths = workspace.roots.map(({ path }) => path);
       return callConfigTool(tool, config, {
         given: givenArguments(args),
         coerce: coerced,
         rootPaths,
-        signal: reading.signal,
+        signal: request.signal,
         replyLimit,
         sendsData,
         report,

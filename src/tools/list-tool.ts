@@ -1,8 +1,9 @@
 /** Paging, the size limit and the notes, once for every tool that returns a list. */
 
 import * as z from 'zod';
-import { fullest, type ReplyLimits, shortened } from '../base/reply-size.ts';
-import { plural } from '../base/text.ts';
+import type { Gap } from '../base/gaps.ts';
+import { fullest, type ReplyLimits } from '../base/reply-size.ts';
+import { type Completeness, remarksOf } from './remarks.ts';
 import { type Arguments, type Call, defineTool, type Reply, type Tool, type ToolDeclaration } from './tool.ts';
 
 export interface Page {
@@ -18,20 +19,18 @@ export interface Listing<Row> {
   total: number | null;
   notes?: string[];
   /** What should have been searched and was not. */
-  gaps?: Iterable<string>;
+  gaps?: Iterable<Gap>;
   /** Stands in for the rows, of which there are then none, and no pages. */
   summary?: string;
   /** Further fields of the typed data. */
   fields?: object;
 }
 
-export interface ListData<Row> {
+export interface ListData<Row> extends Completeness {
   results: Row[];
   returned: number;
   total_found: number | null;
   next_offset: number | null;
-  complete: boolean;
-  notes: string[];
 }
 
 interface ListDeclaration<Shape extends z.ZodRawShape, Row> extends ToolDeclaration<Shape> {
@@ -43,43 +42,25 @@ interface ListDeclaration<Shape extends z.ZodRawShape, Row> extends ToolDeclarat
   line(row: Row, previous: Row | undefined): string;
 }
 
-const MAX_NOTES = 12;
-const MAX_NOTE_LENGTH = 1500;
-
-/** A path on one line: quoted as in JSON if it has a line break or another control character. */
-export function onOneLine(path: string): string {
-  if (!/[\p{Cc}\u2028\u2029]/u.test(path)) return path;
-  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(path).replace(/[\p{Cc}\u2028\u2029]/gu, escaped);
-}
-
-/** The lines that end a reply, gaps first. */
-export function notesOf(gaps: Iterable<string>, remarks: Iterable<string>): string[] {
-  const all = [...[...gaps].map((gap) => `Incomplete. ${gap}`), ...new Set(remarks)];
-  const shown = all.slice(0, MAX_NOTES).map((note) => shortened(onOneLine(note), MAX_NOTE_LENGTH));
-  return all.length > MAX_NOTES ? [...shown, `${plural(all.length - MAX_NOTES, 'more note')} did not fit.`] : shown;
-}
-
 function reply<Row>(
-  { rows, total, notes: remarks = [], gaps = [], fields, summary }: Listing<Row>,
+  { rows, total, notes, gaps, fields, summary }: Listing<Row>,
   { line, nothing = 'No matches' }: Pick<ListDeclaration<z.ZodRawShape, Row>, 'line' | 'nothing'>,
   offset: number,
   limits: ReplyLimits,
 ): Reply {
-  const missed = [...gaps];
-  const notes = notesOf(missed, remarks);
+  const { above, below, data: completeness } = remarksOf({ gaps, notes });
   const texts: string[] = [];
   for (let length = 0; texts.length < rows.length && length <= limits.replyLimit; ) {
     texts.push(line(rows[texts.length], rows[texts.length - 1]));
     length += texts[texts.length - 1].length;
   }
   return fullest(texts.length, limits, (returned) => {
-    const lines = texts.slice(0, returned);
+    const lines = above.concat(texts.slice(0, returned));
     const next = !summary && (total === null || offset + returned < total) ? offset + returned : null;
-    if (total === 0) lines.push(`[${nothing}${missed.length > 0 ? ' in what could be looked at' : ''}]`);
+    if (total === 0) lines.push(`[${nothing}${completeness.complete ? '' : ' in what could be looked at'}]`);
     else if (summary) lines.push(summary);
     else if (returned === 0 && next === null) lines.push(`[Offset ${offset} is past the last of ${total} results]`);
-    for (const note of notes) lines.push(`[${note}]`);
+    lines.push(...below);
     if (next !== null) {
       const shown =
         total === null
@@ -92,8 +73,7 @@ function reply<Row>(
       returned,
       total_found: total,
       next_offset: next,
-      complete: missed.length === 0,
-      notes,
+      ...completeness,
     };
     return { text: lines.join('\n'), data: { ...data, ...fields } };
   });

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { grouped } from '../base/collections.ts';
-import { languageOf } from '../code/languages.ts';
 import type { ShownRow } from '../code/shown-lines.ts';
+import { languageOf } from '../languages/registry.ts';
 import type { Call, Reply } from './tool.ts';
 
 const MAX_ROWS = 5000;
@@ -38,6 +38,6 @@ export function noteRows(
   for (const [path, own] of grouped(rows, (row) => row.path as string)) {
     if (!languageOf(path)) continue;
     const texts = new Map(own.flatMap(linesOf));
-    caller.shown.lines.addRows(resolve(workspace.basePath, path), workspace.changes.end, texts);
+    caller.seen.lines.addRows(resolve(workspace.basePath, path), workspace.changes.end, texts);
   }
 }

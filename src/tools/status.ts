@@ -109,10 +109,10 @@ export const status = defineTool(
       'The roots, how each is watched and what that guarantees, index sizes, language servers, and problems of the config.',
     input: {},
   },
-  async (_args, { workspace, config, reading, askMachine }) => {
+  async (_args, { workspace, config, request, askMachine }) => {
     const statusOf = async (tree: LiveTree, isRoot: boolean): Promise<IndexStatus> => {
       // The others are reported as they stand: checking a whole disk takes long.
-      if (isRoot) await reading.barrier(tree);
+      if (isRoot) await request.barrier(tree);
       const { table, path, ready, problems, watchStatus: watch } = tree;
       const text = workspace.textIndexes.get(tree)?.status;
       return {

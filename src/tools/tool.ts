@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ReplyLimits } from '../base/reply-size.ts';
 import type { Config } from '../config/model.ts';
 import type { Write } from '../edit/journal/write-log.ts';
-import type { Reading } from '../workspace/reading.ts';
+import type { RequestScope } from '../workspace/request-scope.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type ArgumentsSchema, parseArguments } from './arguments.ts';
 import type { Caller } from './caller.ts';
@@ -16,7 +16,7 @@ export interface Call extends ReplyLimits {
   workspace: Workspace;
   /** The version that the call began with. */
   config: Config;
-  reading: Reading;
+  request: RequestScope;
   caller: Caller;
   /** Waits until no edit is half written. The function that it gives lists the edits that have begun since. */
   whenQuiet(): Promise<() => Write[]>;

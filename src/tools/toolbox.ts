@@ -7,7 +7,7 @@ import { didYouMean, listSome } from '../base/text.ts';
 import { type Config, describeProblem } from '../config/model.ts';
 import type { Write } from '../edit/journal/write-log.ts';
 import { withWholeEdits } from '../edit/whole-edits.ts';
-import { Reading } from '../workspace/reading.ts';
+import { RequestScope } from '../workspace/request-scope.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { BUILT_IN_TOOLS } from './built-in.ts';
 import { Caller } from './caller.ts';
@@ -15,7 +15,7 @@ import { configuredTool, DOCUMENT_TOOLS, offersDocumentTools } from './config-to
 import { withinLimit } from './cut-reply.ts';
 import { newDraft } from './edit/edit-tool.ts';
 import { isMachineWide, MachineThread } from './machine-thread.ts';
-import { NOTICE_ROOM, withNotes, withNotices } from './notices.ts';
+import { NOTICE_ROOM, withGap, withNotices } from './notices.ts';
 import { noteRows } from './shown-rows.ts';
 import type { Reply, Tool, ToolGroup } from './tool.ts';
 
@@ -124,14 +124,14 @@ export class Toolbox {
     throw new UserError(`There is no tool "${name}".${hint}`);
   }
 
-  private whenQuiet(reading: Reading, caller: Caller, config: Config): Promise<() => Write[]> {
+  private whenQuiet(request: RequestScope, caller: Caller, config: Config): Promise<() => Write[]> {
     const { workspace } = this;
     return workspace.recovery.whenQuiet({
       client: caller,
-      signal: reading.signal,
+      signal: request.signal,
       mayWrite: () => this.offered(config).some(({ group }) => group === 'edit'),
-      newDraft: () => newDraft({ reading, caller }),
-      describe: (path) => (reading.exclusions.hides([path])[0] ? 'a hidden file' : workspace.display(path)),
+      newDraft: () => newDraft({ request, caller }),
+      describe: (path) => (request.exclusions.hides([path])[0] ? 'a hidden file' : workspace.display(path)),
     });
   }
 
@@ -139,8 +139,8 @@ export class Toolbox {
     const { workspace } = this;
     const { progress, replyLimit = REPLY_LIMIT, sendsData, caller = this.ownCaller } = options;
     const limits = { replyLimit: replyLimit - NOTICE_ROOM * (sendsData ? 2 : 1), sendsData };
-    let reading: Reading | undefined;
-    const ticker = progress && setInterval(() => progress(reading?.activity() ?? 'Loading the config'), PROGRESS_MS);
+    let request: RequestScope | undefined;
+    const ticker = progress && setInterval(() => progress(request?.activity() ?? 'Loading the config'), PROGRESS_MS);
     const started = performance.now();
     try {
       if (this.closing) throw new UserError('The server is shutting down, and takes no more calls.');
@@ -149,8 +149,8 @@ export class Toolbox {
         throw new UserError(
           'The saved config lacks rules of exclude that are in force. Mend it (see status), or restart.',
         );
-      reading = new Reading(workspace, signal, config.exclusions);
-      const whenQuiet = this.whenQuiet.bind(this, reading, caller, config);
+      request = new RequestScope(workspace, signal, config.exclusions);
+      const whenQuiet = this.whenQuiet.bind(this, request, caller, config);
       const tool = this.find(name, config);
       if (tool.group === 'search' && workspace.isStarted && workspace.allowsSystem && isMachineWide(args)) {
         clearInterval(ticker);
@@ -164,13 +164,13 @@ export class Toolbox {
       const askMachine = this.machine.isRunning
         ? (): Promise<Reply> => this.machine.call(name, args, {}, signal)
         : undefined;
-      const call = { workspace, config, reading, ...limits, caller, askMachine, whenQuiet };
+      const call = { workspace, config, request, ...limits, caller, askMachine, whenQuiet };
       const answer = async (): Promise<Reply> => withinLimit(await tool.call(args, call), limits);
       if (workspace.options.keepsMachine || tool.group === 'edit') return await answer();
       // A config's command must not run twice.
       if (!BUILT_IN_TOOLS.includes(tool)) return await whenQuiet().then(answer);
       const { result, gap } = await withWholeEdits(workspace, signal, answer, whenQuiet);
-      return gap ? withNotes(result, [gap], { complete: false }) : result;
+      return gap ? withGap(result, gap) : result;
     } catch (error) {
       const isExpected = error instanceof UserError;
       if (!isExpected) log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);
@@ -178,7 +178,7 @@ export class Toolbox {
       return withinLimit({ text, data: { error: text }, isError: true }, limits);
     } finally {
       clearInterval(ticker);
-      reading?.release();
+      request?.release();
       log.debug(`${name} took ${(performance.now() - started).toFixed(1)} ms`);
     }
   }

@@ -30,7 +30,7 @@ export interface Visit {
 }
 
 /** A folder whose children are being brought in line. */
-interface Place {
+interface FolderVisit {
   folder: Folder;
   path: string;
   judge: Judge;
@@ -185,7 +185,7 @@ export class Crawler {
     return inheritedRules(parent.rules, judge(this.table.name(entry), true));
   }
 
-  private merge(place: Place, children: Child[], deep: boolean): void {
+  private merge(place: FolderVisit, children: Child[], deep: boolean): void {
     const { table } = this;
     const known = new Map(table.children(place.folder).map((id) => [table.name(id), id]));
     const added: Child[] = [];
@@ -201,13 +201,13 @@ export class Crawler {
     for (const child of added) this.add(place, child, false);
   }
 
-  private isIgnored({ folder, judge }: Place, { name, kind }: Child): boolean {
+  private isIgnored({ folder, judge }: FolderVisit, { name, kind }: Child): boolean {
     const verdict = judge(name, kind === Kind.folder);
     if (verdict !== 'searched' && 'repository' in (folder.rules as FolderRules)) this.dependsOnTracked.add(folder);
     return verdict === 'ignored';
   }
 
-  private keep(place: Place, id: number, child: Child, deep: boolean): void {
+  private keep(place: FolderVisit, id: number, child: Child, deep: boolean): void {
     const ignored = this.isIgnored(place, child);
     const verdictChanged = ignored !== this.table.ignored.has(id);
     if (verdictChanged) this.table.setIgnored(id, ignored);
@@ -218,7 +218,7 @@ export class Crawler {
     else this.unlist(folder, path, false);
   }
 
-  private add(place: Place, child: Child, inOrder: boolean): void {
+  private add(place: FolderVisit, child: Child, inOrder: boolean): void {
     const { table } = this;
     if (table.liveCount >= this.options.maxEntries) {
       this.problems.set(place.folder, FULL);

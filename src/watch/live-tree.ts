@@ -1,6 +1,7 @@
 import { coalesced } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
 import { messageOf, UserError } from '../base/errors.ts';
+import type { Gap } from '../base/gaps.ts';
 import { log } from '../base/log.ts';
 import type { StatResult } from '../tree/disk-tasks.ts';
 import { statRows } from '../tree/stat-rows.ts';
@@ -188,7 +189,7 @@ export class LiveTree {
   }
 
   /** What a reply has to say about how fresh it is, if it is not wholly. */
-  get caveats(): { notes: string[]; gaps: string[] } {
+  get caveats(): { notes: string[]; gaps: Gap[] } {
     return { notes: [], gaps: [] };
   }
 

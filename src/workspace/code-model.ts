@@ -1,10 +1,11 @@
 import { UserError } from '../base/errors.ts';
+import { Gaps } from '../base/gaps.ts';
 import type { CodeCall } from '../code/call.ts';
 import { SourceHistory } from '../code/history.ts';
 import { LanguageServers } from '../code/servers/servers.ts';
 import { Sources } from '../code/sources.ts';
 import type { Search } from '../search/view.ts';
-import type { Reading } from './reading.ts';
+import type { RequestScope } from './request-scope.ts';
 import type { Workspace } from './workspace.ts';
 
 /** What a workspace keeps of code between requests. */
@@ -30,10 +31,10 @@ export class CodeModel {
 }
 
 /** `root` is the call's argument of that name. */
-export function codeCall(reading: Reading, root: string | undefined): CodeCall {
-  const { workspace, signal, exclusions } = reading;
+export function codeCall(request: RequestScope, root: string | undefined): CodeCall {
+  const { workspace, signal, exclusions } = request;
   exclusions.requireKnown();
-  const gaps = new Set<string>();
+  const gaps = new Gaps();
   const searches = new Map<string | undefined, Promise<Search>>();
   return {
     sources: {
@@ -50,17 +51,17 @@ export function codeCall(reading: Reading, root: string | undefined): CodeCall {
     notes: new Set(),
     async search(path) {
       signal.throwIfAborted();
-      const known = searches.get(path) ?? reading.searchContents(path, { root });
+      const known = searches.get(path) ?? request.searchContents(path, { root });
       searches.set(path, known);
       const search = await known;
       for (const gap of search.gaps) gaps.add(gap);
       return { ...search, gaps };
     },
-    readable: (typed) => reading.readable(typed, root),
+    readable: (typed) => request.readable(typed, root),
     hides: (path) => exclusions.hidesFile(path),
     display: (path) => workspace.display(path),
     report(activity) {
-      reading.activity = () => activity;
+      request.activity = () => activity;
     },
   };
 }

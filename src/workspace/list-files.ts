@@ -5,7 +5,7 @@ import { nameFilter } from '../search/filters/name.ts';
 import { queryPaths } from '../search/view.ts';
 import { foldersAmong, rowsWithin } from '../tree/subtrees.ts';
 import { Kind } from '../tree/table.ts';
-import { Reading } from './reading.ts';
+import { RequestScope } from './request-scope.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Lists a folder for the config, from the live index. The config applies its own `exclude`. */
@@ -14,10 +14,10 @@ export async function listFiles(
   request: FileListRequest,
 ): Promise<{ files: ListedFile[]; gaps: string[] }> {
   const { folder, names, entersIgnored, signal = new AbortController().signal } = request;
-  const reading = new Reading(workspace, signal, Exclusions.NONE);
+  const scope = new RequestScope(workspace, signal, Exclusions.NONE);
   try {
     for (let round = 0; ; round++) {
-      const search = await reading.search({ folder });
+      const search = await scope.search({ folder });
       const [view] = search.views;
       const { table, snapshot } = view;
       const paths = queryPaths(view, false);
@@ -35,9 +35,9 @@ export async function listFiles(
       const files = ids
         .filter((id) => table.kinds[id] !== Kind.special)
         .map((id) => ({ path: paths.of(id).slice(1), isLink: table.kinds[id] === Kind.link }));
-      return { files, gaps: [...search.gaps] };
+      return { files, gaps: search.gaps.messages };
     }
   } finally {
-    reading.release();
+    scope.release();
   }
 }

@@ -4,7 +4,7 @@ import { UserError } from '../base/errors.ts';
 import { isWithin, pathBelow } from '../base/paths.ts';
 import { outsideRoots, realOrSame, realPlace, typedPath } from '../policy/roots.ts';
 import { userFolders } from '../policy/user-folders.ts';
-import type { Reading } from './reading.ts';
+import type { RequestScope } from './request-scope.ts';
 
 function isLink(path: string): boolean {
   try {
@@ -14,15 +14,19 @@ function isLink(path: string): boolean {
   }
 }
 
-export async function absolutePath({ workspace }: Reading, typed: string, root: string | undefined): Promise<string> {
+export async function absolutePath(
+  { workspace }: RequestScope,
+  typed: string,
+  root: string | undefined,
+): Promise<string> {
   return typedPath(typed, (await workspace.rootTrees(root))[0].path);
 }
 
 /** The real path of a file that an edit may write, whether or not it exists. Every write is checked here. */
-export async function writablePath(reading: Reading, typed: string, root: string | undefined): Promise<string> {
+export async function writablePath(request: RequestScope, typed: string, root: string | undefined): Promise<string> {
   if (typed.trim() === '' || typed.includes('\0')) throw new UserError('The path is empty, or holds a NUL character.');
-  const { workspace, exclusions } = reading;
-  const asked = await absolutePath(reading, typed, root);
+  const { workspace, exclusions } = request;
+  const asked = await absolutePath(request, typed, root);
   const path = realPlace(asked);
   const below = workspace.roots.map((known) => pathBelow(known.path, path)).find((part) => part !== undefined);
   if (below === undefined) throw new UserError(outsideRoots(path));

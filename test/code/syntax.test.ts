@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { extensionOf } from '../../src/base/paths.ts';
 import { declaringPatterns } from '../../src/code/declaring.ts';
-import { extensionOf, languageOf } from '../../src/code/languages.ts';
-import { qualifiedName } from '../../src/code/syntax/model.ts';
 import { measuresTask, syntaxTask } from '../../src/code/syntax/tasks.ts';
+import { qualifiedName } from '../../src/languages/common/model.ts';
+import { languageOf } from '../../src/languages/registry.ts';
 import { SAMPLES } from './samples.ts';
 
 const job = (path, text) => ({ language: languageOf(path, text).id, text });

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { versionOf } from '../../src/code/source-file.ts';
+import { versionOf } from '../../src/base/hash.ts';
 import { failing, freshet, PROJECT } from '../support/built.ts';
 import { contentsOf, folder, toolsOn } from '../support/sandbox.ts';
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { test } from 'vitest';
-import { findProgram } from '../../src/code/servers/programs.ts';
+import { findProgram } from '../../src/languages/common/programs.ts';
 import { PROGRAMS } from './programs.ts';
 import { sandbox } from './sandbox.ts';
 

@@ -1,12 +1,13 @@
 /** Keeps of a message what the caller could read anyway. A type can reshape a secret, so the secret is not searched for. */
 
 import { chunksOf } from '../../base/async.ts';
+import { Gaps } from '../../base/gaps.ts';
+import type { ServerDefinition } from '../../languages/common/server.ts';
 import { extensionFilter } from '../../search/filters/name.ts';
 import { ANY_LINE } from '../../search/text/lines.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import { scanText } from '../../search/text/scan.ts';
 import type { CodeCall } from '../call.ts';
-import type { ServerDefinition } from '../servers/definition.ts';
 import { citedParts, type Part, WORD } from './parts.ts';
 
 const WITHHELD = '[withheld]';
@@ -26,7 +27,7 @@ async function textOf(code: CodeCall, path: string | undefined): Promise<string>
 
 async function firstSourceWith(code: CodeCall, extensions: string[], words: string[]): Promise<string | undefined> {
   // What this search misses is withheld, so it is no gap in the reply.
-  const search = { ...(await code.search()), gaps: new Set<string>(), notes: [] };
+  const search = { ...(await code.search()), gaps: new Gaps(), notes: [] };
   const pattern = contentPattern(words.join('|'), { regex: true, wholeWord: true, case: 'sensitive' });
   let found: string | undefined;
   for (const view of search.views) {

@@ -1,4 +1,5 @@
 /** One language server's process, and the protocol with it. */
+
 import type { ChildProcess } from 'node:child_process';
 import { EventEmitter, setMaxListeners } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -7,13 +8,14 @@ import { basename, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pathToFileURL } from 'node:url';
 import { CancellationTokenSource, createMessageConnection, type MessageConnection } from 'vscode-jsonrpc/node';
-import type { InitializeResult } from 'vscode-languageserver-protocol';
+import type { ConfigurationParams, InitializeResult } from 'vscode-languageserver-protocol';
 import { abortable } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { killTree, spawnTree } from '../../base/processes.ts';
-import type { Plan } from './definition.ts';
-import { ServerFailure } from './failure.ts';
+import { ServerFailure } from '../../languages/common/failure.ts';
+import type { Plan, ServerLink } from '../../languages/common/server.ts';
+import { pathOf } from './loaded-server.ts';
 
 const REQUEST_LIMIT_MS = 5 * 60_000;
 const CONTENT_MODIFIED = -32801;
@@ -44,7 +46,7 @@ function removeQuietly(folder: string): void {
   }
 }
 
-export class Connection {
+export class Connection implements ServerLink {
   capabilities: InitializeResult['capabilities'] = {};
   /** Why the process has ended, once it has. */
   ending: string | undefined;
@@ -128,7 +130,6 @@ export class Connection {
     }
   }
 
-  /** Resolves to the first event from now on that passes, or to undefined after the time. */
   next<T>(event: 'message' | 'diagnostics', test: (value: T) => boolean, limitMs: number): Promise<T | undefined> {
     return new Promise((resolve) => {
       const finish = (value?: T): void => {
@@ -142,7 +143,6 @@ export class Connection {
     });
   }
 
-  /** Hears each line that the server logs or shows. */
   onMessage(listener: (text: string) => void): void {
     this.events.on('message', listener);
   }
@@ -154,7 +154,10 @@ export class Connection {
   }
 
   private get folders(): object[] {
-    return [{ uri: pathToFileURL(this.root).href, name: basename(this.root) }];
+    return (this.plan.folders ?? [{ path: this.root }]).map(({ path }) => ({
+      uri: pathToFileURL(path).href,
+      name: basename(path),
+    }));
   }
 
   private end(reason: string): void {
@@ -175,9 +178,14 @@ export class Connection {
         this.capabilities.diagnosticProvider = { interFileDependencies: true, workspaceDiagnostics: false };
     }
     if (method !== 'workspace/configuration') return null;
-    return (params as { items: { section?: string }[] }).items.map(
-      ({ section = '' }) => this.plan.settings?.[section] ?? null,
-    );
+    return (params as ConfigurationParams).items.map(({ section = '', scopeUri }) => {
+      const scope = scopeUri && pathOf(scopeUri);
+      return (
+        this.plan.folders?.find(({ path }) => path === scope)?.settings?.[section] ??
+        this.plan.settings?.[section] ??
+        null
+      );
+    });
   }
 
   private hear(method: string, params: unknown): void {

@@ -1,9 +1,9 @@
+import { isSourceOf, NO_SOURCES } from '../../languages/common/project-files.ts';
+import type { ServerDefinition } from '../../languages/common/server.ts';
 import { rowsWithin } from '../../tree/subtrees.ts';
 import type { Folder } from '../../tree/table.ts';
 import type { Change } from '../../watch/change-log.ts';
 import type { LiveTree, Snapshot } from '../../watch/live-tree.ts';
-import type { ServerDefinition } from './definition.ts';
-import { isSourceOf, NO_SOURCES } from './project-files.ts';
 
 /** Keeps the ignored folders that may hold generated sources watched, for one server. */
 export class GeneratedFolders {

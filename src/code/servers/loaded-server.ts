@@ -1,17 +1,18 @@
 /** A server that has loaded a root: the questions that it can be asked, in terms of files and offsets. */
 
+import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type * as lsp from 'vscode-languageserver-protocol';
 import { abortable } from '../../base/async.ts';
+import { extensionOf } from '../../base/paths.ts';
+import { RangeMisfit, ServerFailure } from '../../languages/common/failure.ts';
+import type { Span } from '../../languages/common/model.ts';
+import type { Plan, ServerDefinition } from '../../languages/common/server.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import type { Change } from '../../watch/change-log.ts';
-import { extensionOf } from '../languages.ts';
 import { type Position, SourceFile } from '../source-file.ts';
 import type { Sources } from '../sources.ts';
-import type { Span } from '../syntax/model.ts';
 import type { Connection } from './connection.ts';
-import type { Plan, ServerDefinition } from './definition.ts';
-import { RangeMisfit, ServerFailure } from './failure.ts';
 import { Positions } from './positions.ts';
 import type { Reach } from './reach/reach.ts';
 
@@ -22,10 +23,9 @@ export interface Site {
 
 const CHANGE_TYPES = { created: 1, modified: 2, deleted: 3 };
 const PUSH_LIMIT_MS = 60_000;
-const LANGUAGE_IDS: Record<string, string> = { tsx: 'typescriptreact', jsx: 'javascriptreact' };
 
 export function uriOf(path: string): string {
-  return path.startsWith('csharp:') ? path : pathToFileURL(path).href;
+  return isAbsolute(path) ? pathToFileURL(path).href : path;
 }
 
 /** Servers spell drive letters and escapes in their own ways. */
@@ -39,7 +39,7 @@ export class LoadedServer {
   private readonly anchors = new Set<string>();
   /** Good until the server is next told of a change. */
   private readonly knownDiagnostics = new Map<string, lsp.Diagnostic[]>();
-  private readonly pretended = new Map<string, SourceFile>();
+  private readonly overlay = new Map<string, SourceFile>();
   private readonly positions: Positions;
   private version = 0;
   /** The files that the answers of this turn have pointed into. The session checks that none has changed meanwhile. */
@@ -94,7 +94,7 @@ export class LoadedServer {
 
   /** A file that it could read now, and that no reply may quote. Any of its messages could, in a shape that nobody can foresee. */
   async forbiddenFile(): Promise<string | undefined> {
-    return (await this.reach.of([...this.pretended.values()])).forbidden;
+    return (await this.reach.of([...this.overlay.values()])).forbidden;
   }
 
   /** Keeps a file open, and with it its project loaded. */
@@ -128,7 +128,7 @@ export class LoadedServer {
   }
 
   /** Runs `use` while the server takes these versions for the files. */
-  async pretending<T>(files: SourceFile[], use: () => Promise<T>): Promise<T> {
+  async withOverlay<T>(files: SourceFile[], use: () => Promise<T>): Promise<T> {
     if (files.length === 0) return use();
     // These too may import what the server would never come back from.
     await this.reach.of(files);
@@ -141,14 +141,14 @@ export class LoadedServer {
       if (onDisk) this.show(onDisk);
     }
     for (const file of known.toSorted((a, b) => Number(this.open.has(a.path)) - Number(this.open.has(b.path)))) {
-      this.pretended.set(file.path, file);
+      this.overlay.set(file.path, file);
       this.show(file);
     }
     this.knownDiagnostics.clear();
     try {
       return await use();
     } finally {
-      this.pretended.clear();
+      this.overlay.clear();
       for (const { path } of added) this.close(path);
       const now = await Promise.all(known.map(({ path }) => this.sources.read(path).catch(() => undefined)));
       await this.send(known.map(({ path }, at) => ({ path, kind: now[at] ? 'modified' : 'deleted' }) as Change));
@@ -157,7 +157,7 @@ export class LoadedServer {
 
   request<T>(method: string, file: SourceFile, params: object, signal: AbortSignal): Promise<T | null> {
     const obstacle = this.plan.obstacle?.(file.path);
-    if (obstacle) return Promise.reject(new ServerFailure(obstacle));
+    if (obstacle) return Promise.reject(new ServerFailure(obstacle, 'no-project'));
     if (this.definition.opening === 'needed' && !this.anchors.has(file.path)) this.show(file);
     return this.connection.request(method, { textDocument: { uri: uriOf(file.path) }, ...params }, signal);
   }
@@ -190,11 +190,13 @@ export class LoadedServer {
   async diagnostics(file: SourceFile, signal: AbortSignal): Promise<lsp.Diagnostic[]> {
     const known = this.knownDiagnostics.get(file.path);
     if (known) return known;
+    const unchecked = await this.plan.whyUnchecked?.(file.path);
+    if (unchecked) throw unchecked;
     const found = this.connection.capabilities.diagnosticProvider
       ? (await this.request<lsp.FullDocumentDiagnosticReport>('textDocument/diagnostic', file, {}, signal))?.items
       : await abortable(this.pushedFor(file), signal);
     if (!found) throw new ServerFailure(`The ${this.definition.name} server gave no diagnostics for ${file.path}.`);
-    const placed = found.map((one) => this.withOurLines(this.pretended.get(file.path) ?? file, one));
+    const placed = found.map((one) => this.withOurLines(this.overlay.get(file.path) ?? file, one));
     if (!this.mustAskAgain) this.knownDiagnostics.set(file.path, placed);
     return placed;
   }
@@ -210,7 +212,7 @@ export class LoadedServer {
 
   private cite(file: SourceFile): void {
     const { path, encoding } = file;
-    if (!this.pretended.has(path)) this.cited.add(path);
+    if (!this.overlay.has(path)) this.cited.add(path);
     // Servers read the disk as UTF-8, so in any other file they may count other characters than we do.
     const { opening, knowsOnlyOpenFiles } = this.definition;
     if (encoding === 'utf-8' || opening === 'harmful' || knowsOnlyOpenFiles || this.open.has(path)) return;
@@ -235,16 +237,13 @@ export class LoadedServer {
   private async fileAt(uri: string, signal: AbortSignal): Promise<SourceFile | undefined> {
     if (uri.startsWith('file:'))
       return (
-        this.pretended.get(pathOf(uri)) ??
+        this.overlay.get(pathOf(uri)) ??
         (this.reach.isOutside(realOrSame(pathOf(uri))) ? undefined : this.sources.read(pathOf(uri)))
       );
-    if (!uri.startsWith('csharp:')) return undefined;
-    const decompiled = await this.connection.request<{ source: string } | null>(
-      'csharp/metadata',
-      { textDocument: { uri } },
-      signal,
-    );
-    return decompiled ? new SourceFile(uri, Buffer.from(decompiled.source)) : undefined;
+    const { virtualFiles } = this.definition;
+    const text =
+      virtualFiles && uri.startsWith(virtualFiles.scheme) && (await virtualFiles.read(this.connection, uri, signal));
+    return text ? new SourceFile(uri, Buffer.from(text)) : undefined;
   }
 
   private show(file: SourceFile): void {
@@ -256,7 +255,7 @@ export class LoadedServer {
     // A lone CR ends a line in the protocol. clangd agrees in its answers, but not when it reads a question.
     const text = this.definition.lineBreaks ? file.text : file.text.replace(/\r(?!\n)/g, '\n');
     const document = { uri: uriOf(path), version: ++this.version };
-    const languageId = LANGUAGE_IDS[extensionOf(path)] ?? file.language?.id ?? this.definition.name;
+    const languageId = this.definition.languageIds?.[extensionOf(path)] ?? file.language?.id ?? this.definition.name;
     if (before)
       this.connection.notify('textDocument/didChange', { textDocument: document, contentChanges: [{ text }] });
     else this.connection.notify('textDocument/didOpen', { textDocument: { ...document, languageId, text } });

@@ -1,22 +1,15 @@
 /** The language servers of a workspace: at most one process for each root and language. */
-import { isWithin } from '../../base/paths.ts';
-import { listSome } from '../../base/text.ts';
+
+import { extensionOf, isWithin } from '../../base/paths.ts';
+import { ServerAbsent } from '../../languages/common/failure.ts';
+import { findProgram } from '../../languages/common/programs.ts';
+import type { ServerDefinition } from '../../languages/common/server.ts';
+import { BUILT_IN_SERVERS, extensionsOf } from '../../languages/registry.ts';
 import type { Settings } from '../../policy/settings.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
-import { extensionOf, extensionsOf } from '../languages.ts';
-import type { ServerDefinition } from './definition.ts';
-import { ServerAbsent } from './failure.ts';
-import { clangd } from './languages/c.ts';
-import { csharp } from './languages/csharp.ts';
-import { go } from './languages/go.ts';
-import { python } from './languages/python.ts';
-import { typescript } from './languages/typescript.ts';
 import type { LoadedServer } from './loaded-server.ts';
-import { findProgram } from './programs.ts';
 import { Session, type SessionHost, type SessionStatus } from './session.ts';
-
-export const BUILT_IN_SERVERS = [typescript, csharp, python, go, clangd];
 
 /** Every answer of the server repeats these. */
 const NAMED_PROBLEMS = 2;
@@ -97,21 +90,26 @@ export class LanguageServers {
     const session = await this.sessionFor(path);
     code.report(`Waiting for the ${session.definition.name} server to load ${session.tree.path}`);
     const doubt = (paths: string[]): void => {
-      const files = listSome(paths.map((one) => (code.hides(one) ? 'a hidden file' : code.display(one))));
-      code.gaps.add(
-        `${files} kept changing while the ${session.definition.name} server answered, so places there may be off.`,
-      );
+      code.gaps.add({
+        code: 'changing',
+        places: paths.map((one) => (code.hides(one) ? 'a hidden file' : code.display(one))),
+        message: (files) =>
+          `${files} kept changing while the ${session.definition.name} server answered, so places there may be off.`,
+      });
     };
     return session.use(code.signal, doubt, async (server) => {
       code.report(`Asking the ${session.definition.name} server`);
       const { problems } = session;
       for (const problem of problems.slice(0, NAMED_PROBLEMS)) code.gaps.add(problem);
       if (problems.length > NAMED_PROBLEMS)
-        code.gaps.add(`status lists ${problems.length - NAMED_PROBLEMS} more such problems.`);
+        code.gaps.add({
+          code: 'project-error',
+          message: `status lists ${problems.length - NAMED_PROBLEMS} more such problems.`,
+        });
       const drafted = (code.drafted?.() ?? []).filter(
         (file) => this.definitionFor(file.path)?.name === session.definition.name,
       );
-      return server.pretending(drafted, () => question(server));
+      return server.withOverlay(drafted, () => question(server));
     });
   }
 
@@ -147,9 +145,10 @@ export class LanguageServers {
     if (!definition)
       throw new ServerAbsent(
         `No language server is set up for .${extensionOf(path)} files; languageServers in the settings adds one.`,
+        'unsupported-language',
       );
     const tree = await this.host.treeHolding(path);
-    if (!tree) throw new ServerAbsent(`${path} is outside the roots.`);
+    if (!tree) throw new ServerAbsent(`${path} is outside the roots.`, 'no-project');
     this.prune();
     const { name } = definition;
     const running = this.sessions.find(({ session }) => session.tree === tree && session.definition.name === name);

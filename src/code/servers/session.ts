@@ -3,21 +3,22 @@
 import { basename, join } from 'node:path';
 import { abortable, limiter } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
+import type { Gap } from '../../base/gaps.ts';
 import { log } from '../../base/log.ts';
 import { foldersUpFrom, isWithin } from '../../base/paths.ts';
+import { RangeMisfit, ServerFailure, withheldFor } from '../../languages/common/failure.ts';
+import { filesOf, isSourceOf, projectFileTest } from '../../languages/common/project-files.ts';
+import type { Project, ServerDefinition } from '../../languages/common/server.ts';
+import type { Reached } from '../../languages/common/walk.ts';
 import { statAll, statOne } from '../../tree/disk.ts';
 import { isRacy } from '../../tree/stamps.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { Sources } from '../sources.ts';
 import type { Connection } from './connection.ts';
-import type { Project, ServerDefinition } from './definition.ts';
-import { RangeMisfit, ServerFailure, withheldFor } from './failure.ts';
 import { GeneratedFolders } from './generated-folders.ts';
 import { LoadedServer } from './loaded-server.ts';
-import { filesOf, isSourceOf, projectFileTest } from './project-files.ts';
 import { type Guards, Reach } from './reach/reach.ts';
-import type { Reached } from './reach/walk.ts';
 import { TrackedFiles } from './tracked-files.ts';
 
 const IDLE_MS = 30 * 60_000;
@@ -54,6 +55,7 @@ export class Session {
   private mustReload = false;
   /** Why the last load failed. An older server may still be answering. */
   private failure: string | undefined;
+  private lastReason = '';
   private failedAt: number[] = [];
   private readonly counts = { reloads: 0, restarts: 0 };
   private idleTimer: NodeJS.Timeout | undefined;
@@ -76,10 +78,13 @@ export class Session {
     this.reach = new Reach(definition, tree, program, host);
   }
 
-  get problems(): string[] {
+  get problems(): (Gap & { message: string })[] {
     const stale =
       this.server && this.failure ? [`${this.failure} Answers come from the projects as they were before.`] : [];
-    return this.quotable([...stale, ...(this.server?.plan.problems ?? [])]);
+    return this.quotable([...stale, ...(this.server?.plan.problems ?? [])]).map((message, at) => ({
+      code: at < stale.length ? 'stale-project' : 'project-error',
+      message,
+    }));
   }
 
   async status(): Promise<SessionStatus> {
@@ -97,7 +102,7 @@ export class Session {
       pid: (this.loading ?? (isRunning ? server.connection : undefined))?.pid,
       reload_pending: isRunning && (this.mustReload || hasNews || (await this.projects.changed(false)).length > 0),
       ...this.counts,
-      problems: !server && failure ? this.quotable([failure]) : this.problems,
+      problems: !server && failure ? this.quotable([failure]) : this.problems.map(({ message }) => message),
     };
   }
 
@@ -279,6 +284,7 @@ export class Session {
   private failed(reason: string): void {
     log.warn(reason);
     this.failure = reason;
+    this.lastReason = reason;
     this.failedAt.push(Date.now());
   }
 
@@ -288,7 +294,7 @@ export class Session {
     this.mustReload = false;
     this.failedAt = this.failedAt.filter((time) => time > Date.now() - FAILURE_WINDOW_MS);
     if (this.failedAt.length >= MAX_FAILURES) {
-      this.failure = `${this.failure?.split(' It keeps')[0]} It keeps failing, and rests for a few minutes or until a project file changes.`;
+      this.failure = `${this.lastReason} It keeps failing, and rests for a few minutes or until a project file changes.`;
       return;
     }
     const startedAt = Date.now();

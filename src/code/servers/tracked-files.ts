@@ -1,7 +1,7 @@
+import { versionOf } from '../../base/hash.ts';
 import { isKind, readSmallFile, statAll } from '../../tree/disk.ts';
 import { isRacy, stampOf } from '../../tree/stamps.ts';
 import { Kind } from '../../tree/table.ts';
-import { versionOf } from '../source-file.ts';
 
 const MAX_HASHED_BYTES = 32 * 2 ** 20;
 

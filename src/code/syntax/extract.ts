@@ -1,8 +1,8 @@
 /** Reads the declarations out of a syntax tree, by its language's grammar. */
 import type { Node } from 'web-tree-sitter';
-import { type Found, field, type Grammar } from './grammar.ts';
+import { type Found, field, type Grammar } from '../../languages/common/grammar.ts';
+import { type Declaration, type FileSyntax, isFunction, isType, type Span } from '../../languages/common/model.ts';
 import { headerEnd, isFileDirective } from './header.ts';
-import { type Declaration, type FileSyntax, isFunction, isType, type Span } from './model.ts';
 
 const COMMENTS = ['comment', 'line_comment', 'block_comment'];
 const MAX_ERRORS = 20;

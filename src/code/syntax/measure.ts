@@ -1,7 +1,7 @@
 /** Complexity, calls and a fingerprint for each function. The grammars name these nodes alike, so one table serves. */
 import type { Node, TreeCursor } from 'web-tree-sitter';
-import { field, typeName } from './grammar.ts';
-import { type Declaration, isFunction, type Mention } from './model.ts';
+import { field, typeName } from '../../languages/common/grammar.ts';
+import { type Declaration, isFunction, type Mention } from '../../languages/common/model.ts';
 
 export interface Measures {
   /** The place of its declaration. */

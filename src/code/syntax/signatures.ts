@@ -1,5 +1,5 @@
 /** A source file with parts of it left out, for documents. */
-import { type Declaration, type FileSyntax, isFunction, type Span } from './model.ts';
+import { type Declaration, type FileSyntax, isFunction, type Span } from '../../languages/common/model.ts';
 
 export interface Abridgement {
   /** What stands for a function's body; undefined keeps it. */

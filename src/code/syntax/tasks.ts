@@ -1,8 +1,8 @@
 import type { Task } from '../../base/workers.ts';
-import type { Language } from '../languages.ts';
+import type { FileSyntax } from '../../languages/common/model.ts';
+import type { Language } from '../../languages/language.ts';
 import { extract } from './extract.ts';
 import { type Measures, measureAll } from './measure.ts';
-import type { FileSyntax } from './model.ts';
 
 export interface SyntaxJob {
   language: Language['id'];

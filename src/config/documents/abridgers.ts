@@ -1,8 +1,9 @@
 /** The modifiers that need syntax: `signatures`, and CTX's two for PHP. */
-import { languageOf } from '../../code/languages.ts';
-import { type Declaration, isFunction } from '../../code/syntax/model.ts';
+
 import { type Abridgement, abridged } from '../../code/syntax/signatures.ts';
 import { syntaxTask } from '../../code/syntax/tasks.ts';
+import { type Declaration, isFunction } from '../../languages/common/model.ts';
+import { languageOf } from '../../languages/registry.ts';
 import { delimitedRegex } from '../../policy/patterns.ts';
 import type { PhpFilter } from '../schema.ts';
 

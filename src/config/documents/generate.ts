@@ -15,7 +15,7 @@ export interface Generated {
   notes: string[];
 }
 
-function targetOf({ outputPath }: Document, { variables }: Config, folder: string): string {
+function outputPathOf({ outputPath }: Document, { variables }: Config, folder: string): string {
   const expanded = variables.expand(outputPath);
   checkOutputPath(expanded);
   const path = realPlace(join(folder, expanded.replaceAll('\\', '/')));
@@ -42,7 +42,7 @@ export async function* generate(
   const targets = new Map<Document, string>();
   for (const document of config.documents.values()) {
     try {
-      targets.set(document, targetOf(document, config, folder));
+      targets.set(document, outputPathOf(document, config, folder));
     } catch (error) {
       yield { path: document.outputPath, outcome: 'failed', notes: [messageOf(error)] };
     }

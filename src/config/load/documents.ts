@@ -7,8 +7,8 @@ import { checkOutputPath } from '../documents/output-path.ts';
 import { compileSanitizer } from '../documents/sanitizer.ts';
 import type { Document } from '../model.ts';
 import { documentSchema, phpFilterOptions, SOURCE_SCHEMAS, sanitizerOptions, sourceSchema } from '../schema.ts';
+import type { ConfigNode } from './config-node.ts';
 import type { Entries } from './imports.ts';
-import type { Place } from './place.ts';
 import { folderOf } from './reader.ts';
 import { collect, withPlainType } from './tools-and-prompts.ts';
 
@@ -22,10 +22,10 @@ class DocumentBuilder {
   constructor(
     private readonly subject: string,
     /** The maps under `settings.modifiers`, nearest first. */
-    private readonly aliases: Place[],
+    private readonly aliases: ConfigNode[],
   ) {}
 
-  async sources(document: Place): Promise<Document['sources'] | undefined> {
+  async sources(document: ConfigNode): Promise<Document['sources'] | undefined> {
     const shared = await this.modifiers(document);
     const sources: Document['sources'] = [];
     let isSound = Array.isArray(document.at('sources').value ?? []);
@@ -51,18 +51,18 @@ class DocumentBuilder {
     return isSound ? sources : undefined;
   }
 
-  private omit(place: Place, message: string): void {
+  private omit(place: ConfigNode, message: string): void {
     place.report(`${this.subject}: ${message}`);
     this.omissions.add(message);
   }
 
   /** Any doubt about a modifier fails the document: it may be the one that keeps a secret out. */
-  private fail(place: Place, message: string): undefined {
+  private fail(place: ConfigNode, message: string): undefined {
     place.report(`${this.subject}: ${message} The document is withheld until this is mended.`);
     this.failure ??= message;
   }
 
-  private async modifiers(owner: Place): Promise<Modifier[]> {
+  private async modifiers(owner: ConfigNode): Promise<Modifier[]> {
     for (const key of isRecord(owner.value) ? Object.keys(owner.value) : []) {
       const isSlip = key !== 'modifiers' && nearest(key, ['modifiers', 'sanitizer']);
       if (isSlip) this.fail(owner.at(key), `The key "${key}" has no effect; modifiers go in a list under "modifiers".`);
@@ -77,7 +77,7 @@ class DocumentBuilder {
     return modifiers;
   }
 
-  private async modifier(place: Place): Promise<Modifier | undefined> {
+  private async modifier(place: ConfigNode): Promise<Modifier | undefined> {
     const name = (place.word || place.at('name').word).toLowerCase();
     if (UNSUPPORTED_MODIFIERS.includes(name)) {
       this.omit(place, `The modifier "${name}" is not supported, so files are shown whole.`);
@@ -105,7 +105,7 @@ class DocumentBuilder {
 export function buildDocuments(
   entries: Entries['documents'],
   earlier: ReadonlyMap<string, Document>,
-  rootFiles: Place[],
+  rootFiles: ConfigNode[],
 ): Promise<Map<string, Document>> {
   const pathOf = ({ place, prefix }: Entries['documents'][number]): string =>
     prefix ? posix.join(prefix, place.at('outputPath').word) : place.at('outputPath').word;

@@ -7,9 +7,9 @@ import type { PathTest } from '../../policy/exclusions.ts';
 import { DELIMITED } from '../../policy/patterns.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { templateParts } from '../variables.ts';
+import type { ConfigNode } from './config-node.ts';
 import { type EntryKind, gitTest, readingsOf } from './exclude-readings.ts';
 import { isListKey, isMerged, isQuoted } from './exclude-slips.ts';
-import type { Place } from './place.ts';
 
 const ROOT_VARIABLE = /(\$?\{+ *ROOT_PATH *\}+|\$ROOT_PATH|\$\(ROOT_PATH\)|%ROOT_PATH%)(?=[\\/])/g;
 /** As a shell writes one. `$id` and `$RECYCLE.BIN` are names. */
@@ -35,7 +35,7 @@ function namesIn(text: string, hasQuotes: boolean): string[] {
 }
 
 /** `isAlone` says that it stands where a list was expected. It throws if what was meant cannot be told. */
-export function entryTest(entry: Place, kind: EntryKind, root: string, isAlone: boolean): PathTest {
+export function entryTest(entry: ConfigNode, kind: EntryKind, root: string, isAlone: boolean): PathTest {
   const text = entry.word.normalize().replace(ROOT_VARIABLE, '.');
   if (/^[./\\]*$/.test(text)) throw new UserError('Expected a pattern or a path.');
   if (isMerged(entry) || (isAlone && text.startsWith('-')))

@@ -3,8 +3,8 @@
 import { visit } from 'jsonc-parser';
 import { isRecord } from '../../base/json.ts';
 import { nearest } from '../../base/text.ts';
+import { type ConfigFile, ConfigNode } from './config-node.ts';
 import { parseYaml } from './parse-yaml.ts';
-import { type ConfigFile, Place } from './place.ts';
 
 const OTHER_SECTION = /^["']?(\$schema|import|variables|tools|prompts|documents|projects|settings|rag)["']?\s*(:|=>)/;
 /** A word before a colon, or one that begins a line and has lost its colon. An option such as `--exclude` is neither. */
@@ -54,7 +54,7 @@ export function mayHideMore(text: string, lastGood: string): boolean {
   return COMMENTED_KEY.test(plain) || excludeLines(plain).some((line) => !known.has(line));
 }
 
-export function keysOf({ value }: Place): string[] {
+export function keysOf({ value }: ConfigNode): string[] {
   return isRecord(value) ? Object.keys(value) : [];
 }
 
@@ -85,7 +85,7 @@ export function slipsInText({ path, text }: ConfigFile): { offset: number; messa
  * Each `exclude` that ends a block of text, with that block. It may be an example, or be indented too far, so its
  * rules hold and its faults are dropped.
  */
-export function excludesInText(place: Place): { block: Place; section: Place }[] {
+export function excludesInText(place: ConfigNode): { block: ConfigNode; section: ConfigNode }[] {
   const { value } = place;
   if (Array.isArray(value)) return place.items().flatMap(excludesInText);
   if (typeof value !== 'string') return keysOf(place).flatMap((key) => excludesInText(place.at(key)));
@@ -93,15 +93,15 @@ export function excludesInText(place: Place): { block: Place; section: Place }[]
   if (!text) return [];
   try {
     const file = { path: place.file.path, text, ...parseYaml(text) };
-    return [{ block: place, section: new Place(file, [], file.value) }];
+    return [{ block: place, section: new ConfigNode(file, [], file.value) }];
   } catch {
     return [];
   }
 }
 
 /** Each `exclude` that too much indentation has moved under another key. */
-export function nestedExcludes(file: Place): Place[] {
-  const search = (place: Place, hasOwnNames: boolean): Place[] => {
+export function nestedExcludes(file: ConfigNode): ConfigNode[] {
+  const search = (place: ConfigNode, hasOwnNames: boolean): ConfigNode[] => {
     const { value } = place;
     if (Array.isArray(value)) return place.items().flatMap((item) => search(item, hasOwnNames));
     return keysOf(place).flatMap((key) => {
@@ -116,7 +116,7 @@ export function nestedExcludes(file: Place): Place[] {
 }
 
 /** Each list that the loss of the line `exclude:` has left in the section before, or in its last item: its key and parent. */
-export function orphanedLists(file: Place): [string, Place][] {
+export function orphanedLists(file: ConfigNode): [string, ConfigNode][] {
   return keysOf(file)
     .filter((key) => !isSectionKey(key) && OTHER_SECTION.test(`${key}:`))
     .map((key) => file.at(key))
@@ -124,7 +124,7 @@ export function orphanedLists(file: Place): [string, Place][] {
     .flatMap((parent) =>
       keysOf(parent)
         .filter((key) => LIST_KEY.test(key) && Array.isArray(parent.at(key).value))
-        .map((key): [string, Place] => [key, parent]),
+        .map((key): [string, ConfigNode] => [key, parent]),
     );
 }
 
@@ -133,12 +133,12 @@ function spellingsOf(word: string): string[] {
   return [word, JSON.stringify(word).slice(1, -1), word.replaceAll("'", "''")];
 }
 
-export function isQuoted({ word, file }: Place): boolean {
+export function isQuoted({ word, file }: ConfigNode): boolean {
   return spellingsOf(word).some((spelling) => ['"', "'"].some((mark) => file.text.includes(mark + spelling + mark)));
 }
 
 /** Whether YAML has made one text of several lines, as it does when one is indented further or lacks its dash. */
-export function isMerged({ word, file }: Place): boolean {
+export function isMerged({ word, file }: ConfigNode): boolean {
   return (
     word.includes('\n') || (word.includes(' ') && !spellingsOf(word).some((spelling) => file.text.includes(spelling)))
   );

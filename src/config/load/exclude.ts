@@ -4,6 +4,7 @@ import { UserError } from '../../base/errors.ts';
 import { isRecord, lineAndColumn } from '../../base/json.ts';
 import { type ExcludeRule, Exclusions, type PathTest } from '../../policy/exclusions.ts';
 import { type ConfigProblem, describeProblem } from '../model.ts';
+import type { ConfigNode } from './config-node.ts';
 import { entryTest } from './exclude-entries.ts';
 import type { EntryKind } from './exclude-readings.ts';
 import {
@@ -18,11 +19,10 @@ import {
   orphanedLists,
   slipsInText,
 } from './exclude-slips.ts';
-import type { Place } from './place.ts';
 import { folderOf, type Reader } from './reader.ts';
 
 export interface RootConfig {
-  files: Place[];
+  files: ConfigNode[];
   rules: Map<string, ExcludeRule>;
   faults: ConfigProblem[];
   /** Some file is broken, and has no last good version. */
@@ -30,17 +30,17 @@ export interface RootConfig {
 }
 
 /** What is under `key`, and under any slip for it: a typo must not uncover files. */
-function spelledLike(place: Place, key: string): Place[] {
+function spelledLike(place: ConfigNode, key: string): ConfigNode[] {
   return keysOf(place)
     .filter((written) => isSpelledLike(written, key))
     .map((written) => place.at(written));
 }
 
-function sectionKeysOf(file: Place): string[] {
+function sectionKeysOf(file: ConfigNode): string[] {
   return keysOf(file).filter(isSectionKey);
 }
 
-function reportMisplaced(file: Place, problems: ConfigProblem[]): void {
+function reportMisplaced(file: ConfigNode, problems: ConfigProblem[]): void {
   const { path, text } = file.file;
   for (const { offset, message } of slipsInText(file.file))
     problems.push({ severity: 'error', file: path, ...lineAndColumn(text, offset), message });
@@ -56,17 +56,17 @@ function reportMisplaced(file: Place, problems: ConfigProblem[]): void {
   }
 }
 
-function listsOf(file: Place): [EntryKind, Place][] {
-  return sectionKeysOf(file).flatMap((key): [EntryKind, Place][] => {
+function listsOf(file: ConfigNode): [EntryKind, ConfigNode][] {
+  return sectionKeysOf(file).flatMap((key): [EntryKind, ConfigNode][] => {
     const section = file.at(key);
     if (!isRecord(section.value)) return [[/path/i.test(key) ? 'paths' : 'patterns', section]];
     return (['patterns', 'paths'] as const).flatMap((kind) =>
-      spelledLike(section, kind).map((list): [EntryKind, Place] => [kind, list]),
+      spelledLike(section, kind).map((list): [EntryKind, ConfigNode] => [kind, list]),
     );
   });
 }
 
-async function testsOf(file: Place, reader: Reader): Promise<[string, PathTest][]> {
+async function testsOf(file: ConfigNode, reader: Reader): Promise<[string, PathTest][]> {
   const encodingDoubt = reader.encodingDoubts.get(file.file.path);
   const inText = sectionKeysOf(file).length > 0 ? [] : excludesInText(file);
   for (const { block } of inText)
@@ -90,7 +90,12 @@ async function testsOf(file: Place, reader: Reader): Promise<[string, PathTest][
 }
 
 /** The rules hold from each of `roots`. Undefined stands for every root. */
-async function addRules(config: RootConfig, file: Place, reader: Reader, roots: (string | undefined)[]): Promise<void> {
+async function addRules(
+  config: RootConfig,
+  file: ConfigNode,
+  reader: Reader,
+  roots: (string | undefined)[],
+): Promise<void> {
   const known = reader.problems.length;
   reportMisplaced(file, reader.problems);
   for (const [key, test] of await testsOf(file, reader))
@@ -119,7 +124,7 @@ export async function readRootConfig(reader: Reader, candidates: string[], root?
 export async function addImported(
   config: RootConfig,
   reader: Reader,
-  imported: ReadonlyMap<string, Place | 'broken'>,
+  imported: ReadonlyMap<string, ConfigNode | 'broken'>,
 ): Promise<void> {
   for (const [path, file] of imported) {
     const breakage = reader.breakages.get(path);

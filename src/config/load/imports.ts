@@ -11,10 +11,10 @@ import { requireNetwork, resolveNamed } from '../access.ts';
 import type { RemoteFiles } from '../remote-files.ts';
 import { configJsonSchema, type ImportDefinition, importSchema, promptSchema, variableSchema } from '../schema.ts';
 import type { Variables } from '../variables.ts';
+import type { ConfigNode } from './config-node.ts';
 import { parseMarkdown } from './markdown.ts';
 import { reportNearMisses } from './near-misses.ts';
 import { parseYaml } from './parse-yaml.ts';
-import type { Place } from './place.ts';
 import { folderOf, type Reader } from './reader.ts';
 
 const MAX_DEPTH = 16;
@@ -22,9 +22,9 @@ const MARKDOWN = /\.(md|markdown)$/i;
 
 /** Entries as written, not yet validated. */
 export interface Entries {
-  tools: Place[];
-  prompts: { place: Place; isRemote: boolean }[];
-  documents: { place: Place; prefix: string }[];
+  tools: ConfigNode[];
+  prompts: { place: ConfigNode; isRemote: boolean }[];
+  documents: { place: ConfigNode; prefix: string }[];
 }
 
 export function noEntries(): Entries {
@@ -39,7 +39,7 @@ export function joined(parts: Entries[]): Entries {
   };
 }
 
-function passesFilter(place: Place, filter: NonNullable<ImportDefinition['filter']>): boolean {
+function passesFilter(place: ConfigNode, filter: NonNullable<ImportDefinition['filter']>): boolean {
   const { ids, tags, match } = filter;
   const own = promptSchema.shape.tags.safeParse(place.at('tags').value).data ?? [];
   const has = (tag: string): boolean => own.includes(tag);
@@ -73,7 +73,7 @@ function isWithheld(path: string, exclusions: Exclusions): boolean {
 
 /** An import may hide Markdown files that an earlier one has taken in. */
 export function withoutHidden(entries: Entries, exclusions: Exclusions): Entries {
-  const isShown = ({ place }: { place: Place }): boolean => !isWithheld(place.file.path, exclusions);
+  const isShown = ({ place }: { place: ConfigNode }): boolean => !isWithheld(place.file.path, exclusions);
   return { ...entries, prompts: entries.prompts.filter(isShown), documents: entries.documents.filter(isShown) };
 }
 
@@ -81,7 +81,7 @@ export class Importer {
   /** The real paths of the files that have been taken in. */
   readonly loaded = new Set<string>();
   /** The local config files that imports lead to, by path. */
-  readonly imported = new Map<string, Place | 'broken'>();
+  readonly imported = new Map<string, ConfigNode | 'broken'>();
 
   constructor(
     private readonly reader: Reader,
@@ -93,7 +93,7 @@ export class Importer {
   ) {}
 
   /** A file's own entries, then those of its imports. `trail` holds the files that led to it. */
-  async entriesOf(file: Place, trail: string[] = []): Promise<Entries> {
+  async entriesOf(file: ConfigNode, trail: string[] = []): Promise<Entries> {
     const real = (await resolveNamed(file.file.path, this.reader.reach).catch(() => undefined)) ?? file.file.path;
     if (trail.includes(real)) throw new UserError(`The imports form a circle: ${[...trail, real].join(', ')}.`);
     if (trail.length > MAX_DEPTH) throw new UserError(`Imports nest more than ${MAX_DEPTH} deep.`);
@@ -119,7 +119,7 @@ export class Importer {
 
   /** The text at a URL; undefined while it is on its way. A failure with an earlier text to fall back on is reported. */
   fetched(
-    place: Place,
+    place: ConfigNode,
     url: string,
     headers: Record<string, string>,
     ttl: number,
@@ -131,7 +131,7 @@ export class Importer {
     return file;
   }
 
-  private declare(section: Place): void {
+  private declare(section: ConfigNode): void {
     if (!isRecord(section.value ?? {})) section.report('variables must be a map of names to values');
     for (const name of isRecord(section.value) ? Object.keys(section.value) : []) {
       const value = section
@@ -142,7 +142,7 @@ export class Importer {
     }
   }
 
-  private async follow(item: Place, definition: ImportDefinition, trail: string[]): Promise<Entries> {
+  private async follow(item: ConfigNode, definition: ImportDefinition, trail: string[]): Promise<Entries> {
     if (definition.type === 'url' || definition.path === undefined) return this.followUrl(item, definition);
     const { reader } = this;
     const written = withSlashes(this.variables.expand(definition.path));
@@ -185,7 +185,7 @@ export class Importer {
     return file === 'broken' ? noEntries() : ownEntries(file, false);
   }
 
-  private followUrl(item: Place, { url = '', headers, ttl }: ImportDefinition): Entries {
+  private followUrl(item: ConfigNode, { url = '', headers, ttl }: ImportDefinition): Entries {
     const { variables } = this;
     const { text, contentType } = this.fetched(item, variables.expand(url), variables.expandAll(headers), ttl);
     if (text === undefined) return noEntries();
@@ -195,7 +195,7 @@ export class Importer {
   }
 }
 
-function ownEntries(file: Place, isRemote: boolean): Entries {
+function ownEntries(file: ConfigNode, isRemote: boolean): Entries {
   return {
     tools: file.at('tools').items(),
     prompts: file

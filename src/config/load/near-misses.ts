@@ -1,6 +1,6 @@
 import { isRecord } from '../../base/json.ts';
 import { nearest } from '../../base/text.ts';
-import type { Place } from './place.ts';
+import type { ConfigNode } from './config-node.ts';
 
 interface Shape {
   properties?: Record<string, Shape>;
@@ -22,7 +22,7 @@ function shapeFor(shape: Shape, value: Record<string, unknown>): Shape | undefin
 }
 
 /** Unknown keys are tolerated, but one that is nearly a known key is probably a slip. `shape` is the JSON Schema. */
-export function reportNearMisses(place: Place, shape: Shape): void {
+export function reportNearMisses(place: ConfigNode, shape: Shape): void {
   const { value } = place;
   if (Array.isArray(value) && shape.items) for (const item of place.items()) reportNearMisses(item, shape.items);
   if (!isRecord(value)) return;

@@ -8,8 +8,8 @@ const MAX_DEPTH = 200;
 const TYPED = new Set<unknown>(['schema', 'body']);
 
 /** A number, boolean or null, with the way that it was written. */
-class Spelt {
-  readonly [Symbol.toStringTag] = 'Spelt';
+class RawScalar {
+  readonly [Symbol.toStringTag] = 'RawScalar';
 
   constructor(
     readonly source: string,
@@ -26,7 +26,7 @@ const spelling = (name: string): yaml.Type =>
   new yaml.Type(`tag:yaml.org,2002:${name}`, {
     kind: 'scalar',
     resolve: types[name].resolve,
-    construct: (source) => new Spelt(source, types[name].construct(source)),
+    construct: (source) => new RawScalar(source, types[name].construct(source)),
   });
 const SCHEMA = yaml.FAILSAFE_SCHEMA.extend({
   implicit: [...['null', 'bool', 'int', 'float'].map(spelling), types.merge],
@@ -41,9 +41,9 @@ function plainValue(loaded: unknown): unknown {
   const plain = (part: unknown, depth: number, isTyped: boolean, isItem: boolean): unknown => {
     room -= typeof part === 'string' ? part.length + 16 : 16;
     if (room < 0 || depth > MAX_DEPTH) throw new ParseFailure('Not usable YAML: its aliases expand too far', 0);
-    if (part instanceof Spelt) {
-      const isRespelt = part.value === null ? isItem : String(part.value) !== part.source;
-      return isRespelt && !isTyped ? part.source : part.value;
+    if (part instanceof RawScalar) {
+      const losesSpelling = part.value === null ? isItem : String(part.value) !== part.source;
+      return losesSpelling && !isTyped ? part.source : part.value;
     }
     if (Array.isArray(part)) return part.map((item) => plain(item, depth + 1, isTyped, true));
     if (!isRecord(part)) return part;
@@ -81,7 +81,7 @@ function locator(text: string): Parsed['offsetOf'] {
     for (const key of path) {
       const children = childrenOf.get(value) ?? [];
       const isKey = (node: Node, at: number): boolean =>
-        at % 2 === 0 && (node.value instanceof Spelt ? node.value.source : node.value) === key;
+        at % 2 === 0 && (node.value instanceof RawScalar ? node.value.source : node.value) === key;
       const child = Array.isArray(value) ? children[key as number] : children.find(isKey);
       if (!child) break;
       blank.lastIndex = child.start;

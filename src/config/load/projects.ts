@@ -3,10 +3,14 @@ import { type Root, realOrSame, rootAt, typedPath } from '../../policy/roots.ts'
 import { trustRemedy } from '../model.ts';
 import { projectSchema } from '../schema.ts';
 import type { Variables } from '../variables.ts';
-import type { Place } from './place.ts';
+import type { ConfigNode } from './config-node.ts';
 import type { Reader } from './reader.ts';
 
-export async function projectRoots(files: Place[], { reach, inputs }: Reader, variables: Variables): Promise<Root[]> {
+export async function projectRoots(
+  files: ConfigNode[],
+  { reach, inputs }: Reader,
+  variables: Variables,
+): Promise<Root[]> {
   const roots: Root[] = [];
   for (const place of files.flatMap((file) => file.at('projects').items())) {
     const project = place.read(projectSchema, 'project');

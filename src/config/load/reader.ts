@@ -11,9 +11,9 @@ import { type Reach, resolveNamed } from '../access.ts';
 import { nameHints, selectByPath } from '../globs.ts';
 import type { ConfigInputs } from '../inputs.ts';
 import type { ConfigHost, ConfigProblem } from '../model.ts';
+import { type ConfigFile, ConfigNode } from './config-node.ts';
 import { mayHideMore } from './exclude-slips.ts';
 import { parseYaml } from './parse-yaml.ts';
-import { type ConfigFile, Place } from './place.ts';
 
 const MAX_FILE_BYTES = 4 * 2 ** 20;
 const MAX_FILES = 5000;
@@ -56,7 +56,7 @@ export class Reader {
   }
 
   /** A config file; or, if it is broken now, its last good version. Undefined if there is none. */
-  async config(path: string): Promise<Place | 'broken' | undefined> {
+  async config(path: string): Promise<ConfigNode | 'broken' | undefined> {
     try {
       const text = await this.text(path);
       if (text === undefined) {
@@ -72,7 +72,7 @@ export class Reader {
     }
   }
 
-  parse(path: string, text: string, parser: (text: string) => Parsed): Place | 'broken' {
+  parse(path: string, text: string, parser: (text: string) => Parsed): ConfigNode | 'broken' {
     const earlier = this.earlierFiles.get(path);
     if (earlier && (earlier.text === text || this.isFrozen)) return this.keep(earlier);
     this.sawCutFile ||= Boolean(earlier?.text.startsWith(text));
@@ -114,13 +114,13 @@ export class Reader {
     );
   }
 
-  private keep(file: ConfigFile): Place {
+  private keep(file: ConfigFile): ConfigNode {
     this.goodFiles.set(file.path, file);
-    return new Place(file, this.problems, file.value);
+    return new ConfigNode(file, this.problems, file.value);
   }
 
   /** `text` is undefined for a file that could not be read. */
-  private broken(path: string, text: string | undefined, { message, offset }: ParseFailure): Place | 'broken' {
+  private broken(path: string, text: string | undefined, { message, offset }: ParseFailure): ConfigNode | 'broken' {
     const earlier = this.earlierFiles.get(path);
     const outcome = earlier ? 'Its last good version stays in use.' : 'Nothing in it is used.';
     const problem: ConfigProblem = {
@@ -136,6 +136,6 @@ export class Reader {
   }
 }
 
-export function folderOf(place: Place): string {
+export function folderOf(place: ConfigNode): string {
   return dirname(place.file.path);
 }

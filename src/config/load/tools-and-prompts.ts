@@ -9,8 +9,8 @@ import { brokenExtension } from '../prompts.ts';
 import { type HttpTool, promptSchema, type RunTool, toolSchema } from '../schema.ts';
 import { checkArgumentsSchema } from '../tools/validation.ts';
 import type { Variables } from '../variables.ts';
+import type { ConfigNode } from './config-node.ts';
 import type { Entries, Importer } from './imports.ts';
-import type { Place } from './place.ts';
 import { folderOf, type Reader } from './reader.ts';
 
 const PROMPT_FILE_TTL = 300;
@@ -32,13 +32,13 @@ export async function collect<Entry, Item>(
 }
 
 /** The entry with its `type` in lower case, for the schema to choose by. */
-export function withPlainType(place: Place): Place {
+export function withPlainType(place: ConfigNode): ConfigNode {
   const type = place.at('type').word.toLowerCase();
   return type && isRecord(place.value) ? place.holding({ ...place.value, type }) : place;
 }
 
 /** Reports a placeholder that is nearly an argument's name. In a `when` it could drop a flag unseen, so the tool fails. */
-function checkPlaceholders(tool: HttpTool | RunTool, place: Place, variables: Variables): boolean {
+function checkPlaceholders(tool: HttpTool | RunTool, place: ConfigNode, variables: Variables): boolean {
   const declared = Object.keys(tool.schema.properties);
   let isSound = true;
   for (const [, when, name] of JSON.stringify(tool).matchAll(/("when":")?\{\{ *([\w-]+) *\}\}/g)) {
@@ -52,7 +52,7 @@ function checkPlaceholders(tool: HttpTool | RunTool, place: Place, variables: Va
 }
 
 export function buildTools(
-  entries: Place[],
+  entries: ConfigNode[],
   earlier: ReadonlyMap<string, ConfigTool>,
   builtIn: readonly string[],
   variables: Variables,
@@ -90,7 +90,7 @@ class WithheldFile extends UserError {}
 
 /** Undefined while it is being fetched. */
 async function messageFile(
-  place: Place,
+  place: ConfigNode,
   file: string,
   isRemote: boolean,
   context: PromptContext,
@@ -112,7 +112,7 @@ export async function buildPrompts(
   earlier: ReadonlyMap<string, Prompt>,
   context: PromptContext,
 ): Promise<Map<string, Prompt>> {
-  const places = new Map<string, Place>();
+  const places = new Map<string, ConfigNode>();
   const prompts = await collect(
     entries,
     earlier,

@@ -3,11 +3,11 @@ import { basename } from 'node:path';
 import { codeAroundHole } from './code-signs.ts';
 import { COMMAND_OPTIONS, DATA_PROGRAMS, INTERPRETERS, type Interpreter, POSIX_SHELL } from './interpreters.ts';
 import {
+  type ArgumentPlace,
   codePlace,
   HOLE,
   isPlainWord,
   LANGUAGES,
-  type Place,
   programPlace,
   variablePlace,
   wordPlace,
@@ -29,12 +29,12 @@ function hasHole(word: string | undefined): boolean {
   return word?.includes(HOLE) ?? false;
 }
 
-function assignmentPlace(word: string): Place | undefined {
+function assignmentPlace(word: string): ArgumentPlace | undefined {
   return variablePlace(word.split('=')[0]);
 }
 
 /** The place in one command of a shell, which may begin with assignments. */
-function shellCommandPlace(reader: string, command: string[]): Place | undefined {
+function shellCommandPlace(reader: string, command: string[]): ArgumentPlace | undefined {
   const words = command.slice(command.findIndex((word) => hasHole(word) || !ASSIGNMENT.test(word)));
   const word = words.find(hasHole) as string;
   const isAssigned = ASSIGNMENT.test(word) && (word === words[0] || words[0] === 'export');
@@ -42,7 +42,7 @@ function shellCommandPlace(reader: string, command: string[]): Place | undefined
 }
 
 /** A plain word is safe from the shell, and must also be safe from the command that the shell gives it to. */
-function shellPlace(reader: string, code: string): Place {
+function shellPlace(reader: string, code: string): ArgumentPlace {
   const words = unquotedCommands(code).find((command) => command.some(hasHole)) as string[];
   const [, , substitution] = /^[^\0]*(\$\(|`)([^)`\0]*\0.*)/s.exec(words.find(hasHole) as string) ?? [];
   const inner = substitution ? shellPlace(reader, substitution) : shellCommandPlace(reader, words);
@@ -54,7 +54,7 @@ function shellPlace(reader: string, code: string): Place {
 }
 
 /** A parameter of `sh -c CODE` stands wherever the code puts it. */
-function parameterPlace(reader: string, code: string, parameters: string[]): Place | undefined {
+function parameterPlace(reader: string, code: string, parameters: string[]): ArgumentPlace | undefined {
   const places = expandedCommands(code, parameters).flatMap(
     (command) => (command.some(hasHole) && shellCommandPlace(reader, command)) || [],
   );
@@ -66,7 +66,7 @@ function parameterPlace(reader: string, code: string, parameters: string[]): Pla
 }
 
 /** Where nothing else is known, the author's text around the hole may show that it is code. */
-function splicedPlace(reader: string, words: string[]): Place | undefined {
+function splicedPlace(reader: string, words: string[]): ArgumentPlace | undefined {
   const found = codeAroundHole(words);
   if (!found) return undefined;
   const place = found.isCommandLine ? shellPlace(reader, found.code) : codePlace(reader, found.code, LANGUAGES.other);
@@ -93,7 +93,7 @@ class ArgumentWalk {
     this.leading = interpreter.leading ?? 0;
   }
 
-  place(): Place | undefined {
+  place(): ArgumentPlace | undefined {
     const { words, interpreter } = this;
     // Reading a word takes it off the list, so the hole is always ahead.
     for (;;) {
@@ -116,7 +116,7 @@ class ArgumentWalk {
     }
   }
 
-  private code(first: string): { place: Place } | undefined {
+  private code(first: string): { place: ArgumentPlace } | undefined {
     const { name, words } = this;
     const { language, takesRest } = this.interpreter;
     this.gotProgram('code');
@@ -130,7 +130,7 @@ class ArgumentWalk {
     if (this.interpreter.optionsEnd === 'program') this.takesOptions = false;
   }
 
-  private readOption(word: string): { place: Place | undefined } | undefined {
+  private readOption(word: string): { place: ArgumentPlace | undefined } | undefined {
     const { name, words, interpreter } = this;
     const valueFor = (option: RegExp | undefined): string | undefined => {
       const match = option?.exec(word);
@@ -167,7 +167,7 @@ class ArgumentWalk {
     return undefined;
   }
 
-  private readOperand(word: string): { place: Place | undefined } | undefined {
+  private readOperand(word: string): { place: ArgumentPlace | undefined } | undefined {
     const { name, words, interpreter } = this;
     if (this.leading > 0) {
       this.leading--;
@@ -190,7 +190,7 @@ class ArgumentWalk {
   }
 
   /** An operand after the program is data, unless it can still be an option, or Perl's `<>` would open it as a pipe. */
-  private inputPlace(word: string): Place | undefined {
+  private inputPlace(word: string): ArgumentPlace | undefined {
     const mayBeOption = this.takesOptions && word.startsWith(HOLE);
     const isOpened = this.name === 'perl';
     if (!mayBeOption && !isOpened) return undefined;
@@ -201,7 +201,7 @@ class ArgumentWalk {
 }
 
 /** The command that an option such as `--exec` is given, if the hole is in it. */
-function commandOptionPlace(name: string, words: string[], option: RegExp): Place | undefined {
+function commandOptionPlace(name: string, words: string[], option: RegExp): ArgumentPlace | undefined {
   const at = words.findIndex(hasHole);
   const joined = option.exec(words[at])?.[0];
   if (joined) return shellPlace(name, words[at].slice(joined.length));
@@ -209,14 +209,14 @@ function commandOptionPlace(name: string, words: string[], option: RegExp): Plac
   return option.exec(previous)?.[0] === previous && !previous.endsWith('=') ? shellPlace(name, words[at]) : undefined;
 }
 
-function gitPlace(words: string[]): Place | undefined {
+function gitPlace(words: string[]): ArgumentPlace | undefined {
   const at = words.findIndex(hasHole);
   const takesValue = /^(-[cC]|--(git-dir|work-tree|namespace|config-env))$/;
   const commandAt = words.findIndex((word, index) => !word.startsWith('-') && !takesValue.test(words[index - 1] ?? ''));
   const command = words[commandAt];
   const isGlobal = commandAt < 0 || at < commandAt;
   // Very many settings name a program.
-  const setting = (key: string): Place | undefined =>
+  const setting = (key: string): ArgumentPlace | undefined =>
     /^user\.(name|email)\b/.test(key) ? undefined : programPlace('git');
   if (/^(-c|--config(-env)?)$/.test(words[at - 1] ?? '') && (isGlobal || command === 'clone'))
     return setting(words[at]);
@@ -246,7 +246,7 @@ function gitPlace(words: string[]): Place | undefined {
   );
 }
 
-function findPlace(words: string[]): Place | undefined {
+function findPlace(words: string[]): ArgumentPlace | undefined {
   const before = words.slice(0, words.findIndex(hasHole));
   const start = before.findLastIndex((word) => /^-(exec|ok)(dir)?$/.test(word));
   const hasEnded = before.some((word, at) => at > start && (word === ';' || (word === '+' && before[at - 1] === '{}')));
@@ -254,7 +254,7 @@ function findPlace(words: string[]): Place | undefined {
 }
 
 /** make expands every argument, and a target with `=` in it sets a variable, such as `SHELL`. */
-function makePlace(words: string[]): Place {
+function makePlace(words: string[]): ArgumentPlace {
   const at = words.findIndex(hasHole);
   const word = words[at];
   if (/^(-[fE]|--(file|makefile|eval))$/.test(words[at - 1] ?? '') || /^(-[fE]|--(file|makefile|eval)=)/.test(word))
@@ -263,7 +263,7 @@ function makePlace(words: string[]): Place {
   return assignmentPlace(word) ?? wordPlace('make');
 }
 
-const OWN_READERS = new Map<string, (words: string[]) => Place | undefined>([
+const OWN_READERS = new Map<string, (words: string[]) => ArgumentPlace | undefined>([
   ['git', gitPlace],
   ['find', findPlace],
   ['make', makePlace],
@@ -287,7 +287,7 @@ function startsCommand([word, ...rest]: string[]): boolean {
 }
 
 /** Any program may be a wrapper, so an interpreter's name later in the line counts. */
-function unknownPlace(name: string, words: string[], isScript: boolean): Place | undefined {
+function unknownPlace(name: string, words: string[], isScript: boolean): ArgumentPlace | undefined {
   const holeAt = words.findIndex(hasHole);
   for (const [at, word] of words.slice(0, holeAt).entries()) {
     if (!isInterpreter(word) || (isScript && !startsCommand(words.slice(at)))) continue;
@@ -304,7 +304,7 @@ export function effectiveProgram(program: string, realPath: string): string {
 }
 
 /** `words` begin with the program, and one of them holds the hole. `starter` is what starts that program. */
-export function commandPlace([program, ...words]: string[], starter: string): Place | undefined {
+export function commandPlace([program, ...words]: string[], starter: string): ArgumentPlace | undefined {
   if (hasHole(program)) return programPlace(starter, program);
   const name = programName(program);
   const own = OWN_READERS.get(name);

@@ -9,7 +9,7 @@ import type { RunTool } from '../schema.ts';
 import { isFalse, type Placeholder } from '../variables.ts';
 import { commandPlace, effectiveProgram } from './argument-place.ts';
 import { type Bindings, type Piece, shownPieces, textOfPieces } from './bindings.ts';
-import { HOLE, isPlainWord, type Place, variablePlace } from './places.ts';
+import { type ArgumentPlace, HOLE, isPlainWord, variablePlace } from './places.ts';
 
 export interface CommandLine {
   program: string;
@@ -37,13 +37,13 @@ function isVariable(piece: Piece): piece is Piece & { from: 'variable' | 'enviro
 }
 
 /** Where one piece stands. The caller's other arguments are masked, so that none can change how the line is read. */
-function placeOf(wanted: Piece, program: string, args: Piece[][], bindings: Bindings): Place | undefined {
+function placeOf(wanted: Piece, program: string, args: Piece[][], bindings: Bindings): ArgumentPlace | undefined {
   const masked = (piece: Piece): string => (isFree(piece, bindings) ? piece.text.replace(/[^-].*/s, '_') : piece.text);
   const words = args.map((pieces) => pieces.map((piece) => (piece === wanted ? HOLE : masked(piece))).join(''));
   return commandPlace([program, ...words], program);
 }
 
-function checkPlace(piece: Piece, findPlace: () => Place | undefined, bindings: Bindings): void {
+function checkPlace(piece: Piece, findPlace: () => ArgumentPlace | undefined, bindings: Bindings): void {
   if (!isFree(piece, bindings) || typeof piece.value === 'number' || /^\d*$/.test(piece.text)) return;
   const { name } = piece.placeholder;
   const place = findPlace();

@@ -4,7 +4,7 @@
 export const HOLE = '\0';
 
 /** A place that is not surely data. */
-export interface Place {
+export interface ArgumentPlace {
   /** The program, or the variable, that gives the place its meaning. */
   reader: string;
   /** `program`: the argument chooses what is run. */
@@ -23,13 +23,13 @@ export function isPlainWord(text: string): boolean {
   return PLAIN_WORD.test(text);
 }
 
-export function wordPlace(reader: string, forbidden = ''): Place {
+export function wordPlace(reader: string, forbidden = ''): ArgumentPlace {
   const accepts = (text: string): boolean => isPlainWord(text) && ![...forbidden].some((sign) => text.includes(sign));
   return { reader, kind: 'code', accepts };
 }
 
 /** In `scripts/{{name}}.sh`, the author has chosen a folder of programs, which the argument cannot leave. */
-export function programPlace(reader: string, word = HOLE): Place {
+export function programPlace(reader: string, word = HOLE): ArgumentPlace {
   const hasFolder = /^[^\s=]*\w[^\s=]*[/\\][\w.-]*\0/.test(word);
   return { reader, kind: 'program', accepts: (text) => hasFolder && /^\w[\w.-]*$/.test(text) };
 }
@@ -62,7 +62,7 @@ export const LANGUAGES = {
   other: { literals: anyOf(STRING), bare: NAME },
 } satisfies Record<string, Language>;
 
-export function codePlace(reader: string, code: string, { literals, bare, active = '' }: Language): Place {
+export function codePlace(reader: string, code: string, { literals, bare, active = '' }: Language): ArgumentPlace {
   const literal = [...code.matchAll(literals)].find(([text]) => text.includes(HOLE))?.[0];
   if (literal) return wordPlace(reader, literal.replace(/^\w+/, '')[0] + active);
   if (/^\s*\.?\0\s*$/.test(code) && (reader !== 'jq' || !code.includes('.'))) return programPlace(reader);
@@ -82,7 +82,7 @@ const CODE_VARIABLE = new RegExp(
 );
 
 /** Undefined for a variable that no common program takes code, options or a search path from. */
-export function variablePlace(name: string): Place | undefined {
+export function variablePlace(name: string): ArgumentPlace | undefined {
   return name.includes(HOLE) || CODE_VARIABLE.test(name)
     ? programPlace(`a program that reads ${name.replace(HOLE, '…')}`)
     : undefined;

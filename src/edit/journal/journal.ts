@@ -2,11 +2,12 @@
  * One file for each operation, in the folder of its root. An undo is an operation of its own, which names the one that it
  * undoes. Readers pass over keys that they do not know, so optional ones can be added within the format.
  */
+
 import { mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
-import { versionOf } from '../../code/source-file.ts';
+import { versionOf } from '../../base/hash.ts';
 import { userFolders } from '../../policy/user-folders.ts';
 import type { Changes } from '../disk/actions.ts';
 import { namesIn, sync } from './data-folder.ts';

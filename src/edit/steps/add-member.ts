@@ -2,12 +2,12 @@ import { basename } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
-import { languageOf } from '../../code/languages.ts';
 import { exactMatches } from '../../code/resolve.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { parseSymbolName, sameParameters } from '../../code/symbol-name.ts';
-import { describePart, lookupSpaceOf, type Part, partsOf } from '../../code/symbols.ts';
-import { type Declaration, isType, qualifiedName } from '../../code/syntax/model.ts';
+import { describePart, isPartial, lookupSpaceOf, type Part, partsOf } from '../../code/symbols.ts';
+import { type Declaration, isType, qualifiedName } from '../../languages/common/model.ts';
+import { languageOf } from '../../languages/registry.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { fitted, indentAt, styleOf } from '../layout.ts';
 import { checkSyntax, symbolAsSeen } from '../targets.ts';
@@ -36,10 +36,9 @@ export function namesFile(typed: string): boolean {
 async function fileHolder(file: SourceFile): Promise<Holder> {
   const syntax = await file.syntax();
   // New code goes into the namespace that the rest is in.
-  const declaration =
-    file.language?.family === 'typescript' || file.language?.id === 'rust'
-      ? undefined
-      : syntax.declarations.findLast(({ kind }) => kind === 'namespace');
+  const declaration = file.language?.edits.namespacesAreBlocks
+    ? undefined
+    : syntax.declarations.findLast(({ kind }) => kind === 'namespace');
   return { file, declaration: declaration?.body && declaration, members: membersOf({ file, syntax }, declaration) };
 }
 
@@ -54,14 +53,15 @@ export async function holderOf(
   if (!isType(main.declaration) && !/^(namespace|impl)$/.test(main.declaration.kind)) {
     throw new UserError(`${describePart(draft.code, main)} is no type. The target is a type or a file.`);
   }
-  const { language } = main.file;
-  if (language?.id === 'go' && /^\s*func\b/m.test(code)) return fileHolder(main.file);
+  const { placeOfMember, isGenerated } = main.file.language?.edits ?? {};
+  const place = placeOfMember?.(code, main);
+  if (place === 'file') return fileHolder(main.file);
   // A part that was left out by path can still hold the same member.
-  const all = /\bpartial\b/.test(main.declaration.signature)
+  const all = isPartial(main)
     ? (await exactMatches(draft.code, { names: [...main.declaration.containers, main.declaration.name] })).matches
     : parts;
   const members = all.flatMap((part) => membersOf(part, part.declaration));
-  const isMethod = language?.id === 'rust' && main.declaration.kind !== 'interface' && /\bfn\b/.test(code);
+  const isMethod = place === 'impl';
   const choices = isMethod
     ? parts.filter(({ declaration }) => declaration.kind === 'impl')
     : parts.filter(({ declaration }) => declaration.kind !== 'impl');
@@ -75,8 +75,7 @@ export async function holderOf(
       ) +
     4 *
       Number(
-        !/\.(g|g\.i|designer|generated)\.cs$/i.test(part.file.path) &&
-          !(part.declaration.kind === 'impl' && part.declaration.bases.length > 0),
+        !isGenerated?.(part.file.path) && !(part.declaration.kind === 'impl' && part.declaration.bases.length > 0),
       ) +
     Number(withoutExtension(basename(part.file.path)) === part.declaration.name);
   const [best] = choices.sort((a, b) => worth(b) - worth(a));
@@ -104,15 +103,13 @@ function previousMember({ file, declaration, members }: Holder, after: string | 
   return named;
 }
 
-const END_OF_EXTERN_C = /^#[ \t]*if.*__cplusplus.*\s+\}.*\s+#[ \t]*endif/m;
-
 async function insertion(holder: Holder, code: string, after: string | undefined): Promise<Splice> {
   const { file, declaration } = holder;
   const { text } = file;
   const previous = previousMember(holder, after);
   const style = await styleOf(file, previous?.at ?? declaration?.at);
   const { lineEnd } = style;
-  const isPython = file.language?.id === 'python';
+  const { emptyBlock, topLevelSpacing, listsFields, epilogue } = file.language?.edits ?? {};
   const outer = declaration ? indentAt(file, declaration.head) : '';
   const isOnOwnLine =
     previous && text.slice(file.startOf(file.lineOf(previous.whole[0])), previous.whole[0]).trim() === '';
@@ -120,15 +117,15 @@ async function insertion(holder: Holder, code: string, after: string | undefined
   const line = lineEnd + indent + (await fitted(file, code, indent, style));
   const isShort =
     !line.slice(lineEnd.length).includes('\n') && previous && !text.slice(...previous.whole).includes('\n');
-  const gap = isPython && !declaration ? lineEnd + lineEnd : isShort ? '' : lineEnd;
+  const gap = topLevelSpacing && !declaration ? lineEnd.repeat(topLevelSpacing) : isShort ? '' : lineEnd;
   const at = (start: number, added: string, end = start): Splice => ({ start, end, text: added });
   const endOfCode = (before: number): number => text.slice(0, before).trimEnd().length;
 
   const isListed =
     previous?.kind === 'field' &&
     text[previous.whole[1] - 1] !== ';' &&
-    !isPython &&
-    (declaration?.kind === 'enum' || file.language?.id === 'rust');
+    !emptyBlock &&
+    (declaration?.kind === 'enum' || listsFields);
   if (previous && isListed) return at(previous.whole[1], `,${line.replace(/,$/, '')}`);
   if (previous && after !== undefined) {
     const rest = /[ \t]*(\/\/.*|#.*)?(?=\r?\n|$)/y;
@@ -136,18 +133,13 @@ async function insertion(holder: Holder, code: string, after: string | undefined
     return at(rest.test(text) ? rest.lastIndex : previous.whole[1], gap + line);
   }
   if (!declaration) {
-    const end = endOfCode(
-      END_OF_EXTERN_C.exec(text)?.index ??
-        insideGuard(file)?.[1] ??
-        /^if __name__ ==|^\?>\s*$(?![\s\S])/m.exec(text)?.index ??
-        text.length,
-    );
+    const end = endOfCode(epilogue?.exec(text)?.index ?? insideGuard(file)?.[1] ?? text.length);
     return end === 0 ? at(0, line.slice(lineEnd.length) + lineEnd) : at(end, gap + line);
   }
   const { body, whole } = declaration;
   if (!body) return at(whole[1] - 1, `${lineEnd}${outer}{${line}${lineEnd}${outer}}`, whole[1]);
-  if (isPython)
-    return /^(pass|\.\.\.)$/.test(text.slice(...body))
+  if (emptyBlock)
+    return [emptyBlock, '...'].includes(text.slice(...body))
       ? at(endOfCode(body[0]), line, body[1])
       : at(body[1], lineEnd + line);
   const end = endOfCode(body[1] - 1);
@@ -177,7 +169,7 @@ export async function insertInto(draft: Draft, holder: Holder, code: string, aft
       accessor(other) === accessor(one);
     const isRepeatable =
       /^(impl|namespace)$/.test(one.kind) ||
-      /\.(setter|deleter|register)|overload/.test(trial.text.slice(one.whole[0], one.head));
+      file.language?.edits.redeclaringAttribute?.test(trial.text.slice(one.whole[0], one.head));
     const twin = !isRepeatable && members.find((member) => isSame(member) && lookupSpaceOf(member) === space);
     if (twin) throw new UserError(`${describePart(draft.code, twin)} exists already. replace_symbol changes it.`);
     draft.written.push({ path: file.path, name: one.name });

@@ -1,6 +1,6 @@
 /** `#if` blocks. New code must not land in one that only happens to be last. */
 import type { SourceFile } from '../../code/source-file.ts';
-import type { Span } from '../../code/syntax/model.ts';
+import type { Span } from '../../languages/common/model.ts';
 
 interface Block {
   /** From its `#if` to the start of its first `#else`, `#elif` or `#endif`. */
@@ -10,7 +10,7 @@ interface Block {
 
 /** The blocks in order of their starts, and the text with its comments blanked out. */
 function blocksOf({ text, language }: SourceFile): { blocks: Block[]; code: string } {
-  const hasDirectives = /^(c|csharp)$/.test(language?.family ?? '');
+  const hasDirectives = language?.edits.hasDirectives;
   const blank = (found: string): string => (found[0] === '/' ? found.replace(/[^\n]/g, ' ') : found);
   const code = hasDirectives ? text.replace(/"(?:\\.|[^"\\\n])*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, blank) : '';
   const [blocks, open]: Block[][] = [[], []];

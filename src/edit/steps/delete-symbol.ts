@@ -2,14 +2,14 @@ import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { kinOf, listLines, mentionsOf, placesOf } from '../../code/mentions.ts';
-import { referencesOf, targetOf } from '../../code/references.ts';
-import { ServerAbsent } from '../../code/servers/failure.ts';
+import { referencesOf, searchedNameOf } from '../../code/references.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import { type CodeSymbol, declaredAlongside, type Part, partsOf, stretchesOf, symbolsOf } from '../../code/symbols.ts';
-import { isType, type Span } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
+import { ServerAbsent } from '../../languages/common/failure.ts';
+import { isType, type Span } from '../../languages/common/model.ts';
 import type { Draft, Splice } from '../draft.ts';
-import { type Aim, aimedAt } from '../targets.ts';
+import { type SymbolSelector, selectedSymbol } from '../targets.ts';
 
 /** An item of a list, with one of the commas beside it. */
 export function withComma(text: string, [start, end]: Span): Span {
@@ -25,11 +25,11 @@ function removal(part: Part, span: Span): Splice {
   if (declaration.isInseparable || (!declaration.share && declaredAlongside(part)))
     throw new UserError(`${declaration.name} shares its statement with others. Use replace_text.`);
   if (
-    language?.id === 'python' &&
+    language?.edits.emptyBlock &&
     holder?.body &&
     text.slice(...holder.body).trim() === text.slice(Math.max(span[0], holder.body[0]), span[1]).trim()
   ) {
-    return { start: span[0], end: span[1], text: 'pass' };
+    return { start: span[0], end: span[1], text: language.edits.emptyBlock };
   }
   const isListed =
     declaration.share ||
@@ -79,8 +79,9 @@ function namesInOtherParts({ parts, main }: CodeSymbol): Span[] {
 }
 
 /** Go finds interfaces at run time, as `fmt` does `String`, so that neither a reference nor an error shows the use. */
-async function satisfiesGoInterface(code: CodeCall, { file, declaration }: Part): Promise<boolean> {
-  if (file.language?.id !== 'go' || !file.text.startsWith('func (', declaration.head)) return false;
+async function satisfiesImplicitInterface(code: CodeCall, { file, declaration }: Part): Promise<boolean> {
+  if (!file.language?.symbols.hasImplicitInterfaces || declaration.kind !== 'method' || declaration.parent >= 0)
+    return false;
   const found = await code.servers.ask(code, file.path, (server) => {
     const position = server.positionOf({ file, at: declaration.at });
     return server.request<unknown[]>('textDocument/implementation', file, { position }, code.signal);
@@ -88,28 +89,32 @@ async function satisfiesGoInterface(code: CodeCall, { file, declaration }: Part)
   return Boolean(found?.length);
 }
 
-export async function deleteSymbol(draft: Draft, args: Aim & { force: boolean }): Promise<void> {
+export async function deleteSymbol(draft: Draft, args: SymbolSelector & { force: boolean }): Promise<void> {
   const { code } = draft;
-  const symbol = await aimedAt(draft, args);
+  const symbol = await selectedSymbol(draft, args);
   const { name } = symbol.main.declaration;
   if (!args.force) {
-    const { sites, unresolved, prose, unchecked, failure } = await referencesOf(code, targetOf(symbol));
+    const { sites, unresolved, prose, unchecked, failure } = await referencesOf(code, searchedNameOf(symbol));
     const refuse = (reason: string): never => {
       throw new UserError(`${name} was not deleted. ${reason}\nPass force to delete it all the same.`);
     };
     if (failure && !(failure instanceof ServerAbsent)) refuse(`Its references are not known: ${failure.message}`);
     // A string that is just the name is how reflection refers to it.
     const isQuoted = ({ file, at }: Site): boolean =>
-      /^(["'`])\1$/.test(file.text[at - 1] + file.text[at + name.length]) &&
-      (file.text[at - 1] !== '`' || /^(typescript|go)$/.test(file.language?.family ?? ''));
+      file.text[at - 1] === file.text[at + name.length] &&
+      (file.language?.symbols.quotes ?? `"'`).includes(file.text[at - 1]);
     const declaring = namesInOtherParts(symbol);
     const isUse = ({ file, at }: Site): boolean =>
       file.path !== symbol.main.file.path || !declaring.some(([start, end]) => start <= at && at < end);
     const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol)).filter(isUse);
     if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
     if (unchecked > 0 || code.gaps.size > 0)
-      refuse([...code.gaps, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '));
-    if (!failure && (await satisfiesGoInterface(code, symbol.main)))
+      refuse(
+        [...code.gaps.messages, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(
+          ' ',
+        ),
+      );
+    if (!failure && (await satisfiesImplicitInterface(code, symbol.main)))
       refuse('It implements an interface, through which it may be called.');
     const others = await mentionsOf(code, name, Object.values(kinOf(code, symbol.main.file.path)).flat(), true);
     const left = placesOf(code, [...prose.filter(isOutside(symbol)), ...others]);

@@ -8,13 +8,13 @@ import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { foldersUpFrom, isWithin, rebased, withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
-import { languageOf } from '../../code/languages.ts';
 import { inOrder, mentionsOf, placesOf } from '../../code/mentions.ts';
-import { ServerFailure } from '../../code/servers/failure.ts';
+import { ALL_TEXT } from '../../code/seen-versions.ts';
 import { uriOf } from '../../code/servers/loaded-server.ts';
-import { ALL_TEXT } from '../../code/shown.ts';
 import { SourceFile } from '../../code/source-file.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
+import { ServerFailure } from '../../languages/common/failure.ts';
+import { languageOf } from '../../languages/registry.ts';
 import { isRespelling } from '../disk/files.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { contentsOf, move } from '../draft-moves.ts';
@@ -70,9 +70,9 @@ function checkFolderOf(draft: Draft, path: string): void {
 
 /** Whether the client knows what overwriting the file would destroy. Those without a session cannot be told apart. */
 function hasRead(draft: Draft, path: string): boolean {
-  const { shown, isSessionless } = draft.host.client;
+  const { seen, isSessionless } = draft.host.client;
   const onDisk = draft.originalOf(path);
-  return onDisk === undefined || (!isSessionless && shown.hasShownAllOf(onDisk));
+  return onDisk === undefined || (!isSessionless && seen.hasShownAllOf(onDisk));
 }
 
 export async function writeFile(
@@ -92,7 +92,7 @@ export async function writeFile(
   if (old) await checkFile(draft, old, args.version, ALL_TEXT);
   else if (args.version)
     throw new UserError(`${args.path} has gone since it was read. Leave version out to create it.`);
-  else if (!draft.files.has(path) && (await draft.host.client.shown.versionsOf(path)))
+  else if (!draft.files.has(path) && (await draft.host.client.seen.versionsOf(path)))
     draft.code.notes.add(`${args.path} had been moved or deleted since it was read, and is there again now.`);
   const { lineEnd, charset = '' } = await styleOf(old ?? new SourceFile(path, Buffer.alloc(0)));
   const file = old ?? new SourceFile(path, Buffer.from(MARKS[charset] ?? []));
@@ -124,7 +124,7 @@ async function followInTypeScript(draft: Draft, from: string, to: string, sample
     for (const [file, splices] of edits) draft.splice(file, splices);
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;
-    code.gaps.add(`Imports were not updated. ${error.message}`);
+    code.gaps.add({ code: error.code, message: `Imports were not updated. ${error.message}` });
   }
 }
 
@@ -173,7 +173,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   checkFolderOf(draft, to);
   const moves = new Map(contentsOf(draft, from).files.map((path) => [path, rebased(path, from, to)]));
 
-  draft.newSpellings.push([withoutExtension(from), withoutExtension(to)]);
+  draft.replacedNames.push([withoutExtension(from), withoutExtension(to)]);
   const familyOf = (path: string): string | undefined => languageOf(path)?.family;
   const brokenPaths = await trackRelativePaths(draft, [...moves.keys()], from, to);
   const script = [...moves.keys()].find((path) => familyOf(path) === 'typescript');

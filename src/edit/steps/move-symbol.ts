@@ -2,14 +2,14 @@ import { dirname, extname } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
 import { placesOf } from '../../code/mentions.ts';
-import { referencesOf, reportDoubts, targetOf } from '../../code/references.ts';
+import { referencesOf, reportDoubts, searchedNameOf } from '../../code/references.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type Part, stretchesOf } from '../../code/symbols.ts';
-import { isType } from '../../code/syntax/model.ts';
+import { isType } from '../../languages/common/model.ts';
 import type { Draft } from '../draft.ts';
 import { indentAt } from '../layout.ts';
-import { type Aim, aimedAt } from '../targets.ts';
+import { type SymbolSelector, selectedSymbol } from '../targets.ts';
 import { holderOf, insertInto, namesFile } from './add-member.ts';
 import { conditionalIn } from './conditionals.ts';
 import { isOutside, removeParts } from './delete-symbol.ts';
@@ -26,9 +26,9 @@ function headerFor({ file }: Part): string {
   return file.language?.id === 'php' ? `<?php\n\n${line}` : line;
 }
 
-export async function moveSymbol(draft: Draft, args: Aim & { destination: string }): Promise<void> {
+export async function moveSymbol(draft: Draft, args: SymbolSelector & { destination: string }): Promise<void> {
   const { code } = draft;
-  const symbol = await aimedAt(draft, args);
+  const symbol = await selectedSymbol(draft, args);
   const { main } = symbol;
   const { file, declaration } = main;
   const parts = symbol.parts.filter((part) => part.file === file);
@@ -44,7 +44,7 @@ export async function moveSymbol(draft: Draft, args: Aim & { destination: string
   const text = stretchesOf(parts)
     .map(({ span }) => indentAt(file, span[0]) + file.text.slice(...span))
     .join('\n\n');
-  const target = targetOf(symbol);
+  const target = searchedNameOf(symbol);
   const references = await referencesOf(code, target);
   reportDoubts(code, target, references);
 

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { UserError } from '../../base/errors.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
-import { languageOf } from '../../code/languages.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import type { Part } from '../../code/symbols.ts';
-import { enclosing, isProse } from '../../code/syntax/model.ts';
+import { enclosing, isProse } from '../../languages/common/model.ts';
+import { languageOf } from '../../languages/registry.ts';
 import type { Draft } from '../draft.ts';
 import { indentAt, styleOf } from '../layout.ts';
 import { addImport, type Import, importsOf, withoutName } from './imports.ts';

@@ -5,54 +5,42 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
 import { kinOf, listLines, mentionsOf, placeOf, placesOf } from '../../code/mentions.ts';
-import { type References, referencesOn, reportDoubts, type Target } from '../../code/references.ts';
+import { type References, referencesOn, reportDoubts, type SearchedName } from '../../code/references.ts';
 import { exactMatches } from '../../code/resolve.ts';
-import { ServerFailure } from '../../code/servers/failure.ts';
 import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/symbols.ts';
-import { isProse, qualifiedName, type Span } from '../../code/syntax/model.ts';
+import { ServerFailure } from '../../languages/common/failure.ts';
+import { isProse, qualifiedName, type Span } from '../../languages/common/model.ts';
+import type { Language } from '../../languages/language.ts';
 import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
-import { type Aim, checkedSymbol, checkFile, subjectAsSeen } from '../targets.ts';
-
-const C_WORDS = 'break case const continue default do else enum for if return switch void while';
-const RESERVED: Record<string, string> = {
-  typescript: `${C_WORDS} await catch class debugger delete export extends false finally function import in instanceof let new null static super this throw true try typeof var with yield`,
-  csharp: `${C_WORDS} abstract as base bool byte catch char checked class decimal delegate double event explicit extern false finally fixed float foreach goto implicit in int interface internal is lock long namespace new null object operator out override params private protected public readonly ref sbyte sealed short sizeof stackalloc static string struct this throw true try typeof uint ulong unchecked unsafe ushort using virtual volatile`,
-  python:
-    'False None True and as assert async await break class continue def del elif else except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield',
-  go: 'break case chan const continue default defer else fallthrough for func go goto if import interface map package range return select struct switch type var',
-  c: `${C_WORDS} auto char double extern float goto inline int long register short signed sizeof static struct typedef union unsigned volatile`,
-};
+import { checkedSymbol, checkFile, type SymbolSelector, subjectAsSeen } from '../targets.ts';
 
 type Edits = Map<string, { file: SourceFile; splices: Splice[] }>;
 
-function checkName({ name, sites: [{ file }] }: Target, kind: string | undefined, newName: string): void {
-  const family = file.language?.family ?? '';
-  const isName = new RegExp(
-    `^[\\p{L}_${family === 'typescript' ? '$#][\\p{L}\\p{N}_$' : '][\\p{L}\\p{N}_'}]*$`,
-    'u',
-  ).test(newName);
-  const mayBeKeyword = family === 'typescript' && /^(method|property|field)$/.test(kind ?? '');
-  if (!isName || (!mayBeKeyword && RESERVED[family]?.split(' ').includes(newName))) {
+function checkName({ name, sites: [{ file }] }: SearchedName, kind: string | undefined, newName: string): void {
+  const { nameSigns: { anywhere = '', first = '' } = {}, keywords, membersMayBeKeywords } = file.language?.edits ?? {};
+  const isName = new RegExp(`^[\\p{L}_${anywhere}${first}][\\p{L}\\p{N}_${anywhere}]*$`, 'u').test(newName);
+  const mayBeKeyword = membersMayBeKeywords && /^(method|property|field)$/.test(kind ?? '');
+  if (!isName || (!mayBeKeyword && keywords?.split(' ').includes(newName))) {
     throw new UserError(`"${newName}" is ${isName ? 'a keyword' : 'not a name'}. Pass the bare new name.`);
   }
   if (newName === name) throw new UserError(`It is called ${newName} already.`);
 }
 
 async function checkClashes(draft: Draft, { main: { declaration, file } }: CodeSymbol, newName: string): Promise<void> {
-  const family = file.language?.family ?? '';
+  const scope = file.language?.symbols.scope;
   const renamed = { ...declaration, name: newName };
   const { named } = await exactMatches(
     { ...draft.code, expect: undefined },
     { names: [...declaration.containers, newName] },
   );
   const sharesScope = ({ file: other }: Part): boolean =>
-    family === 'go'
+    scope === 'folder'
       ? dirname(other.path) === dirname(file.path)
-      : /^(csharp|java)$/.test(family)
+      : scope === 'project'
         ? other.language === file.language
         : other.path === file.path;
   const clashes = ({ declaration: other }: Part): boolean =>
@@ -66,20 +54,24 @@ function addSplices(edits: Edits, file: SourceFile, splices: Splice[]): void {
   edits.set(file.path, { file, splices: [...(edits.get(file.path)?.splices ?? []), ...splices] });
 }
 
+function withoutSuffix(name: string, language: Language | undefined): string {
+  const suffix = language?.edits.optionalSuffix;
+  return suffix && name !== suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
+}
+
 /** Some servers replace the name, and others send the difference between two texts. `checkOnlyRenamed` judges the whole. */
 function touches(name: string): SpliceTest {
-  const bare = name.replace(/(?<=.)Attribute$/, '');
-  return ({ text }, { start, end }) =>
+  return ({ text, language }, { start, end }) =>
     end - start === name.length && text.startsWith(name, start - 1) && !text.startsWith(name, start)
       ? false
-      : text.slice(Math.max(0, start - name.length), end + name.length).includes(bare);
+      : text.slice(Math.max(0, start - name.length), end + name.length).includes(withoutSuffix(name, language));
 }
 
 /** Asks from the declaration, and again from each reference that no answer has reached: past a re-export, or in another project. */
 async function collectEdits(
   draft: Draft,
   server: LoadedServer,
-  { name, sites: [first] }: Target,
+  { name, sites: [first] }: SearchedName,
   references: Site[],
   newName: string,
 ): Promise<Edits> {
@@ -117,30 +109,22 @@ async function collectEdits(
   return edits;
 }
 
-/** `{ a: b }` becomes `{ a }` when `b` is renamed to `a`, as the opposite rename has spelt it out. */
-function withShorthand({ text, language }: SourceFile, splice: Splice, name: string, newName: string): Splice {
-  if (language?.family !== 'typescript' || splice.text !== newName || text.slice(splice.start, splice.end) !== name)
-    return splice;
-  const [before, after] = [
-    text.slice(Math.max(0, splice.start - 200), splice.start),
-    text.slice(splice.end, splice.end + 200),
+function shortened(file: SourceFile, splice: Splice, name: string, newName: string): Splice {
+  const isPlain = splice.text === newName && file.text.slice(splice.start, splice.end) === name;
+  const [start, end] = (isPlain && file.language?.edits.shortenRename?.(file, [splice.start, splice.end], newName)) || [
+    splice.start,
+    splice.end,
   ];
-  const word = escapeRegExp(newName);
-  const key = /^\s*[,}]/.test(after) ? new RegExp(`(?<=[{,]\\s*)${word}: $`).exec(before)?.[0] : undefined;
-  const value = /[{,]\s*$/.test(before) ? new RegExp(`^: ${word}(?=\\s*[,}])`).exec(after)?.[0] : undefined;
-  // Only between braces: in a list of parameters, the same words are a name and its type.
-  const opener = /([{(])[^{}()]*$/.exec(before.replace(/\([^()]*\)|\{[^{}]*\}/g, ''))?.[1];
-  return opener === '('
-    ? splice
-    : { ...splice, start: splice.start - (key?.length ?? 0), end: splice.end + (value?.length ?? 0) };
+  return { ...splice, start, end };
 }
 
 /** Whatever the ranges were, the only difference may be the new name in place of the old. */
 function checkOnlyRenamed(before: SourceFile, after: string, name: string, newName: string): void {
-  const [old, fresh] = name.endsWith('Attribute')
-    ? [name, newName].map((one) => one.replace(/Attribute$/, ''))
-    : [name, newName];
-  const either = asWord(`(?:${escapeRegExp(old)}|${escapeRegExp(fresh)})(?:Attribute)?`);
+  const old = withoutSuffix(name, before.language);
+  const fresh = old === name ? newName : withoutSuffix(newName, before.language);
+  const either = asWord(
+    `(?:${escapeRegExp(old)}|${escapeRegExp(fresh)})(?:${before.language?.edits.optionalSuffix ?? ''})?`,
+  );
   const plain = (text: string): string => text.replace(new RegExp(either, 'gu'), '\0').replaceAll('\0: \0', '\0');
   if (plain(before.text) !== plain(after)) {
     throw new UserError(
@@ -153,7 +137,7 @@ function checkOnlyRenamed(before: SourceFile, after: string, name: string, newNa
 async function checkCaptures(
   draft: Draft,
   edits: Edits,
-  { sites: [first], scope }: Target,
+  { sites: [first], scope }: SearchedName,
   references: References,
   newName: string,
 ): Promise<void> {
@@ -173,7 +157,7 @@ async function checkCaptures(
     referencesOn(code, server, { name: newName, sites: [renamed], scope: grown }),
   );
   const isTop = async ({ file, at }: Site): Promise<boolean> =>
-    file.language?.family === 'typescript' &&
+    file.language?.edits.exportPrefix !== undefined &&
     (await file.syntax()).declarations.some((one) => one.at === at && one.parent < 0 && !one.isLocal);
   const isImported = references.sites.some(
     ({ file, at }) => file.path !== first.file.path && /^import\b/.test(file.lineText(file.lineOf(at))),
@@ -197,7 +181,7 @@ function isLeftBy(edits: Edits, name: string): (site: Site) => boolean {
 
 export async function renameSymbol(
   draft: Draft,
-  args: Aim & { new_name: string; unresolved: (typeof UNRESOLVED)[number] },
+  args: SymbolSelector & { new_name: string; unresolved: (typeof UNRESOLVED)[number] },
 ): Promise<void> {
   const { code } = draft;
   const { symbol, target } = await subjectAsSeen(draft, args);
@@ -214,11 +198,13 @@ export async function renameSymbol(
   const { references, edits } = await code.servers
     .ask(code, path, async (server) => {
       const found = await referencesOn(code, server, target);
-      const isPartial = [...code.gaps].some(
-        (gap) => (found.unresolved.length > 0 && args.unresolved === 'refuse') || gap.includes('as they were before'),
-      );
+      const isPartial =
+        code.gaps.has('stale-project') ||
+        (code.gaps.size > 0 && found.unresolved.length > 0 && args.unresolved === 'refuse');
       if (isPartial)
-        throw new UserError(`Nothing was renamed, since some references may be unknown. ${[...code.gaps].join(' ')}`);
+        throw new UserError(
+          `Nothing was renamed, since some references may be unknown. ${code.gaps.messages.join(' ')}`,
+        );
       return { references: found, edits: await collectEdits(draft, server, target, found.sites, newName) };
     })
     .catch((error) => {
@@ -241,7 +227,7 @@ export async function renameSymbol(
 
   const declarations: string[] = [];
   for (const { file, splices } of edits.values()) {
-    const own = splices.map((splice) => withShorthand(file, splice, name, newName));
+    const own = splices.map((splice) => shortened(file, splice, name, newName));
     checkOnlyRenamed(file, spliced(file.text, own), name, newName);
     draft.splice(file, own);
     if (!symbol?.main.declaration.parameters || !symbol.parts.some((part) => part.file === file)) continue;
@@ -255,7 +241,7 @@ export async function renameSymbol(
     );
   }
   if (declarations.length <= 1) await checkCaptures(draft, edits, target, references, newName);
-  draft.newSpellings.push([name, newName]);
+  draft.replacedNames.push([name, newName]);
   const count = [...edits.values()].reduce((sum, { splices }) => sum + splices.length, 0);
   code.notes.add(
     `Renamed ${name} in ${plural(count, 'place')}${declarations.length > 1 ? `, with all these overloads: ${listSome(declarations, 20)}` : ''}.`,

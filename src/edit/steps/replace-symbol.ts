@@ -3,11 +3,12 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { ambiguity } from '../../code/resolve.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { declaredAlongside, type Part, stretchesOf } from '../../code/symbols.ts';
-import { type Declaration, isFunction, isType, type Span } from '../../code/syntax/model.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
+import { blockComment } from '../../languages/common/edits.ts';
+import { type Declaration, isFunction, isType, type Span } from '../../languages/common/model.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
 import { fitted, indentAt, type Style, styleOf, withLineEndsOf } from '../layout.ts';
-import { type Aim, aimedAt, checkSyntax } from '../targets.ts';
+import { checkSyntax, type SymbolSelector, selectedSymbol } from '../targets.ts';
 
 export const PARTS = ['declaration', 'body', 'attributes', 'doc'] as const;
 
@@ -96,10 +97,7 @@ async function declarationSplice(spot: Spot, typed: string, span: Span): Promise
   if (fresh.whole[0] >= (fresh.attributes?.[0] ?? fresh.head))
     keep(fresh.whole[0], file.text.slice(declaration.whole[0], leadEnd));
   if (attributes && !fresh.attributes) keep(fresh.head, file.text.slice(attributes[0], head));
-  const exported =
-    file.language?.family === 'typescript'
-      ? /^export (default )?/.exec(file.text.slice(head, head + 15))?.[0]
-      : undefined;
+  const exported = file.language?.edits.exportPrefix?.exec(file.text.slice(head, declaration.at))?.[0];
   if (exported && !trial.text.startsWith('export', fresh.head)) keep(fresh.head, exported);
   if (doc && docstring && !fresh.doc && fresh.body && trial.lineOf(fresh.body[0]) > trial.lineOf(fresh.at)) {
     keep(fresh.body[0], docstring + newLine.replace(/[ \t]*$/, indentAt(trial, fresh.body[0])));
@@ -114,14 +112,15 @@ async function bodySplice(spot: Spot, typed: string): Promise<Splice> {
   const old = file.text.slice(...body);
   const code = typed.trim();
   const inner = (): Promise<string> => fitted(file, typed, indent + style.unit, style);
-  if (file.language?.id === 'python' && (isFunction(declaration) || isType(declaration))) {
+  const emptyBlock = file.language?.edits.emptyBlock;
+  if (emptyBlock && (isFunction(declaration) || isType(declaration))) {
     const isOnOwnLine = file.text.slice(file.startOf(file.lineOf(body[0])), body[0]).trim() === '';
     const margin = isOnOwnLine ? indentAt(file, body[0]) : indent + style.unit;
     const docstring = /^[ru]?["']/.test(code) ? undefined : docstringOf(spot);
     const text =
       [docstring, code && (await fitted(file, typed, margin, style, old))]
         .filter(Boolean)
-        .join(style.lineEnd + margin) || 'pass';
+        .join(style.lineEnd + margin) || emptyBlock;
     return isOnOwnLine
       ? over(body, text)
       : over([file.text.lastIndexOf(':', body[0]) + 1, body[1]], style.lineEnd + margin + text);
@@ -140,17 +139,6 @@ async function bodySplice(spot: Spot, typed: string): Promise<Splice> {
   return over([body[0], whole[1]], isBlock || needsBraces ? text : `=> ${text.replace(/^=>\s*|;$/g, '')};`);
 }
 
-function asComment(code: string, language = ''): string {
-  if (language === 'python') return /^[ru]?["']/.test(code.trim()) ? code : `"""${code.trim()}"""`;
-  if (/^\s*\/[/*]/.test(code)) return code;
-  const mark = { csharp: '///', rust: '///', go: '//' }[language];
-  const lines = code.trim().split(/\r?\n/);
-  if (mark) return lines.map((line) => `${mark} ${line}`.trimEnd()).join('\n');
-  return lines.length === 1
-    ? `/** ${lines[0]} */`
-    : ['/**', ...lines.map((line) => ` * ${line}`.trimEnd()), ' */'].join('\n');
-}
-
 async function leadSplice(spot: Spot, typed: string, part: 'attributes' | 'doc'): Promise<Splice> {
   const { file, declaration, style } = spot;
   const { body, attributes, head } = declaration;
@@ -158,12 +146,17 @@ async function leadSplice(spot: Spot, typed: string, part: 'attributes' | 'doc')
   if (typed.trim() === '') return over(old ? withItsLines(file.text, old) : [head, head], '');
   const isInside =
     part === 'doc' &&
-    file.language?.id === 'python' &&
+    file.language?.edits.emptyBlock &&
     body &&
     declaration.kind !== 'variable' &&
     declaration.kind !== 'field';
   const indent = isInside ? indentAt(file, body[0]) : spot.indent;
-  const text = await fitted(file, part === 'doc' ? asComment(typed, file.language?.id) : typed, indent, style);
+  const text = await fitted(
+    file,
+    part === 'doc' ? (file.language?.edits.docComment ?? blockComment)(typed) : typed,
+    indent,
+    style,
+  );
   if (old && !(isInside && old[0] < body[0])) return over(old, text);
   const at = isInside ? body[0] : part === 'doc' ? (attributes?.[0] ?? head) : head;
   return over([at, at], text + style.lineEnd + indent);
@@ -171,9 +164,9 @@ async function leadSplice(spot: Spot, typed: string, part: 'attributes' | 'doc')
 
 export async function replaceSymbol(
   draft: Draft,
-  args: Aim & { code: string; part: (typeof PARTS)[number] },
+  args: SymbolSelector & { code: string; part: (typeof PARTS)[number] },
 ): Promise<void> {
-  const symbol = await aimedAt(draft, args);
+  const symbol = await selectedSymbol(draft, args);
   const plain = (text: string): string => text.replaceAll('\r\n', '\n').trim();
   const stretches = stretchesOf(symbol.parts);
   if (

@@ -7,14 +7,14 @@ import { filesWith } from '../../code/candidates.ts';
 import { listLines, placeOf } from '../../code/mentions.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { stretchesOf } from '../../code/symbols.ts';
-import type { Span } from '../../code/syntax/model.ts';
+import type { Span } from '../../languages/common/model.ts';
 import { compileQuery } from '../../search/query/compile.ts';
 import { ASCII_WORDS_ADVICE, asciiWordsHint, isFalseEdge, usesAsciiWords } from '../../search/regex/ascii-words.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
 import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import type { Draft, Splice } from '../draft.ts';
-import { aimedAt, checkFile } from '../targets.ts';
+import { checkFile, selectedSymbol } from '../targets.ts';
 import { type MatchesJob, matchesTask } from './matches-task.ts';
 
 const PATTERN_LIMIT_MS = 2000;
@@ -32,16 +32,16 @@ export interface TextReplacement {
   version?: string;
 }
 
-interface Place {
+interface TextRegion {
   file: SourceFile;
   span?: Span;
 }
 
-async function placesOf(draft: Draft, args: TextReplacement, isSearch: boolean): Promise<Place[]> {
+async function regionsOf(draft: Draft, args: TextReplacement, isSearch: boolean): Promise<TextRegion[]> {
   const { code } = draft;
   const { symbol, path, files, version } = args;
   if (symbol)
-    return stretchesOf((await aimedAt(draft, { symbol, path, version })).parts).map(({ part, span }) => ({
+    return stretchesOf((await selectedSymbol(draft, { symbol, path, version })).parts).map(({ part, span }) => ({
       file: part.file,
       span,
     }));
@@ -62,14 +62,14 @@ async function placesOf(draft: Draft, args: TextReplacement, isSearch: boolean):
     throw new UserError('A query that compares files with each other cannot follow other edits. Make it the first.');
   const paths = await filesWith(search, filter, pattern);
   if (code.gaps.size > 0)
-    throw new UserError(`Nothing was replaced, since not all could be searched. ${[...code.gaps].join(' ')}`);
+    throw new UserError(`Nothing was replaced, since not all could be searched. ${code.gaps.messages.join(' ')}`);
   const found = await Promise.all(paths.map((one) => code.sources.read(one)));
   return found.flatMap((file) => (file && !isBinary(file.bytes) ? { file } : []));
 }
 
 async function matchesIn(
   { code }: Draft,
-  { file, span = [0, file.text.length] }: Place,
+  { file, span = [0, file.text.length] }: TextRegion,
   job: Omit<MatchesJob, 'text'>,
 ): Promise<Splice[]> {
   const limits = { signal: code.signal, timeoutMs: PATTERN_LIMIT_MS };
@@ -83,7 +83,7 @@ async function matchesIn(
 }
 
 /** Where the text stands, but for case and spaces. */
-async function nearMiss(draft: Draft, places: Place[], pattern: string): Promise<string> {
+async function nearMiss(draft: Draft, places: TextRegion[], pattern: string): Promise<string> {
   const regex = new RegExp(pattern.trim().slice(0, 2000).split(/\s+/).map(escapeRegExp).join('\\s+'), 'gi');
   for (const place of pattern.trim() ? places : []) {
     const [first] = await matchesIn(draft, place, { regex, replacement: '', isTemplate: false }).catch(() => []);
@@ -124,7 +124,7 @@ export async function replaceText(draft: Draft, args: TextReplacement): Promise<
   if (args.regex) checkTemplate(regex, args.replacement);
   const byFile = new Map<SourceFile, Splice[]>();
   const isSearch = !args.symbol && (!args.path || (await draft.code.readable(args.path)).isFolder);
-  const places = await placesOf(draft, args, isSearch);
+  const places = await regionsOf(draft, args, isSearch);
   for (const place of places) {
     const found = await matchesIn(draft, place, { regex, replacement: args.replacement, isTemplate: args.regex });
     byFile.set(place.file, [...(byFile.get(place.file) ?? []), ...found]);

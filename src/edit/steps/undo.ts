@@ -143,7 +143,8 @@ export async function undo(
   const places = listSome(left.map(display));
   if (left.length > 0 && !entry.unfinished)
     throw new UserError(`Operation ${title} was not undone: that would overwrite later changes to ${places}.`);
-  if (left.length > 0) gaps.add(`Because of changes by others, these were left alone: ${places}.`);
+  if (left.length > 0)
+    gaps.add({ code: 'left-undone', message: `Because of changes by others, these were left alone: ${places}.` });
   if (entry.unfinished) draft.settles = entry;
   draft[args.finish ? 'recovers' : 'undoes'] = entry.id;
   notes.add(`${args.finish ? 'Finished' : 'Undid'} operation ${title}.`);

@@ -27,11 +27,12 @@ export function contentFilter(text: string, modifiers: Modifiers, encoding?: str
   const options = { case: modifiers.caseSensitive ? 'sensitive' : 'insensitive', wholeWord, encoding } as const;
   if (!wildcards && !atStart && !atEnd) return textFilter(contentPattern(text, { ...options, regex: modifiers.regex }));
 
-  const spelt = (token: string): string => (token === '?' ? '[^]' : token[0] === '*' ? '[^]*?' : escapeRegExp(token));
+  const asPattern = (token: string): string =>
+    token === '?' ? '[^]' : token[0] === '*' ? '[^]*?' : escapeRegExp(token);
   const body = modifiers.regex
     ? `(?:${text})`
     : wildcards
-      ? text.replace(/^\*+|\*+$/g, '').replace(/\*+|[^*]/gu, spelt)
+      ? text.replace(/^\*+|\*+$/g, '').replace(/\*+|[^*]/gu, asPattern)
       : escapeRegExp(text);
   const before = atStart ? '(?<![^])' : '';
   const after = atEnd ? '\\n?(?![^])' : '';

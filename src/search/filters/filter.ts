@@ -8,7 +8,7 @@ export interface Filter {
   /** Roughly the share of candidates that pass. */
   share: number;
   /** A search in Everything's own syntax that finds at least all that passes. */
-  sketch?: string;
+  everythingQuery?: string;
   /** It judges an entry by others, so a table of candidates alone would mislead it. */
   needsAll?: boolean;
   /** Drops from `rows` what an index rules out, at almost no cost. */
@@ -39,7 +39,7 @@ export function allOf(...filters: Filter[]): Filter {
   return {
     cost,
     share,
-    sketch: plan.flatMap(({ sketch }) => sketch ?? []).join(' ') || undefined,
+    everythingQuery: plan.flatMap(({ everythingQuery }) => everythingQuery ?? []).join(' ') || undefined,
     needsAll: plan.some(({ needsAll }) => needsAll),
     async select(view, candidates, search) {
       // So the first scan reads only the blocks that may hold every term.
@@ -62,9 +62,9 @@ export function anyOf(...filters: Filter[]): Filter {
   return {
     cost: plan.reduce((sum, filter) => sum + filter.cost, 0),
     share: 1 - plan.reduce((missed, filter) => missed * (1 - filter.share), 1),
-    sketch:
-      plan.length > 0 && plan.every(({ sketch }) => sketch)
-        ? `<${plan.map(({ sketch }) => `<${sketch}>`).join('|')}>`
+    everythingQuery:
+      plan.length > 0 && plan.every(({ everythingQuery }) => everythingQuery)
+        ? `<${plan.map(({ everythingQuery }) => `<${everythingQuery}>`).join('|')}>`
         : undefined,
     needsAll: plan.some(({ needsAll }) => needsAll),
     async select(view, candidates, search) {

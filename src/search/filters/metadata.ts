@@ -8,7 +8,11 @@ import type { Search, View } from '../view.ts';
 import { type Filter, narrowRows, narrowWords } from './filter.ts';
 
 function noteUnreadable(count: number, search: Search): void {
-  if (count > 0) search.gaps.add(`The size and dates of ${plural(count, 'entry', 'entries')} could not be read.`);
+  if (count > 0)
+    search.gaps.add({
+      code: 'unreadable',
+      message: `The size and dates of ${plural(count, 'entry', 'entries')} could not be read.`,
+    });
 }
 
 /** Makes the table's sizes and modification times true for these rows. */
@@ -36,7 +40,7 @@ function sizesInRange(table: EntryTable, first: number, word: number, from: numb
 }
 
 /** A day earlier, so that time zones cannot matter. */
-function sketchOf(column: 'size' | 'mtime', least: number): string {
+function everythingQueryOf(column: 'size' | 'mtime', least: number): string {
   return column === 'size' ? `size:>=${Math.floor(least)}` : `dm:>=${localTime(least - 86_400_000).slice(0, 10)}`;
 }
 
@@ -45,7 +49,7 @@ export function columnFilter(column: 'size' | 'mtime', range: Range): Filter {
   return {
     cost: 500,
     share: 0.3,
-    sketch: range.kind === 'between' && range.from > 0 ? sketchOf(column, range.from) : undefined,
+    everythingQuery: range.kind === 'between' && range.from > 0 ? everythingQueryOf(column, range.from) : undefined,
     async select(view, candidates, search) {
       const { table } = view;
       await loadMetadata(view, candidates, search);

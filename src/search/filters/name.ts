@@ -38,7 +38,7 @@ export function patternFilter({ test, literals, literalsDecide }: TextPattern): 
     cost: 10 * 0.4 ** rows.length + (literalsDecide ? 0 : 150 * share),
     share,
     // Only signs that mean nothing to it, and letters that both fold alike.
-    sketch:
+    everythingQuery:
       literals
         .flatMap(({ text }) => text.match(/[a-z\d._ -]+/g) ?? [])
         .map((text) => `"${text}"`)

@@ -170,7 +170,11 @@ function guessNotes({ guesses }: Scan, { display }: Search): string[] {
 }
 
 function noteUnsearched({ gaps, display }: Search, paths: string[], reason: string): void {
-  gaps.add(`Text not searched: ${listSome(paths.map(display))}: ${reason}.`);
+  gaps.add({
+    code: 'unreadable',
+    places: paths.map(display),
+    message: (files) => `Text not searched: ${files}: ${reason}.`,
+  });
 }
 
 function scanInMemory({ table, inMemory }: View, rows: Bitset, search: Search, request: ScanRequest): void {

@@ -1,22 +1,23 @@
 import { basename, dirname } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
-import { isWithin } from '../../base/paths.ts';
+import { extensionOf, isWithin } from '../../base/paths.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { duplicatesAmong, isComplex, type Measured, measuredAmong } from '../../code/analysis.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { sourceFiles } from '../../code/candidates.ts';
 import { describeFinding, findingsFor, SEVERITIES } from '../../code/diagnostics.ts';
-import { extensionOf, extensionsOf } from '../../code/languages.ts';
-import { projectFileTest } from '../../code/servers/project-files.ts';
 import type { SourceFile } from '../../code/source-file.ts';
+import { projectFileTest } from '../../languages/common/project-files.ts';
+import { extensionsOf } from '../../languages/registry.ts';
 import { netChanges } from '../../watch/change-log.ts';
 import { codeCall } from '../../workspace/code-model.ts';
 import { PageMemory } from '../caller.ts';
-import { defineListTool, onOneLine } from '../list-tool.ts';
+import { defineListTool } from '../list-tool.ts';
+import { onOneLine } from '../remarks.ts';
 import { type Call, rootParameter } from '../tool.ts';
 import { type SymbolRow, symbolRow } from './shared.ts';
-import { filesUnder, targetOf } from './target.ts';
+import { filesUnder, resolveTarget } from './target.ts';
 
 const MAX_CHECKED_FILES = 5000;
 /** For a server's clients. A command has nobody who would give up on it. */
@@ -29,11 +30,11 @@ const skippedFiles = new PageMemory<Set<string>>(16);
 async function versionsAt(
   since: string,
   code: CodeCall,
-  { workspace, reading }: Call,
+  { workspace, request }: Call,
   extensions: string[],
 ): Promise<SourceFile[] | undefined> {
   const cursor = workspace.changes.parseCursor(since);
-  await reading.search({ freshness: 'files' });
+  await request.search({ freshness: 'files' });
   const { changes, complete } = workspace.changes.since(cursor);
   if (!complete) throw new UserError('That cursor is older than the log of changes. Leave since out.');
   const isProjectFile = code.servers.definitions.map(projectFileTest);
@@ -69,14 +70,22 @@ export const diagnostics = defineListTool({
   pageSize: 100,
   nothing: 'No problems found',
   async list({ path, severity, since, root }, call, page) {
-    const code = codeCall(call.reading, root);
+    const code = codeCall(call.request, root);
     const extensions = [
       ...new Set([...extensionsOf(), ...code.servers.definitions.flatMap((known) => known.extensions)]),
     ];
     const paths = await sourceFiles(await code.search(path), extensions);
-    if (paths.length === 0) code.gaps.add('No file there is in a language that Freshet can check.');
+    if (paths.length === 0)
+      code.gaps.add({
+        code: 'unsupported-language',
+        message: 'No file there is in a language that Freshet can check.',
+      });
     if (paths.length > MAX_CHECKED_FILES)
-      code.gaps.add(`Only the first ${MAX_CHECKED_FILES} of ${paths.length} files were checked. Pass path.`);
+      code.gaps.add({
+        code: 'limit',
+        message: `Only the first ${MAX_CHECKED_FILES} of ${paths.length} files were checked.`,
+        remedy: 'Pass path.',
+      });
     const earlier = since?.trim() ? await versionsAt(since, code, call, extensions) : undefined;
     const ms = call.workspace.isStarted ? LIMIT_MS / (earlier ? 2 : 1) : undefined;
     const key = JSON.stringify([path, since, root]);
@@ -89,9 +98,10 @@ export const diagnostics = defineListTool({
     const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), { earlier, limit, projects });
     if (limit.skipped.size > 0) {
       const [first] = limit.skipped;
-      code.gaps.add(
-        `Time ran out with ${limit.skipped.size} of ${paths.length} files unchecked, from ${code.display(first)} on. Pass path${earlier ? '' : ', or call again to go on'}.`,
-      );
+      code.gaps.add({
+        code: 'timeout',
+        message: `Time ran out with ${limit.skipped.size} of ${paths.length} files unchecked, from ${code.display(first)} on. Pass path${earlier ? '' : ', or call again to go on'}.`,
+      });
     }
     const found = all
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
@@ -141,9 +151,9 @@ export const analyze = defineListTool({
   },
   pageSize: 30,
   nothing: 'None',
-  async list({ target: typed, report, root }, { reading }, page) {
-    const code = codeCall(reading, root);
-    const target = await targetOf(code, typed);
+  async list({ target: typed, report, root }, { request }, page) {
+    const code = codeCall(request, root);
+    const target = await resolveTarget(code, typed);
     const own =
       'folders' in target
         ? await filesUnder(code, target.folders)

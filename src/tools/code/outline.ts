@@ -8,11 +8,12 @@ import { mapParsed } from '../../code/candidates.ts';
 import type { ProjectFacts } from '../../code/projects.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type Part, partsOf } from '../../code/symbols.ts';
-import { type Declaration, isFunction, isType, qualifiedName } from '../../code/syntax/model.ts';
+import { type Declaration, isFunction, isType, qualifiedName } from '../../languages/common/model.ts';
 import { codeCall } from '../../workspace/code-model.ts';
+import { remarksOf } from '../remarks.ts';
 import { defineTool, rootParameter } from '../tool.ts';
-import { bracketed, remarks, symbolRow } from './shared.ts';
-import { filesUnder, projectsUnder, type Target, targetOf } from './target.ts';
+import { symbolRow } from './shared.ts';
+import { filesUnder, projectsUnder, resolveTarget, type Target } from './target.ts';
 
 /** With more files, not even their types would fit. */
 const MAX_MAPPED_FILES = 1200;
@@ -65,8 +66,7 @@ function nameLevel(code: CodeCall, parts: Part[], keep: (declaration: Declaratio
       ...grouped(
         own,
         ({ file, declaration }) =>
-          (/^(csharp|java|php)$/.test(file.language?.id ?? '') && declaration.containers.join('.')) ||
-          basename(file.path),
+          (file.language?.symbols.groupsByNamespace && declaration.containers.join('.')) || basename(file.path),
       ),
     ].map(([holder, held]) => `  ${holder}: ${namesOf(held)}`);
   return {
@@ -142,9 +142,8 @@ async function mapOf(
   } else {
     const { main, parts: own } = target.symbol;
     const name = qualifiedName({ ...main.declaration, parameters: undefined });
-    // In Go, methods lie anywhere in the folder.
     const folder =
-      main.file.language?.id === 'go'
+      main.file.language?.symbols.scope === 'folder'
         ? (await filesUnder(code, [dirname(main.file.path)])).filter(
             (path) => dirname(path) === dirname(main.file.path),
           )
@@ -180,8 +179,8 @@ export const outline = defineTool(
     },
   },
   async ({ target: typed, depth, root }, call) => {
-    const code = codeCall(call.reading, root);
-    const target = await targetOf(code, typed);
+    const code = codeCall(call.request, root);
+    const target = await resolveTarget(code, typed);
     const { levels, parts, projects } = await mapOf(code, target, depth);
     const allRoom = (call.replyLimit - NOTES_ROOM) * (call.sendsData ? MAP_SHARE : 1);
     const usualRoom = USUAL_ROOM * (call.sendsData ? 2 : 1);
@@ -205,8 +204,8 @@ export const outline = defineTool(
     if (level.omits && (level !== levels[0] || depth === undefined))
       code.notes.add(`To fit, it leaves out ${level.omits}. Name a folder, file or type for more.`);
     const lines = [...head, ...fitting(level.lines(), room - size(head))];
-    const notes = remarks(code);
-    const text = [...(lines.length > 0 ? lines : ['[No declarations]']), ...bracketed(notes)].join('\n');
+    const { above, below, data } = remarksOf(code);
+    const text = [...above, ...(lines.length > 0 ? lines : ['[No declarations]']), ...below].join('\n');
     const rows = parts.slice(0, call.replyLimit / 40).map((part) => symbolRow(code, part));
     const facts = projects.map((one) => ({ ...one, path: code.display(one.path) }));
     return fullest(Math.max(rows.length, facts.length), call, (count) => {
@@ -222,8 +221,8 @@ export const outline = defineTool(
           projects: facts.slice(0, count),
           results: rows.slice(0, count),
           total_found: parts.length,
-          complete: code.gaps.size === 0,
-          notes: [...notes, ...cuts],
+          ...data,
+          notes: [...data.notes, ...cuts],
         },
       };
     });

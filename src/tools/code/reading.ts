@@ -1,21 +1,22 @@
 import * as z from 'zod';
 import { isBinary } from '../../base/binary.ts';
 import { UserError } from '../../base/errors.ts';
+import { Gaps } from '../../base/gaps.ts';
 import { costOf, fullest, largest, type ReplyLimits, sizeOf, startOf } from '../../base/reply-size.ts';
 import { listSome, plural } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { filesWith, mapParsed, offsetsOfWord, wordPattern } from '../../code/candidates.ts';
 import { kinOf } from '../../code/mentions.ts';
 import { callsIn, subjectOf } from '../../code/relations.ts';
-import { keyOfSymbol, type Shown, versionsIn } from '../../code/shown.ts';
+import { keyOfSymbol, type SeenVersions, versionsIn } from '../../code/seen-versions.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, stretchesOf } from '../../code/symbols.ts';
-import { enclosing, isProse, qualifiedName } from '../../code/syntax/model.ts';
+import { enclosing, isProse, qualifiedName } from '../../languages/common/model.ts';
 import { extensionFilter } from '../../search/filters/name.ts';
 import { codeCall } from '../../workspace/code-model.ts';
-import { onOneLine } from '../list-tool.ts';
+import { bracketed, onOneLine, remarksOf } from '../remarks.ts';
 import { defineTool, rootParameter } from '../tool.ts';
-import { bracketed, pathParameter, remarks } from './shared.ts';
+import { pathParameter } from './shared.ts';
 
 const NOTES_ROOM = 6500;
 /** For the heading and the fields of an excerpt, besides its path. */
@@ -50,8 +51,8 @@ export const readFile = defineTool(
     },
   },
   async ({ path: typed, start_line: first, start_column = 1, end_line, root }, call) => {
-    const { workspace, reading, caller } = call;
-    const { path, isFolder } = await reading.readable(typed, root);
+    const { workspace, request, caller } = call;
+    const { path, isFolder } = await request.readable(typed, root);
     if (isFolder) throw new UserError(`${typed} is a folder. outline and search_files show what it holds.`);
     const file = await workspace.code.sources.read(path);
     if (!file || isBinary(file.bytes))
@@ -86,7 +87,7 @@ export const readFile = defineTool(
         },
       };
     });
-    caller.shown.add(file, [start, start + reply.data.text.length], true);
+    caller.seen.add(file, [start, start + reply.data.text.length], true);
     return reply;
   },
 );
@@ -94,7 +95,7 @@ export const readFile = defineTool(
 /** From syntax and text, so that reading waits for no language server. */
 async function neighbourhood(code: CodeCall, { main, parts }: CodeSymbol): Promise<string> {
   const { name } = main.declaration;
-  const quiet = { ...code, gaps: new Set<string>() };
+  const quiet = { ...code, gaps: new Gaps() };
   const paths = await filesWith(
     { ...(await code.search()), gaps: quiet.gaps },
     extensionFilter(kinOf(code, main.file.path).own),
@@ -129,7 +130,7 @@ interface Excerpt {
 
 async function excerptsOf(
   code: CodeCall,
-  shown: Shown,
+  seen: SeenVersions,
   symbol: CodeSymbol,
   context: number,
   room: { left: number },
@@ -149,15 +150,18 @@ async function excerptsOf(
     const length = largest(0, most, (count) => costOf(whole.slice(0, count), limits) <= room.left);
     const fitting = length < whole.length ? linesThatFit(file, file.startOf(line), last, length) : undefined;
     if (fitting)
-      code.gaps.add(
-        `${path} is cut. For the rest: read_file with start_line=${fitting.isCut ? line : fitting.end + 1}, end_line=${last}; or outline.`,
-      );
+      code.gaps.add({
+        code: 'limit',
+        places: [path],
+        message: `${path} is cut.`,
+        remedy: `For the rest: read_file with start_line=${fitting.isCut ? line : fitting.end + 1}, end_line=${last}; or outline.`,
+      });
     if (fitting?.isCut && excerpts.length > 0) continue;
     const text = fitting?.text.trimEnd() ?? whole;
     room.left -= costOf(text + path, limits) + HEADING_ROOM;
     const doubt = file.doubt(path);
     if (doubt) code.notes.add(doubt);
-    shown.add(file, span, false);
+    seen.add(file, span, false);
     const version = (await versionsIn(file, declaration.whole)).get(keyOfSymbol(part)) as string;
     excerpts.push({
       path,
@@ -188,8 +192,8 @@ export const readSymbol = defineTool(
     },
   },
   async ({ symbol: asked, context, path, root }, call) => {
-    const { caller, reading, replyLimit } = call;
-    const code = codeCall(reading, root);
+    const { caller, request, replyLimit } = call;
+    const code = codeCall(request, root);
     const room = { left: replyLimit - NOTES_ROOM };
     const results: Excerpt[] = [];
     const lines: string[] = [];
@@ -201,31 +205,31 @@ export const readSymbol = defineTool(
           throw new UserError(
             `${name} is at ${code.display(target.sites[0].file.path)}:${target.sites[0].file.lineOf(target.sites[0].at)}. It is a local, or Freshet has no syntax for that file; use read_file.`,
           );
-        for (const one of await excerptsOf(code, caller.shown, symbol, context, room, call)) {
+        for (const one of await excerptsOf(code, caller.seen, symbol, context, room, call)) {
           results.push(one);
           lines.push(
             `[${onOneLine(one.path)}:${one.line}-${one.end_line} ${one.kind} ${one.symbol}, version ${one.version}]`,
             one.text,
           );
         }
-        if (room.left > 1000) lines.push(`[${await neighbourhood(code, symbol)}]`);
-        room.left -= lines[lines.length - 1].startsWith('[By name') ? sizeOf(lines[lines.length - 1]) : 0;
+        if (room.left <= 1000) continue;
+        lines.push(`[${await neighbourhood(code, symbol)}]`);
+        room.left -= sizeOf(lines[lines.length - 1]);
       } catch (error) {
         if (!(error instanceof UserError) || names.length === 1 || code.signal.aborted) throw error;
-        code.gaps.add(error.message);
+        code.gaps.add({ code: 'not-found', message: error.message });
       }
     }
-    const notes = remarks(code);
+    const { above, below, data: completeness } = remarksOf(code);
     const data = {
       results,
       returned: results.length,
       total_found: results.length,
       next_offset: null,
-      complete: code.gaps.size === 0,
-      notes,
+      ...completeness,
     };
     return {
-      text: [...lines, ...bracketed(notes)].join('\n'),
+      text: [...above, ...lines, ...below].join('\n'),
       data,
       isError: results.length === 0,
     };

@@ -1,31 +1,21 @@
 import * as z from 'zod';
 import type { CodeCall } from '../../code/call.ts';
 import type { Part } from '../../code/symbols.ts';
-import { qualifiedName } from '../../code/syntax/model.ts';
+import { qualifiedName } from '../../languages/common/model.ts';
 import { codeCall } from '../../workspace/code-model.ts';
-import { notesOf } from '../list-tool.ts';
 import type { Call } from '../tool.ts';
 
 export const symbolParameter = z.string().describe('Cart.add, Shop.Cart.Add(int) or path:line');
 export const pathParameter = z.string().optional().describe('The file or folder of the declaration');
 
 /** For a call that will ask a language server: it starts while the symbol is still being looked for. */
-export function semanticCall({ reading }: Pick<Call, 'reading'>, root: string | undefined): CodeCall {
-  const code = codeCall(reading, root);
+export function semanticCall({ request }: Pick<Call, 'request'>, root: string | undefined): CodeCall {
+  const code = codeCall(request, root);
   const expect = (paths: string[]): void => {
     const names = new Set(paths.slice(0, 200).map((path) => code.servers.definitionFor(path)?.name));
     if (names.size === 1) code.servers.warmUp(paths[0]);
   };
   return { ...code, expect };
-}
-
-/** The lines that end a reply which is no list. */
-export function remarks({ gaps, notes }: CodeCall): string[] {
-  return notesOf(gaps, notes);
-}
-
-export function bracketed(notes: string[]): string[] {
-  return notes.map((note) => `[${note}]`);
 }
 
 export interface SymbolRow {

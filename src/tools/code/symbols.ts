@@ -5,17 +5,18 @@ import { shortened } from '../../base/reply-size.ts';
 import { withTimeLimit } from '../../base/time-limit.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { MAX_PARSED_FILES, mapParsed, sourceFiles } from '../../code/candidates.ts';
-import { extensionsOf } from '../../code/languages.ts';
 import { RELATIONS, relatedTo, subjectOf } from '../../code/relations.ts';
 import { declarationsNear, endsWithNames, NoSuchSymbol, resolveSymbol } from '../../code/resolve.ts';
 import { parseSymbolName } from '../../code/symbol-name.ts';
 import { type Part, partsOf } from '../../code/symbols.ts';
-import { KINDS } from '../../code/syntax/model.ts';
+import { KINDS } from '../../languages/common/model.ts';
+import { extensionsOf } from '../../languages/registry.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
 import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import { codeCall } from '../../workspace/code-model.ts';
-import { defineListTool, onOneLine } from '../list-tool.ts';
+import { defineListTool } from '../list-tool.ts';
+import { onOneLine } from '../remarks.ts';
 import { rootParameter } from '../tool.ts';
 import { pathParameter, semanticCall, symbolParameter, symbolRow } from './shared.ts';
 
@@ -64,8 +65,8 @@ export const findSymbol = defineListTool({
     root: rootParameter,
   },
   pageSize: 50,
-  async list({ query, regex, kind, path, root }, { reading }, page) {
-    const code = codeCall(reading, root);
+  async list({ query, regex, kind, path, root }, { request }, page) {
+    const code = codeCall(request, root);
     const all = await (regex ? byRegex : byName)(code, query, path);
     const parts = all.filter(({ declaration }) => (kind ? declaration.kind === kind : declaration.kind !== 'impl'));
     const dialect = regex && all.length === 0 && grepEscapesHint(query);
@@ -74,8 +75,8 @@ export const findSymbol = defineListTool({
       await resolveSymbol(code, query, path).catch((error) => {
         if (!(error instanceof UserError)) throw error;
         if (error instanceof NoSuchSymbol && error.doubt) code.gaps.add(error.doubt);
-        else if (error instanceof NoSuchSymbol && error.message.includes('nearest'))
-          code.notes.add(error.message.replace(/^.*?(?=The nearest)/, '').replaceAll('\n', ' '));
+        else if (error instanceof NoSuchSymbol && error.nearest)
+          code.notes.add(`The nearest: ${error.nearest.replaceAll('\n', ' ')}`);
       });
     } else if (parts.length === 0 && all.length > 0)
       code.notes.add(`Other kinds match: ${[...new Set(all.map(({ declaration }) => declaration.kind))].join(', ')}.`);

@@ -1,12 +1,11 @@
-import { basename, dirname } from 'node:path';
-import { UserError } from '../../base/errors.ts';
+import { dirname } from 'node:path';
+import { NoSuchPath, UserError } from '../../base/errors.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { filesWith, mapFiles, sourceFiles } from '../../code/candidates.ts';
-import { extensionsOf } from '../../code/languages.ts';
-import { MANIFESTS, type ProjectFacts, projectFacts } from '../../code/projects.ts';
+import { type ProjectFacts, projectFacts, standsForProject } from '../../code/projects.ts';
 import { subjectOf } from '../../code/relations.ts';
-import { projectsIn } from '../../code/servers/languages/msbuild.ts';
 import type { CodeSymbol } from '../../code/symbols.ts';
+import { extensionsOf, MANIFESTS } from '../../languages/registry.ts';
 import { anyOf } from '../../search/filters/filter.ts';
 import { nameFilter } from '../../search/filters/name.ts';
 
@@ -14,7 +13,7 @@ import { nameFilter } from '../../search/filters/name.ts';
 export type Target = { folders: (string | undefined)[] } | { file: string } | { symbol: CodeSymbol };
 
 export async function projectsUnder(code: CodeCall, folder: string | undefined): Promise<ProjectFacts[]> {
-  const isManifest = anyOf(...MANIFESTS.map((name) => nameFilter(name, { wildcards: true })));
+  const isManifest = anyOf(...MANIFESTS.map(({ name }) => nameFilter(name, { wildcards: true })));
   return mapFiles(code, await filesWith(await code.search(folder), isManifest), (file) => [projectFacts(file)]);
 }
 
@@ -26,28 +25,24 @@ export async function filesUnder(code: CodeCall, folders: (string | undefined)[]
 }
 
 /** A path comes first, then the name of a project, then a symbol. */
-export async function targetOf(code: CodeCall, typed: string): Promise<Target> {
+export async function resolveTarget(code: CodeCall, typed: string): Promise<Target> {
   if (typed.trim() === '') return { folders: [undefined] };
   const place = await code.readable(typed).catch((error) => {
-    if (error instanceof UserError && /does not exist/.test(error.message) && !/[\\/][^:]*$/.test(typed))
-      return undefined;
+    if (error instanceof NoSuchPath && !/[\\/][^:]*$/.test(typed)) return undefined;
     throw error;
   });
   if (place?.isFolder) return { folders: [place.path] };
-  if (place && /\.slnx?$/i.test(place.path)) {
-    const folders = (await projectsIn(place.path)).map((path) =>
+  const solution = place && MANIFESTS.find((one) => one.solution?.name.test(place.path))?.solution;
+  if (solution) {
+    const folders = (await solution.projectsIn(place.path)).map((path) =>
       code.readable(dirname(path)).then(
         (found) => found.path,
-        (error) => void code.gaps.add(error.message),
+        (error) => void code.gaps.add({ code: 'unreadable', message: error.message }),
       ),
     );
     return { folders: (await Promise.all(folders)).filter((folder) => folder !== undefined) };
   }
-  if (place) {
-    const isProject =
-      /\.csproj$|^tsconfig.*\.json$/i.test(basename(place.path)) || MANIFESTS.includes(basename(place.path));
-    return isProject ? { folders: [dirname(place.path)] } : { file: place.path };
-  }
+  if (place) return standsForProject(place.path) ? { folders: [dirname(place.path)] } : { file: place.path };
   const project = (await projectsUnder(code, undefined)).find(({ name }) => name === typed.trim());
   if (project) return { folders: [dirname(project.path)] };
   const { symbol } = await subjectOf(code, typed, undefined);

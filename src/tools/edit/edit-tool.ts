@@ -17,7 +17,8 @@ import { nextVersion } from '../../edit/targets.ts';
 import { codeCall } from '../../workspace/code-model.ts';
 import { absolutePath, writablePath } from '../../workspace/writable.ts';
 import { parseArguments } from '../arguments.ts';
-import { bracketed, remarks, semanticCall } from '../code/shared.ts';
+import { semanticCall } from '../code/shared.ts';
+import { remarksOf } from '../remarks.ts';
 import { type Arguments, type Call, defineTool, type Reply, type Tool, type ToolDeclaration } from '../tool.ts';
 
 const DIFF_ROOM = 4000;
@@ -33,15 +34,15 @@ export interface EditTool extends Tool {
   plan(args: unknown, draft: Draft, call: Call): Promise<void>;
 }
 
-export function newDraft(call: Pick<Call, 'reading' | 'caller'>, root?: string): Draft {
-  const { reading, caller } = call;
+export function newDraft(call: Pick<Call, 'request' | 'caller'>, root?: string): Draft {
+  const { request, caller } = call;
   return new Draft(semanticCall(call, root), {
     client: caller,
-    absolute: (typed) => absolutePath(reading, typed, root),
-    writable: (typed) => writablePath(reading, typed, root),
+    absolute: (typed) => absolutePath(request, typed, root),
+    writable: (typed) => writablePath(request, typed, root),
     async hasChangedSince(path, cursor) {
-      await reading.search({ folder: dirname(path), freshness: 'files' });
-      const { changes, complete } = reading.workspace.changes.since(cursor);
+      await request.search({ folder: dirname(path), freshness: 'files' });
+      const { changes, complete } = request.workspace.changes.since(cursor);
       return !complete || changes.some((change) => change.path === path);
     },
   });
@@ -56,7 +57,7 @@ async function transact(
   call: Call,
   plan: (draft: Draft) => Promise<void>,
 ): Promise<Reply> {
-  const { reading } = call;
+  const { request } = call;
   const deadline = performance.now() + REPLAN.ms;
   for (let tries = 1, fromOutside = 0; ; tries++) {
     const writesSince = await call.whenQuiet();
@@ -74,7 +75,7 @@ async function transact(
       if (!(error instanceof Conflict)) draft.onRefusal?.();
       if (!(error instanceof Conflict) || !isWorthIt || (tries > REPLAN.forOtherFiles && performance.now() > deadline))
         throw error;
-      reading.signal.throwIfAborted();
+      request.signal.throwIfAborted();
       await sleep(Math.random() * Math.min(2 ** tries, 100));
     }
   }
@@ -87,7 +88,7 @@ async function carryOut(
   draft: Draft,
   isOutdated: () => boolean,
 ): Promise<Reply> {
-  const { workspace, reading, caller } = call;
+  const { workspace, request, caller } = call;
   const { editor } = workspace;
   const code = draft.onDisk;
   const files = draft.changed.map(([path, { before, after }]) => ({
@@ -96,10 +97,10 @@ async function carryOut(
     version: after?.version,
   }));
   if (draft.isEmpty) {
-    const notes = remarks(code);
+    const { above, below, data } = remarksOf(code);
     return {
-      text: bracketed(['Nothing changed, so there is no operation to undo', ...notes]).join('\n'),
-      data: { operation: null, files, diff: '', complete: code.gaps.size === 0, notes },
+      text: [...above, '[Nothing changed, so there is no operation to undo]', ...below].join('\n'),
+      data: { operation: null, files, diff: '', ...data },
     };
   }
   for (const [path, { before }] of draft.changed.filter(([, { after }]) => after)) {
@@ -109,23 +110,23 @@ async function carryOut(
   const entry = await entryOf(draft, title, editor.host.rootPaths());
   const finishCheck = options.check ? await beginErrorCheck(draft) : undefined;
   const diff = await diffOf(draft, DIFF_ROOM);
-  reading.signal.throwIfAborted();
+  request.signal.throwIfAborted();
   if (!options.dry_run) {
-    reading.activity = () => 'Waiting for another edit';
-    await editor.locked(title, reading.signal, () => {
+    request.activity = () => 'Waiting for another edit';
+    await editor.locked(title, request.signal, () => {
       if (isOutdated() || workspace.recovery.isDue) throw new Conflict('Another file');
       return editor.commit(draft, entry);
     });
   }
 
   // The edit stands from here on, so nothing may keep the caller from hearing of it.
-  const now = options.dry_run ? draft.code : { ...codeCall(reading, options.root), gaps: code.gaps };
+  const now = options.dry_run ? draft.code : { ...codeCall(request, options.root), gaps: code.gaps };
   let errors: ErrorChanges | undefined;
   try {
     errors = await finishCheck?.(now);
     for (const remark of options.check ? await remarksOnNewCode(draft, now) : []) code.notes.add(remark);
   } catch (error) {
-    code.gaps.add(`The check for errors did not finish: ${messageOf(error)}`);
+    code.gaps.add({ code: 'unchecked', message: `The check for errors did not finish: ${messageOf(error)}` });
   }
   const shown = (findings: Finding[]): Finding[] => findings.map((one) => ({ ...one, path: code.display(one.path) }));
   const [introduced, fixed] = [errors?.introduced ?? [], errors?.fixed ?? []].map(shown);
@@ -145,13 +146,15 @@ async function carryOut(
   ]
     .filter(Boolean)
     .join('; ');
-  const notes = remarks(code);
+  const { above, below, data } = remarksOf(code);
   return {
     text: [
+      ...above,
       diff,
       ...listed(introduced, 'introduced', LISTED_ERRORS),
       ...listed(fixed, 'fixed', 3),
-      ...bracketed([...notes, outcome]),
+      ...below,
+      `[${outcome}]`,
     ].join('\n'),
     data: {
       operation,
@@ -159,8 +162,7 @@ async function carryOut(
       diff,
       errors_introduced: introduced,
       errors_fixed: fixed,
-      complete: code.gaps.size === 0,
-      notes,
+      ...data,
     },
   };
 }
@@ -177,9 +179,9 @@ export function defineEdit<Shape extends z.ZodRawShape>(
     const title = `${declaration.name} ${aim}`.trim().slice(0, 200);
     const run = (): Promise<Reply> =>
       transact(title, given as Given, call, (draft) => step(draft, given as Given, call));
-    const { caller, reading } = call;
+    const { caller, request } = call;
     const earlier = caller.lastEdit;
-    const reply = abortable(earlier, reading.signal).then(run);
+    const reply = abortable(earlier, request.signal).then(run);
     if (!caller.isSessionless && !args.dry_run) caller.lastEdit = Promise.allSettled([earlier, reply]).then(() => {});
     return reply;
   });

@@ -14,7 +14,7 @@ import { defineEdit, type EditTool } from './edit-tool.ts';
 
 const MAX_STEPS = 200;
 const version = z.string().optional();
-const aim = { symbol: z.string(), path: z.string().optional(), version };
+const selector = { symbol: z.string(), path: z.string().optional(), version };
 const texts = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(z.string())).default([]);
 
 const STEPS: EditTool[] = [
@@ -26,7 +26,7 @@ const STEPS: EditTool[] = [
         target: z.string(),
         code: z.string(),
         after: z.string().optional().describe('A member; default: at the end'),
-        path: aim.path,
+        path: selector.path,
       },
     },
     addMember,
@@ -36,7 +36,7 @@ const STEPS: EditTool[] = [
       name: 'replace_symbol',
       description:
         'Replace a declaration, or a part of it. Its docs, attributes and export stay unless the code has its own.',
-      input: { ...aim, code: z.string(), part: z.enum(PARTS).default('declaration') },
+      input: { ...selector, code: z.string(), part: z.enum(PARTS).default('declaration') },
     },
     replaceSymbol,
   ),
@@ -44,7 +44,7 @@ const STEPS: EditTool[] = [
     {
       name: 'delete_symbol',
       description: 'Delete a symbol. Refuses if it is used, unless forced.',
-      input: { ...aim, force: z.boolean().default(false) },
+      input: { ...selector, force: z.boolean().default(false) },
     },
     deleteSymbol,
   ),
@@ -53,7 +53,7 @@ const STEPS: EditTool[] = [
       name: 'rename_symbol',
       description: 'Rename a symbol and all its references, in every project.',
       input: {
-        ...aim,
+        ...selector,
         new_name: z.string(),
         unresolved: z.enum(UNRESOLVED).default('refuse').describe('For hits in code that cannot be resolved'),
       },
@@ -64,7 +64,7 @@ const STEPS: EditTool[] = [
     {
       name: 'move_symbol',
       description: 'Move a symbol to a type or a file, with its imports.',
-      input: { ...aim, destination: z.string() },
+      input: { ...selector, destination: z.string() },
     },
     moveSymbol,
   ),
@@ -89,7 +89,7 @@ const STEPS: EditTool[] = [
         pattern: z.string(),
         replacement: z.string(),
         regex: z.boolean().default(false).describe('Then $1 works in the replacement'),
-        path: aim.path,
+        path: selector.path,
         files: z.string().optional(),
         symbol: z.string().optional(),
         all: z.boolean().default(false).describe('Else a literal must match once in a file or symbol'),

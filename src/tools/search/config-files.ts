@@ -43,9 +43,9 @@ export const findConfigFiles = defineListTool({
     root: rootParameter,
   },
   pageSize: 100,
-  async list(args, { workspace, reading }, page) {
+  async list(args, { workspace, request }, page) {
     const folder = args.project_path?.trim() || undefined;
-    const search = await reading.search({ folder, root: args.root, includeIgnored: args.include_ignored });
+    const search = await request.search({ folder, root: args.root, includeIgnored: args.include_ignored });
     const views = search.views.map((view) => ({ ...view, members: view.passedOver().or(view.members) }));
 
     const hits: (Hit & { kind: string })[] = [];

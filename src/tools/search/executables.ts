@@ -2,6 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { delimiter, extname, resolve } from 'node:path';
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
+import { Gaps } from '../../base/gaps.ts';
 import { childPath, osPath } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { allOf, FILES } from '../../search/filters/filter.ts';
@@ -38,7 +39,7 @@ async function executablesAmong(paths: string[], signal: AbortSignal): Promise<s
 }
 
 /** The matches in the folders of PATH: what a shell would run, then what that hides, then other names. */
-async function matchesOnPath(name: string, pattern: TextPattern, gaps: Set<string>): Promise<string[]> {
+async function matchesOnPath(name: string, pattern: TextPattern, gaps: Gaps): Promise<string[]> {
   const folders = new Set(
     (process.env.PATH ?? '').split(delimiter).flatMap((folder) => (folder ? resolve(folder) : [])),
   );
@@ -47,7 +48,8 @@ async function matchesOnPath(name: string, pattern: TextPattern, gaps: Set<strin
   const others: string[] = [];
   const listings = [...folders].map(async (folder) => ({ folder, ...(await listFolder(realOrSame(folder))) }));
   for (const { folder, children, error } of await Promise.all(listings)) {
-    if (error && error !== 'ENOTDIR') gaps.add(`${folder}, a folder of PATH, could not be listed (${error}).`);
+    if (error && error !== 'ENOTDIR')
+      gaps.add({ code: 'unreadable', message: `${folder}, a folder of PATH, could not be listed (${error}).` });
     for (const child of children) {
       if (child.name === name || commands.includes(child.name.toLowerCase())) exact.push(childPath(folder, child.name));
       else if (pattern.test(child.name)) others.push(childPath(folder, child.name));
@@ -63,7 +65,7 @@ export const findExecutable = defineListTool({
     'Programs whose name begins with the text: those on PATH first, led by what a shell would run, then those in the scope.',
   input: { name: z.string(), exact_match: z.boolean().default(false), scope: scopeParameter },
   pageSize: 50,
-  async list(args, { workspace, reading }, page) {
+  async list(args, { workspace, request }, page) {
     const name = args.name.trim();
     if (name === '' || /[\\/]/.test(name)) throw new UserError('name must be the name of a program, with no folder.');
     const wildcards = hasWildcards(name);
@@ -79,13 +81,13 @@ export const findExecutable = defineListTool({
     const scope = parseScope(args.scope);
     const hasScope = scope.system || scope.folder !== undefined || workspace.roots.length > 0;
     const query = queryOf(allOf(FILES, patternFilter(pattern)), [name]);
-    const search = hasScope ? await reading.search({ ...scope, asked: query }) : undefined;
-    const gaps = search?.gaps ?? new Set<string>();
+    const search = hasScope ? await request.search({ ...scope, asked: query }) : undefined;
+    const gaps = search?.gaps ?? new Gaps();
     const hits = search ? (await find(query, search, orderBy('relevance'), Number.POSITIVE_INFINITY)).hits : [];
     const matches = await matchesOnPath(name, pattern, gaps);
-    const hidden = reading.exclusions.hides(matches);
+    const hidden = request.exclusions.hides(matches);
     const onPath = new Set(matches.filter((_, at) => !hidden[at]));
-    const paths = await executablesAmong([...new Set([...onPath, ...pathsOf(hits)])], reading.signal);
+    const paths = await executablesAmong([...new Set([...onPath, ...pathsOf(hits)])], request.signal);
 
     const row = (path: string): FileRow & { on_path: boolean } => ({
       ...fileRow(workspace, path, false),

@@ -8,7 +8,7 @@ import type { View } from '../../search/view.ts';
 import { statAll } from '../../tree/disk.ts';
 import { PathCache } from '../../tree/table.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { onOneLine } from '../list-tool.ts';
+import { onOneLine } from '../remarks.ts';
 
 export interface FileRow {
   path: string;

@@ -16,7 +16,7 @@ import { rowsWithin } from '../../tree/subtrees.ts';
 import { type Folder, Kind } from '../../tree/table.ts';
 import { DiskTree } from '../../workspace/machine/disk-tree.ts';
 import { CandidateTree } from '../../workspace/machine/machine.ts';
-import type { Scope } from '../../workspace/reading.ts';
+import type { Scope } from '../../workspace/request-scope.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Listing, Page } from '../list-tool.ts';
 import type { Call } from '../tool.ts';
@@ -109,9 +109,11 @@ async function dropMissing(hits: Hit[]): Promise<boolean> {
 /** For a page that will not be asked for again. */
 export async function stillThere<One extends Hit>(hits: One[], { gaps }: Search): Promise<One[]> {
   if (!(await dropMissing(hits))) return hits;
-  gaps.add(
-    'Some hits have been deleted since they were indexed, so the page is short and the total too high. Call again.',
-  );
+  gaps.add({
+    code: 'changing',
+    message:
+      'Some hits have been deleted since they were indexed, so the page is short and the total too high. Call again.',
+  });
   return hits.filter(({ view, id }) => view.members.has(id));
 }
 
@@ -122,11 +124,11 @@ export interface NameSearch {
   withMetadata: boolean;
 }
 
-export async function searchNames(request: NameSearch, call: Call, page: Page): Promise<Listing<FileRow>> {
-  const { workspace, reading } = call;
-  const { query, order = orderBy('relevance') } = request;
-  const search = await reading.search({
-    ...request.scope,
+export async function searchNames(asked: NameSearch, call: Call, page: Page): Promise<Listing<FileRow>> {
+  const { workspace, request } = call;
+  const { query, order = orderBy('relevance') } = asked;
+  const search = await request.search({
+    ...asked.scope,
     asked: { filter: query.filter, order: query.order ?? order },
   });
   let { hits, total } = await find(query, search, order, page.end);
@@ -136,7 +138,7 @@ export async function searchNames(request: NameSearch, call: Call, page: Page): 
   }
   const shown = round < CONFIRMATIONS ? hits.slice(page.offset) : await stillThere(hits.slice(page.offset), search);
   return {
-    rows: await fileRows(workspace, shown, request.withMetadata),
+    rows: await fileRows(workspace, shown, asked.withMetadata),
     total,
     notes: [...search.notes, ...query.notes, ...(total === 0 ? await whyNothing(call, query, search) : [])],
     gaps: search.gaps,

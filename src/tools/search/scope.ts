@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
-import type { Scope } from '../../workspace/reading.ts';
+import type { Scope } from '../../workspace/request-scope.ts';
 
 export const scopeParameter = z
   .string()

@@ -9,7 +9,8 @@ import { CASE_MODES, type ContentPattern, contentPattern } from '../../search/te
 import { type ScanRequest, scanText } from '../../search/text/scan.ts';
 import type { Search } from '../../search/view.ts';
 import { readSmallFile } from '../../tree/disk.ts';
-import { defineListTool, type Listing, onOneLine, type Page } from '../list-tool.ts';
+import { defineListTool, type Listing, type Page } from '../list-tool.ts';
+import { onOneLine } from '../remarks.ts';
 import { rootParameter } from '../tool.ts';
 import { ignoredNotes } from './name-search.ts';
 import { ignoredParameter } from './scope.ts';
@@ -97,10 +98,10 @@ export const searchText = defineListTool({
     root: rootParameter,
   },
   pageSize: 100,
-  async list(args, { workspace, reading, replyLimit }, page) {
+  async list(args, { workspace, request, replyLimit }, page) {
     const pattern = contentPattern(args.pattern, { regex: args.regex, case: args.case, wholeWord: args.whole_word });
     const query = compileQuery(args.files);
-    const whole = await reading.searchContents(args.path, { root: args.root, includeIgnored: args.include_ignored });
+    const whole = await request.searchContents(args.path, { root: args.root, includeIgnored: args.include_ignored });
     const search: Search = { ...whole, views: [], notes: [] };
     for (const view of whole.views) {
       search.views.push({
@@ -108,7 +109,7 @@ export const searchText = defineListTool({
         members: await query.filter.select(view, view.members, { ...whole, notes: search.notes }),
       });
     }
-    reading.activity = () => 'Searching the text of files';
+    request.activity = () => 'Searching the text of files';
     const lines = { context: args.context, width: Number.isFinite(replyLimit) ? LINE_WIDTH : ALL };
     const listing =
       args.output === 'count'
@@ -120,7 +121,7 @@ export const searchText = defineListTool({
 
     const hasFiles = search.views.some(({ members, table }) => !members.copy().and(table.isFile).isEmpty());
     const named =
-      args.path?.trim() && (await readSmallFile((await reading.readable(args.path, args.root)).path, 2 ** 24));
+      args.path?.trim() && (await readSmallFile((await request.readable(args.path, args.root)).path, 2 ** 24));
     const hints = [
       args.regex && grepEscapesHint(args.pattern),
       named && isBinary(named) && 'The file is binary, and was passed over.',

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/text.ts';
+import { FILE_TYPES } from '../../languages/file-types.ts';
 import { allOf } from '../../search/filters/filter.ts';
 import { extensionFilter } from '../../search/filters/name.ts';
 import { hasWildcards } from '../../search/names/text-pattern.ts';
@@ -12,43 +13,12 @@ import { fileLine, metadataParameter } from './file-rows.ts';
 import { searchNames } from './name-search.ts';
 import { ignoredParameter, parseScope, scopeParameter } from './scope.ts';
 
-/** A language's names, and its extensions. */
-const LANGUAGES: Record<string, string> = {
-  c: 'c h',
-  'cpp c++': 'cpp cc cxx hpp hh hxx h',
-  'csharp c# cs': 'cs csx razor cshtml',
-  dart: 'dart',
-  elixir: 'ex exs',
-  'fsharp f#': 'fs fsi fsx',
-  'go golang': 'go',
-  haskell: 'hs',
-  java: 'java',
-  'javascript js': 'js jsx mjs cjs',
-  kotlin: 'kt kts',
-  lua: 'lua',
-  'objc objective-c': 'm mm h',
-  perl: 'pl pm',
-  php: 'php',
-  powershell: 'ps1 psm1',
-  'python py': 'py pyi',
-  ruby: 'rb',
-  rust: 'rs',
-  scala: 'scala',
-  'shell bash sh': 'sh bash zsh',
-  sql: 'sql',
-  svelte: 'svelte',
-  swift: 'swift',
-  'typescript ts': 'ts tsx mts cts',
-  'vb visualbasic': 'vb',
-  vue: 'vue',
-  zig: 'zig',
-};
-const SOURCE_EXTENSIONS = [...new Set(Object.values(LANGUAGES).flatMap((list) => list.split(' ')))];
+const SOURCE_EXTENSIONS = [...new Set(Object.values(FILE_TYPES).flatMap((list) => list.split(' ')))];
 
 function extensionsOf(language: string): string[] {
-  const found = Object.keys(LANGUAGES).find((names) => names.split(' ').includes(language.trim().toLowerCase()));
-  if (found) return LANGUAGES[found].split(' ');
-  const known = Object.keys(LANGUAGES).map((names) => names.split(' ')[0]);
+  const found = Object.keys(FILE_TYPES).find((names) => names.split(' ').includes(language.trim().toLowerCase()));
+  if (found) return FILE_TYPES[found].split(' ');
+  const known = Object.keys(FILE_TYPES).map((names) => names.split(' ')[0]);
   throw new UserError(
     `The language "${language}" is not known.${didYouMean(language, known)} Pass extensions, or one of: ${known.join(', ')}.`,
   );

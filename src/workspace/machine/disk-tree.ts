@@ -1,7 +1,9 @@
 /** A whole disk. It is too large to watch or to poll for each request, so it says when it was last checked. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pacer } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
+import type { Gap } from '../../base/gaps.ts';
 import { log } from '../../base/log.ts';
 import { listSome, localTime, plural } from '../../base/text.ts';
 import { CacheFile } from '../../policy/cache.ts';
@@ -56,11 +58,17 @@ export class DiskTree extends LiveTree {
     this.file = new CacheFile('names', `${FORMAT} ${path}`, disk.limits.cacheMegabytes * 2 ** 20);
   }
 
-  override get caveats(): { notes: string[]; gaps: string[] } {
+  override get caveats(): { notes: string[]; gaps: Gap[] } {
     if (!this.ready)
       return {
         notes: [],
-        gaps: [`${this.path} is still being indexed: ${this.table.liveCount} entries so far. Call again for more.`],
+        gaps: [
+          {
+            code: 'loading',
+            message: `${this.path} is still being indexed: ${this.table.liveCount} entries so far.`,
+            remedy: 'Call again for more.',
+          },
+        ],
       };
     const size = this.catchingUp || this.reconciler.coverage.polled.size;
     const mounts = networkMounts();

@@ -99,10 +99,10 @@ export class Machine {
     filter: Filter | undefined,
     order: Order | undefined,
   ): Promise<EverythingItem[] | string> {
-    if (!filter?.sketch || filter.needsAll) return 'cannot narrow this query down';
-    const wantsTimes = order?.key === 'modified' || /(^|[ <])(size|dm):/.test(filter.sketch);
+    if (!filter?.everythingQuery || filter.needsAll) return 'cannot narrow this query down';
+    const wantsTimes = order?.key === 'modified' || /(^|[ <])(size|dm):/.test(filter.everythingQuery);
     const query = {
-      search: filter.sketch,
+      search: filter.everythingQuery,
       most: MAX_CANDIDATES,
       sortedBy: order?.key === 'size' ? ('size' as const) : wantsTimes ? ('modified' as const) : undefined,
     };

@@ -1,9 +1,9 @@
 /** Looks for hidden files that a server could read. Search paths and macros can lead to any of them, so imports are not followed. */
 
+import type { Entry } from '../../../languages/common/disk-view.ts';
+import { NO_SOURCES } from '../../../languages/common/project-files.ts';
+import type { Walk } from '../../../languages/common/walk.ts';
 import { Kind } from '../../../tree/table.ts';
-import { NO_SOURCES } from '../project-files.ts';
-import type { Entry } from './disk-view.ts';
-import type { Walk } from './walk.ts';
 
 export async function findHiddenFiles(walk: Walk, roots: readonly string[]): Promise<void> {
   const { host } = walk;

@@ -3,21 +3,20 @@
 import { basename, dirname, join } from 'node:path';
 import { limiter } from '../../../base/async.ts';
 import { decodeText } from '../../../base/encoding.ts';
-import { foldersUpFrom, isWithin, pathBelow } from '../../../base/paths.ts';
+import { extensionOf, foldersUpFrom, isWithin, pathBelow } from '../../../base/paths.ts';
 import { withTimeLimit } from '../../../base/time-limit.ts';
+import { DiskView, type Entry, INSTALLED } from '../../../languages/common/disk-view.ts';
+import { isSourceOf, isUnwatched, projectFileTest } from '../../../languages/common/project-files.ts';
+import type { ServerDefinition } from '../../../languages/common/server.ts';
+import { type GoOn, type Reached, Walk } from '../../../languages/common/walk.ts';
 import type { Exclusions } from '../../../policy/exclusions.ts';
 import { isKind, readSmallFile, statAll } from '../../../tree/disk.ts';
 import { InputFiles } from '../../../tree/stamps.ts';
 import { Kind } from '../../../tree/table.ts';
 import type { Change } from '../../../watch/change-log.ts';
 import type { LiveTree } from '../../../watch/live-tree.ts';
-import { extensionOf } from '../../languages.ts';
 import type { SourceFile } from '../../source-file.ts';
-import type { ServerDefinition } from '../definition.ts';
-import { isSourceOf, isUnwatched, projectFileTest } from '../project-files.ts';
-import { DiskView, type Entry, INSTALLED } from './disk-view.ts';
 import { findHiddenFiles } from './hidden-files.ts';
-import { type GoOn, type Reached, Walk } from './walk.ts';
 
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 /** A longer text can be written so as to keep a pattern busy. */

@@ -1,0 +1,37 @@
+/** C and C++. */
+import { C_KEYWORDS } from '../common/edits.ts';
+import type { Language } from '../language.ts';
+import { server } from './server.ts';
+import { IN_C, symbols } from './symbols.ts';
+
+const shared = {
+  family: 'c',
+  neighbours: ['s', 'm', 'mm', 'inc', 'inl', 'cu'],
+  edits: {
+    keywords: `${C_KEYWORDS} auto char double extern float goto inline int long register short signed sizeof static struct typedef union unsigned volatile`,
+    hasDirectives: true,
+    // The end of `extern "C" {`.
+    epilogue: /^#[ \t]*if.*__cplusplus.*\s+\}.*\s+#[ \t]*endif/m,
+  },
+  server,
+};
+
+export const c: Language = {
+  ...shared,
+  id: 'c',
+  title: 'C',
+  extensions: ['c', 'h'],
+  syntax: { wasm: 'tree-sitter-c/tree-sitter-c', grammar: async () => (await import('./syntax.ts')).c },
+  symbols: { ...symbols, uses: IN_C, topLevelEnd: '\n}' },
+};
+
+export const cpp: Language = {
+  ...shared,
+  id: 'cpp',
+  title: 'C++',
+  aliases: ['c++'],
+  extensions: ['cpp', 'cc', 'cxx', 'hpp', 'hh', 'hxx'],
+  shares: { extension: 'h', text: /^\s*(class \w+\s*[:{;\r\n]|namespace [\w{]|template\s*<|(public|private):)/m },
+  syntax: { wasm: 'tree-sitter-cpp/tree-sitter-cpp', grammar: async () => (await import('./syntax.ts')).cpp },
+  symbols: { ...symbols, hasOverloads: true },
+};

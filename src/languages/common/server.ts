@@ -1,0 +1,124 @@
+/** What Freshet has to know of a language server. A language's `server.ts` fills this in. */
+
+import type { Change } from '../../watch/change-log.ts';
+import type { ServerFailure } from './failure.ts';
+import type { ImportRules } from './walk.ts';
+
+export const LOAD_LIMIT_MS = 15 * 60_000;
+
+/** A running server, as a plan sees it. */
+export interface ServerLink {
+  request<T>(method: string, params: object, signal?: AbortSignal, limitMs?: number): Promise<T>;
+  notify(method: string, params: object): void;
+  /** Resolves to the first event from now on that passes, or to undefined after the time. */
+  next<T>(event: 'message' | 'diagnostics', test: (value: T) => boolean, limitMs: number): Promise<T | undefined>;
+  /** Hears each line that the server logs or shows. */
+  onMessage(listener: (text: string) => void): void;
+}
+
+export interface Project {
+  root: string;
+  /** Those of the root that are not ignored, in order of path. */
+  projectFiles: string[];
+  sourceFiles: string[];
+  /** Sources that are links. Their targets change with no event for them. */
+  links: string[];
+  /** The server's own executable. */
+  program: string;
+  /** From the command line. */
+  solution?: string;
+  configuration?: string;
+}
+
+/** Files that a load rests on, wherever they lie and whether or not they exist. */
+export interface Inputs {
+  /** A change to one of these, or to the list of such a folder, needs a new load. */
+  projects: string[];
+  /** Sources that no root's watcher covers. */
+  sources: string[];
+}
+
+export interface ProjectError {
+  path: string;
+  line: number;
+  column: number;
+  code?: string;
+  message: string;
+}
+
+/** One load of a root. */
+export interface Plan {
+  args: string[];
+  env?: Record<string, string>;
+  /** It clears away its temporary files only if asked to shut down, so it gets a folder for them that goes with it. */
+  leavesTemporaryFiles?: boolean;
+  /** Further capabilities of ours, under `textDocument`. */
+  capabilities?: object;
+  initializationOptions?: unknown;
+  /** By section, for `workspace/configuration`. */
+  settings?: Record<string, unknown>;
+  /** The server's workspace folders, each with settings of its own. Default: the root. */
+  folders?: { path: string; settings?: Record<string, unknown> }[];
+  /** Besides the project files, and files of their names in the folders above the root. */
+  inputs?: string[];
+  /** Kept open, because a server loads only the projects of open files. */
+  anchors?: string[];
+  /** Resolves when answers are whole, and rejects if the load has failed. */
+  loaded?(connection: ServerLink): Promise<void>;
+  /** What only the load can tell. It is asked for after the first answer. */
+  laterInputs?(): Promise<Inputs>;
+  /** What to do about a change to a source file. Default: send it. */
+  route?(change: Change): Promise<'send' | 'ignore' | 'reload'>;
+  /** Called before changes are sent. It gives what to wait for afterwards. */
+  takenIn?(connection: ServerLink, changes: Change[]): Promise<unknown> | undefined;
+  /** Why the server cannot answer for this file, if it cannot. */
+  obstacle?(path: string): string | undefined;
+  /** Why what the server says of this file's errors would not be what the build says, if so. */
+  whyUnchecked?(path: string): Promise<ServerFailure | undefined> | ServerFailure | undefined;
+  /** For each project file, its errors and those of the files that it builds on. `laterInputs` fills it. */
+  projectErrors?: Map<string, ProjectError[]>;
+  /** What keeps answers from being whole, each with its remedy. */
+  problems?: Set<string>;
+}
+
+export interface ServerDefinition {
+  /** That of the family of languages. */
+  name: string;
+  extensions: string[];
+  /** Extensions of files that sources import, and that it is not asked about. */
+  otherSources?: string[];
+  /** By extension, where the protocol's name for the language is not its id. */
+  languageIds?: Record<string, string>;
+  /** Sources that are no files, such as decompiled ones. Their URIs serve as their paths. */
+  virtualFiles?: {
+    scheme: string;
+    read(server: ServerLink, uri: string, signal: AbortSignal): Promise<string | undefined>;
+  };
+  /** Wildcards for the names of files whose change needs a new load. */
+  projectFiles: string[];
+  /** The name or path of its executable. */
+  program(): string;
+  /** How to get it: a command that installs it into a folder, or else advice. */
+  install: ((folder: string) => { command: string[]; env?: Record<string, string> }) | string;
+  /** False only if it runs none of a project's code. */
+  needsTrust: boolean;
+  /** Whether a file must be open before it is asked about, may be, or must not be. */
+  opening: 'needed' | 'possible' | 'harmful';
+  /** It knows only open files, as they were when opened. So all are closed on a change, and asked one by one. */
+  knowsOnlyOpenFiles?: boolean;
+  /** What it takes for the end of a line, where that is not what the protocol says. */
+  lineBreaks?: RegExp;
+  /** The code of the error with which it gives up on the rest of a file. */
+  givesUpWith?: string;
+  /** Its errors depend on the order in which it has met the files, and any change makes it start afresh. */
+  errorsDependOnOrder?: boolean;
+  /** It leaves some references out of a rename, in a language where the bare new name will do for each. */
+  renamesInPart?: boolean;
+  /** How a project leads it to files. A server that runs in a root that is not trusted needs this. */
+  imports?: ImportRules;
+  /** A source can take in a file of any name. */
+  includesAnyFile?: boolean;
+  /** The quote in which it puts whatever it cites, up to a colon. Default: any word of a message may come from a file. */
+  quoteMark?: string;
+  plan(project: Project): Promise<Plan>;
+}

@@ -1,0 +1,53 @@
+/** How a language's declarations make symbols, and how those are found and used. */
+import type { Declaration } from './model.ts';
+import type { Declared } from './source.ts';
+
+/** What stands before and after a name that is surely not being declared. */
+export type Use = [before: RegExp, after: RegExp];
+
+export const ANY = /(?:)/;
+export const CALLED_ON_SOMETHING: Use = [/\./, /\(/];
+export const IN_EXPRESSION_OR_TYPE: Use[] = [
+  [/[<(]|[=:] |\b(?:new|extends|implements|instanceof|typeof) /, ANY],
+  // Not in a computed or quoted name, such as `[Symbol.iterator]`.
+  [/(?<![[."'])/, /\./],
+];
+/** Unless it ends the name of a namespace. */
+export const SELECTED: Use = [/(?<!\b(?:namespace|package) [\w.]*)\./, /[),;]/];
+export const TYPE_OF_A_NAME: Use = [
+  /(?<!\b(?:class|interface|struct|record|enum|implicit|explicit)\s+)/,
+  / (?!checked|extends|implements|permits|where)[A-Za-z_]/,
+];
+
+export interface SymbolRules {
+  /** Most files that hold a name need no parsing, since these tell from a line alone. Default: a call of a member. */
+  uses?: Use[];
+  /** Nothing is nested across this text, so a long file can be parsed in the stretches between. */
+  topLevelEnd?: string;
+  /** Where two declarations of one dotted name clash, and where a type's members may lie. Default: the file. */
+  scope?: 'folder' | 'project';
+  /** A map of the code groups types by their namespace, and not by their file. */
+  groupsByNamespace?: boolean;
+  /** Overloads are told apart by the types of their parameters. */
+  hasOverloads?: boolean;
+  /** A prototype belongs to a definition in another file. */
+  hasHeaders?: boolean;
+  /** A type has every interface whose methods it has, though nothing says so. */
+  hasImplicitInterfaces?: boolean;
+  /** The marks around a string. Default: single and double quotes. */
+  quotes?: string;
+  /** Namesakes in one container are different symbols if this differs. */
+  lookupSpace?(part: Declared): string;
+  /** Whether other files may hold more parts of it. */
+  isPartial?(declaration: Declaration): boolean;
+  /** Another declaration that the same statement makes, where neither can go without the other. */
+  declaredAlongside?(part: Declared): Declaration | undefined;
+  /** Whether a member of a subtype with its name overrides it. Default: yes. */
+  isOverridable?(part: Declared): boolean;
+  /** Whether a file only describes what a build made of other sources. */
+  isBuiltTypings?(path: string): boolean;
+  /** Its server follows no `name as alias`. */
+  hasUnfollowedAliases?: boolean;
+  /** The method that making an instance calls, where its server does not count that as a use. */
+  initializer?: string;
+}

@@ -1,0 +1,28 @@
+import { C_KEYWORDS, lineComments } from '../common/edits.ts';
+import type { Language } from '../language.ts';
+import { manifest } from './manifest.ts';
+import { server } from './server.ts';
+import { symbols } from './symbols.ts';
+
+export const csharp: Language = {
+  id: 'csharp',
+  family: 'csharp',
+  title: 'C#',
+  aliases: ['c#', 'cs'],
+  extensions: server.extensions,
+  neighbours: ['razor', 'cshtml', 'xaml', 'axaml', 'aspx', 'fs', 'vb', 'csx'],
+  manifest,
+  syntax: {
+    wasm: 'tree-sitter-c-sharp/tree-sitter-c_sharp',
+    grammar: async () => (await import('./syntax.ts')).csharp,
+  },
+  symbols,
+  edits: {
+    keywords: `${C_KEYWORDS} abstract as base bool byte catch char checked class decimal delegate double event explicit extern false finally fixed float foreach goto implicit in int interface internal is lock long namespace new null object operator out override params private protected public readonly ref sbyte sealed short sizeof stackalloc static string struct this throw true try typeof uint ulong unchecked unsafe ushort using virtual volatile`,
+    hasDirectives: true,
+    isGenerated: (path) => /\.(g|g\.i|designer|generated)\.cs$/i.test(path),
+    docComment: lineComments('///'),
+    optionalSuffix: 'Attribute',
+  },
+  server,
+};

@@ -1,0 +1,29 @@
+import { lineComments } from '../common/edits.ts';
+import { captured } from '../common/manifest.ts';
+import type { Language } from '../language.ts';
+import { server } from './server.ts';
+
+export const go: Language = {
+  id: 'go',
+  family: 'go',
+  title: 'Go',
+  extensions: server.extensions,
+  manifest: {
+    name: 'go.mod',
+    read: (text) => ({
+      name: /^module (\S+)/m.exec(text)?.[1],
+      frameworks: captured(text, /^(go \S+)/gm),
+      packages: captured(text, /^(?:require |\t)(\S+) v\S+\s*$/gm),
+    }),
+  },
+  syntax: { wasm: 'tree-sitter-go/tree-sitter-go', grammar: async () => (await import('./syntax.ts')).go },
+  symbols: { scope: 'folder', hasImplicitInterfaces: true, quotes: '"\'`' },
+  edits: {
+    indent: '\t',
+    keywords:
+      'break case chan const continue default defer else fallthrough for func go goto if import interface map package range return select struct switch type var',
+    placeOfMember: (code) => (/^\s*func\b/m.test(code) ? 'file' : undefined),
+    docComment: lineComments('//'),
+  },
+  server,
+};

@@ -1,0 +1,22 @@
+import { tomlManifest } from '../common/manifest.ts';
+import type { Language } from '../language.ts';
+import { edits } from './edits.ts';
+import { server } from './server.ts';
+
+export const python: Language = {
+  id: 'python',
+  family: 'python',
+  title: 'Python',
+  aliases: ['py'],
+  extensions: server.extensions,
+  neighbours: ['ipynb', 'pyx'],
+  manifest: tomlManifest('pyproject.toml', 'requires-python'),
+  syntax: { wasm: 'tree-sitter-python/tree-sitter-python', grammar: async () => (await import('./syntax.ts')).python },
+  symbols: {
+    uses: [[/(?<!\b(?:def|class|type)\s+)/, /(?!\s*(?::|=(?!=)|\\$))/]],
+    hasUnfollowedAliases: true,
+    initializer: '__init__',
+  },
+  edits,
+  server,
+};

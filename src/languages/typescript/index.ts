@@ -1,0 +1,44 @@
+import { jsonManifest } from '../common/manifest.ts';
+import type { Language } from '../language.ts';
+import { edits } from './edits.ts';
+import { server } from './server.ts';
+import { symbols } from './symbols.ts';
+
+const shared = {
+  family: 'typescript',
+  neighbours: ['vue', 'svelte', 'astro', 'mdx'],
+  manifest: { ...jsonManifest('package.json', 'dependencies'), otherFiles: /^tsconfig.*\.json$/i },
+  symbols,
+  edits,
+  server,
+};
+const syntax = (wasm: string): Language['syntax'] => ({
+  wasm,
+  grammar: async () => (await import('./syntax.ts')).typescript,
+});
+
+export const typescript: Language = {
+  ...shared,
+  id: 'typescript',
+  title: 'TypeScript',
+  aliases: ['ts'],
+  extensions: ['ts', 'mts', 'cts'],
+  syntax: syntax('tree-sitter-typescript/tree-sitter-typescript'),
+};
+
+export const tsx: Language = {
+  ...shared,
+  id: 'tsx',
+  title: 'TypeScript',
+  extensions: ['tsx'],
+  syntax: syntax('tree-sitter-typescript/tree-sitter-tsx'),
+};
+
+export const javascript: Language = {
+  ...shared,
+  id: 'javascript',
+  title: 'JavaScript',
+  aliases: ['js'],
+  extensions: ['js', 'jsx', 'mjs', 'cjs'],
+  syntax: syntax('tree-sitter-javascript/tree-sitter-javascript'),
+};
