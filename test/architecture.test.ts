@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../scripts/generated-files.ts';
+import { LANGUAGES } from '../src/languages/registry.ts';
 import { PROJECT } from './support/built.ts';
 
 /** A folder imports only from the rows below its own. */
@@ -13,6 +14,7 @@ const ROWS = [
   ['workspace'],
   ['config', 'edit'],
   ['code'],
+  ['languages'],
   ['search'],
   ['watch'],
   ['tree'],
@@ -34,6 +36,26 @@ test('imports point downwards', () => {
   expect(imports.length).toBeGreaterThan(100);
   expect(sources.filter(({ path }) => rowOf(path) < 0)).toEqual([]);
   expect(imports.filter(([from, to]) => roomOf(from) !== roomOf(to) && rowOf(to) <= rowOf(from))).toEqual([]);
+});
+
+test("only a language's own folder and the registry name it", () => {
+  const families = new Set(LANGUAGES.map(({ family }) => family));
+  const folderOf = (path) =>
+    roomOf(path) === 'languages' && families.has(path.split('/')[1]) ? path.split('/')[1] : undefined;
+  const shared = sources.filter(({ path }) => !folderOf(path) && !/^languages\/(registry|file-types)\.ts$/.test(path));
+  // A lone 'c' is also a flag of commands, so it counts only beside a language.
+  const ids = LANGUAGES.map(({ id }) => id)
+    .filter((id) => id !== 'c')
+    .join('|');
+  const naming = new RegExp(
+    `(?:===|!==|case|Named\\(|sOf\\() ?'(?:${ids})'|(?:family|\\.id) [!=]== '\\w+'(?<=language.*)|/\\^\\((?:\\w+\\|)*(?:${ids})[|)].*language|/(?:${[...families].join('|')})/[\\w-]+\\.ts'`,
+  );
+  expect(naming.test("file.language?.id === 'c'")).toBe(true);
+  expect(shared.filter(({ text }) => naming.test(text)).map(({ path }) => path)).toEqual([]);
+  const crossings = sources.filter(
+    ({ path, text }) => folderOf(path) && [...families].some((other) => text.includes(`'../${other}/`)),
+  );
+  expect(crossings.map(({ path }) => path)).toEqual([]);
 });
 
 test('only mcp/ knows the SDK, and only one file watches', () => {

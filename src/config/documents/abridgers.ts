@@ -61,10 +61,10 @@ function phpAbridgement(filter: PhpFilter): Abridgement {
   };
 }
 
-/** A text in another language is left as it is. */
+/** A modifier that is named after a language leaves a text in any other as it is. */
 export async function abridge(abridger: Abridger, path: string, text: string): Promise<string> {
   const language = languageOf(path, text)?.id;
-  if (!language || (abridger.name !== 'signatures' && language !== 'php')) return text;
+  if (!language || (abridger.name !== 'signatures' && !abridger.name.startsWith(`${language}-`))) return text;
   const drops =
     abridger.name === 'php-signature'
       ? (declaration: Declaration) => visibilityOf(declaration) === 'private'
