@@ -124,6 +124,8 @@ async function findingsOn(
     try {
       // The first file is the likeliest to matter, and another may be answered before it.
       found[at] = (await server.diagnostics(file, at === 0 ? code.signal : signal)).map((one) => findingOf(path, one));
+      const caveat = server.plan.caveat?.(path);
+      if (caveat) code.gaps.add(caveat);
     } catch (error) {
       if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
@@ -148,9 +150,7 @@ async function findingsOn(
 /** What a server has said of these project files, such as a bad option in `tsconfig.json`. */
 async function projectFindings(server: LoadedServer, isWanted: (projectFile: string) => boolean): Promise<Finding[]> {
   await server.learn();
-  const errors = [...(server.plan.projectErrors ?? [])].flatMap(([file, own]) =>
-    own.filter(({ path }) => isWanted(file) || isWanted(path)),
-  );
+  const errors = (await server.plan.projectErrors?.(isWanted)) ?? [];
   // Several projects may extend one file.
   const distinct = new Map(errors.map((error) => [JSON.stringify(error), error]));
   return [...distinct.values()].map((error) => ({ ...error, severity: 'error' }));

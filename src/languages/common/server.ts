@@ -1,5 +1,6 @@
 /** What Freshet has to know of a language server. A language's `server.ts` fills this in. */
 
+import type { Gap } from '../../base/gaps.ts';
 import type { Change } from '../../watch/change-log.ts';
 import type { ServerFailure } from './failure.ts';
 import type { ImportRules } from './walk.ts';
@@ -75,8 +76,10 @@ export interface Plan {
   obstacle?(path: string): string | undefined;
   /** Why what the server says of this file's errors would not be what the build says, if so. */
   whyUnchecked?(path: string): Promise<ServerFailure | undefined> | ServerFailure | undefined;
-  /** For each project file, its errors and those of the files that it builds on. `laterInputs` fills it. */
-  projectErrors?: Map<string, ProjectError[]>;
+  /** How the errors that it has just given for this file may differ from the build's. */
+  caveat?(path: string): Gap | undefined;
+  /** The errors of the wanted project files, and of the files that those build on. */
+  projectErrors?(isWanted: (projectFile: string) => boolean): Promise<ProjectError[]>;
   /** What keeps answers from being whole, each with its remedy. */
   problems?: Set<string>;
 }

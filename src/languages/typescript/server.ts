@@ -125,7 +125,8 @@ export const server: ServerDefinition = {
     );
     const projectErrors = new Map<string, ProjectError[]>();
     return {
-      projectErrors,
+      projectErrors: async (isWanted) =>
+        [...projectErrors].flatMap(([file, own]) => own.filter(({ path }) => isWanted(file) || isWanted(path))),
       args: ['--lsp', '--stdio'],
       // It would fetch typings with npm.
       settings: {
