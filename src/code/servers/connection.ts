@@ -78,6 +78,8 @@ export class Connection implements ServerLink {
     this.rpc = createMessageConnection(this.child.stdout as Readable, this.child.stdin as Writable);
     this.rpc.onRequest((method, params) => this.answer(method, params));
     this.rpc.onNotification((method, params) => this.hear(method, params));
+    this.rpc.onUnhandledProgress((params) => this.hear('$/progress', params));
+    plan.listen?.(this);
     this.rpc.listen();
   }
 
@@ -90,7 +92,11 @@ export class Connection implements ServerLink {
       processId: process.pid,
       rootUri: pathToFileURL(this.root).href,
       workspaceFolders: this.folders,
-      capabilities: { ...CAPABILITIES, textDocument: { ...CAPABILITIES.textDocument, ...this.plan.capabilities } },
+      capabilities: {
+        ...CAPABILITIES,
+        ...this.plan.otherCapabilities,
+        textDocument: { ...CAPABILITIES.textDocument, ...this.plan.capabilities },
+      },
       initializationOptions: this.plan.initializationOptions,
     });
     this.capabilities = capabilities;
@@ -147,6 +153,10 @@ export class Connection implements ServerLink {
     this.events.on('message', listener);
   }
 
+  onNotification(listener: (method: string, params: unknown) => void): void {
+    this.events.on('notification', listener);
+  }
+
   /** No server here has anything to save, so it is not asked to shut down. */
   stop(reason = 'was stopped'): void {
     killTree(this.child);
@@ -189,6 +199,7 @@ export class Connection implements ServerLink {
   }
 
   private hear(method: string, params: unknown): void {
+    this.events.emit('notification', method, params);
     if (method === 'textDocument/publishDiagnostics') {
       this.events.emit('diagnostics', params);
     } else if (method === 'window/logMessage' || method === 'window/showMessage') {

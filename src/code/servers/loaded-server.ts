@@ -158,7 +158,8 @@ export class LoadedServer {
   request<T>(method: string, file: SourceFile, params: object, signal: AbortSignal): Promise<T | null> {
     const obstacle = this.plan.obstacle?.(file.path);
     if (obstacle) return Promise.reject(new ServerFailure(obstacle, 'no-project'));
-    if (this.definition.opening === 'needed' && !this.anchors.has(file.path)) this.show(file);
+    const mustBeOpen = this.definition.opening === 'needed' || this.plan.needsOpening?.(file);
+    if (mustBeOpen && !this.anchors.has(file.path)) this.show(file);
     return this.connection.request(method, { textDocument: { uri: uriOf(file.path) }, ...params }, signal);
   }
 
@@ -192,13 +193,26 @@ export class LoadedServer {
     if (known) return known;
     const unchecked = await this.plan.whyUnchecked?.(file.path);
     if (unchecked) throw unchecked;
+    const ask = (): Promise<lsp.Diagnostic[]> => this.reportedFor(file, signal);
+    const examination = { link: this.connection, signal, drafts: [...this.overlay.values()], ask };
+    const shown = this.overlay.get(file.path) ?? file;
+    const found = await (this.plan.judge?.(shown, examination) ?? ask());
+    const placed = found.map((one) => this.withOurLines(shown, one));
+    if (!this.mustAskAgain) this.knownDiagnostics.set(file.path, placed);
+    return placed;
+  }
+
+  /** What the build leaves out of a file that has just been asked about. */
+  async inactiveIn(file: SourceFile, signal: AbortSignal): Promise<Span[]> {
+    return (await this.plan.inactiveIn?.(file, this.connection, signal)) ?? [];
+  }
+
+  private async reportedFor(file: SourceFile, signal: AbortSignal): Promise<lsp.Diagnostic[]> {
     const found = this.connection.capabilities.diagnosticProvider
       ? (await this.request<lsp.FullDocumentDiagnosticReport>('textDocument/diagnostic', file, {}, signal))?.items
       : await abortable(this.pushedFor(file), signal);
     if (!found) throw new ServerFailure(`The ${this.definition.name} server gave no diagnostics for ${file.path}.`);
-    const placed = found.map((one) => this.withOurLines(this.overlay.get(file.path) ?? file, one));
-    if (!this.mustAskAgain) this.knownDiagnostics.set(file.path, placed);
-    return placed;
+    return found;
   }
 
   /** A problem is reported even if its place is past the end of its line. */

@@ -18,6 +18,9 @@ export class ServerAbsent extends ServerFailure {
   }
 }
 
+/** The build does not compile the file, or cannot as things stand. So none of its errors is known, not even of syntax. */
+export class NotJudged extends ServerFailure {}
+
 /** A server has answered for another text than the one that we have. No edit may rest on such an answer. */
 export class RangeMisfit extends UserError {}
 

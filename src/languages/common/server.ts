@@ -1,20 +1,38 @@
 /** What Freshet has to know of a language server. A language's `server.ts` fills this in. */
 
+import type { Diagnostic, ServerCapabilities } from 'vscode-languageserver-protocol';
 import type { Gap } from '../../base/gaps.ts';
 import type { Change } from '../../watch/change-log.ts';
 import type { ServerFailure } from './failure.ts';
+import type { Span } from './model.ts';
+import type { SourceText } from './source.ts';
 import type { ImportRules } from './walk.ts';
 
 export const LOAD_LIMIT_MS = 15 * 60_000;
 
 /** A running server, as a plan sees it. */
 export interface ServerLink {
+  readonly capabilities: ServerCapabilities;
+  /** Why the process has ended, once it has. */
+  readonly ending: string | undefined;
   request<T>(method: string, params: object, signal?: AbortSignal, limitMs?: number): Promise<T>;
   notify(method: string, params: object): void;
   /** Resolves to the first event from now on that passes, or to undefined after the time. */
   next<T>(event: 'message' | 'diagnostics', test: (value: T) => boolean, limitMs: number): Promise<T | undefined>;
   /** Hears each line that the server logs or shows. */
   onMessage(listener: (text: string) => void): void;
+  /** Hears all else that it sends unasked, progress included. */
+  onNotification(listener: (method: string, params: unknown) => void): void;
+}
+
+/** What a plan has at hand to find the errors of one file. */
+export interface Examination {
+  link: ServerLink;
+  signal: AbortSignal;
+  /** The versions that the server takes for files, and that are not on disk. */
+  drafts: SourceText[];
+  /** What the server says when it is simply asked. */
+  ask(): Promise<Diagnostic[]>;
 }
 
 export interface Project {
@@ -55,6 +73,8 @@ export interface Plan {
   leavesTemporaryFiles?: boolean;
   /** Further capabilities of ours, under `textDocument`. */
   capabilities?: object;
+  /** Those under `window` and `experimental`. */
+  otherCapabilities?: object;
   initializationOptions?: unknown;
   /** By section, for `workspace/configuration`. */
   settings?: Record<string, unknown>;
@@ -64,6 +84,10 @@ export interface Plan {
   inputs?: string[];
   /** Kept open, because a server loads only the projects of open files. */
   anchors?: string[];
+  /** Whether the server knows this file only once it is open, though it knows others. */
+  needsOpening?(file: SourceText): boolean;
+  /** Called before the server is first spoken to, so that nothing it says is missed. */
+  listen?(connection: ServerLink): void;
   /** Resolves when answers are whole, and rejects if the load has failed. */
   loaded?(connection: ServerLink): Promise<void>;
   /** What only the load can tell. It is asked for after the first answer. */
@@ -76,6 +100,10 @@ export interface Plan {
   obstacle?(path: string): string | undefined;
   /** Why what the server says of this file's errors would not be what the build says, if so. */
   whyUnchecked?(path: string): Promise<ServerFailure | undefined> | ServerFailure | undefined;
+  /** The file's errors, where asking the server is not all that it takes. It may throw `NotJudged`. */
+  judge?(file: SourceText, examination: Examination): Promise<Diagnostic[]>;
+  /** The stretches that the build leaves out of a file that the server has just been asked about. */
+  inactiveIn?(file: SourceText, connection: ServerLink, signal: AbortSignal): Promise<Span[]>;
   /** How the errors that it has just given for this file may differ from the build's. */
   caveat?(path: string): Gap | undefined;
   /** The errors of the wanted project files, and of the files that those build on. */
