@@ -1,3 +1,4 @@
+import type { Countdown } from '../base/countdown.ts';
 import type { Gaps } from '../base/gaps.ts';
 import type { Search } from '../search/view.ts';
 import type { LanguageServers } from './servers/servers.ts';
@@ -11,6 +12,8 @@ export interface CodeCall {
   drafted?(): SourceFile[];
   servers: LanguageServers;
   signal: AbortSignal;
+  /** When it runs out, no language server is waited for any more. */
+  time: Countdown;
   /** What should have been looked at and was not. */
   gaps: Gaps;
   /** Other remarks for the reply. */

@@ -1,10 +1,10 @@
 import { inParallel } from '../base/async.ts';
 import { addTo, grouped } from '../base/collections.ts';
-import type { Gap } from '../base/gaps.ts';
 import { ServerFailure, withheldFor } from '../languages/common/failure.ts';
 import type { ServerDefinition } from '../languages/common/server.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
+import type { Cause, Coverage } from './coverage.ts';
 import { redacted } from './quoting/redact.ts';
 import type { LoadedServer } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
@@ -25,13 +25,18 @@ export interface Finding {
   [WHOLE_MESSAGE]?: string;
 }
 
-/** A server may take a second for each file, and clients give up on a call after a minute. */
+/** A server may take a second for each file. */
 export interface TimeLimit {
   /** For each pass. The servers share it, and each one's part is counted from its first answer. */
   ms: number | undefined;
   /** The files that it left no time for. Later passes leave them out too, so that all compare the same. */
   skipped: Set<string>;
+  /** What the reply says of those. */
+  cause: Cause;
 }
+
+/** A pass ends this long before the call's time does, so that its findings are not lost. */
+const CLOSING_MS = 2000;
 
 type Reported = Awaited<ReturnType<LoadedServer['diagnostics']>>[number];
 
@@ -99,8 +104,8 @@ async function syntaxErrors(file: SourceFile): Promise<Finding[]> {
   });
 }
 
-function syntaxOnly({ code, message }: ServerFailure, places: string[]): Gap {
-  return { code, places, message: (files) => `Only the syntax of ${files} was checked. ${message}` };
+function syntaxOnly({ code, message }: ServerFailure): Cause {
+  return { code, message: (files) => `Only the syntax of ${files} was checked. ${message}` };
 }
 
 /** Within a turn of the server. A file that it cannot answer for gets its syntax checked, and is named. */
@@ -108,42 +113,42 @@ async function findingsOn(
   code: CodeCall,
   server: LoadedServer,
   paths: string[],
-  { ms, skipped }: TimeLimit,
+  coverage: Coverage,
+  { ms, skipped, cause }: TimeLimit,
   shown = new Map<string, SourceFile>(),
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
   const timeUp = new AbortController();
   const signal = AbortSignal.any([code.signal, timeUp.signal]);
   let timer: NodeJS.Timeout | undefined;
+  const { name, givesUpWith } = server.definition;
+  const givenUp: Cause = {
+    code: 'server-failed',
+    message: (files) => `The ${name} server gave up part of the way through ${files}.`,
+    remedy: 'Its first errors there say why.',
+  };
   await inParallel(paths.entries(), server.connection.capabilities.diagnosticProvider ? 4 : 2, async ([at, path]) => {
     if (timeUp.signal.aborted) skipped.add(path);
     if (skipped.has(path)) return;
     code.report(`Checking file ${at + 1} of ${paths.length}`);
     const file = shown.get(path) ?? (await code.sources.read(path));
-    if (!file) return;
+    if (!file) return coverage.judge(path);
     try {
       // The first file is the likeliest to matter, and another may be answered before it.
       found[at] = (await server.diagnostics(file, at === 0 ? code.signal : signal)).map((one) => findingOf(path, one));
       const caveat = server.plan.caveat?.(path);
       if (caveat) code.gaps.add(caveat);
+      coverage.judge(path);
+      if (givesUpWith && found[at].some((one) => one.code === givesUpWith)) coverage.miss(path, givenUp);
     } catch (error) {
       if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
-      code.gaps.add(syntaxOnly(error, [code.display(path)]));
+      coverage.miss(path, syntaxOnly(error));
       found[at] = await syntaxErrors(file).catch(() => []);
     }
-    if (ms) timer ??= setTimeout(() => timeUp.abort(), ms);
+    if (ms) timer ??= setTimeout(() => timeUp.abort(), Math.min(ms, code.time.left - CLOSING_MS));
   }).finally(() => clearTimeout(timer));
-  const { name, givesUpWith } = server.definition;
-  const givenUp = found
-    .flat()
-    .flatMap((one) => (givesUpWith && one.code === givesUpWith ? code.display(one.path) : []));
-  code.gaps.add({
-    code: 'server-failed',
-    places: givenUp,
-    message: (files) => `The ${name} server gave up part of the way through ${files}.`,
-    remedy: 'Its first errors there say why.',
-  });
+  for (const path of paths) if (skipped.has(path)) coverage.miss(path, cause);
   return found.flat();
 }
 
@@ -181,14 +186,14 @@ async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
   return [...groups.values()];
 }
 
-/** With `earlier`, only what those versions of the changed files did not give. `projects` adds the errors of project files. */
+/** Checks what `coverage` expects, and tells it what was judged. With `earlier`, only what those versions of the changed files did not give. `projects` adds the errors of project files. */
 export async function findingsFor(
   code: CodeCall,
-  paths: string[],
+  coverage: Coverage,
   options: { earlier?: SourceFile[]; projects?: (projectFile: string) => boolean; limit: TimeLimit },
 ): Promise<Finding[]> {
   const found: Finding[][] = [];
-  const groups = await byServer(code, paths);
+  const groups = await byServer(code, coverage.expected);
   const served = groups.filter(([path]) => code.servers.definitionFor(path)).length || 1;
   const limit = { ...options.limit, ms: options.limit.ms && options.limit.ms / served };
   for (const group of groups) {
@@ -196,14 +201,20 @@ export async function findingsFor(
     const earlier = new Map<string, SourceFile>();
     for (const file of options.earlier ?? [])
       if ((await code.servers.keyOf(file.path)) === key) earlier.set(file.path, file);
-    if (options.earlier && earlier.size === 0) continue;
+    if (options.earlier && earlier.size === 0) {
+      // Nothing of this language has changed, so nothing in it is new.
+      for (const path of group) coverage.judge(path);
+      continue;
+    }
     try {
       const answer = await code.servers.ask(code, group[0], async (server): Promise<Answer> => {
         const before =
           earlier.size > 0
-            ? await server.withOverlay([...earlier.values()], () => findingsOn(code, server, group, limit, earlier))
+            ? await server.withOverlay([...earlier.values()], () =>
+                findingsOn(code, server, group, coverage, limit, earlier),
+              )
             : [];
-        const now = notAmong(await findingsOn(code, server, group, limit), before);
+        const now = notAmong(await findingsOn(code, server, group, coverage, limit), before);
         const ofProjects = options.projects && !options.earlier ? await projectFindings(server, options.projects) : [];
         const findings = [...ofProjects, ...now];
         const forbidden = findings.length > 0 ? await server.forbiddenFile() : undefined;
@@ -212,7 +223,7 @@ export async function findingsFor(
       found.push(await quotable(code, group, answer));
     } catch (error) {
       if (!(error instanceof ServerFailure)) throw error;
-      code.gaps.add(syntaxOnly(error, group.map(code.display)));
+      for (const path of group) coverage.miss(path, syntaxOnly(error));
       const changed = options.earlier ? group.filter((path) => earlier.has(path)) : group;
       const before = (await Promise.all([...earlier.values()].map(syntaxErrors))).flat();
       found.push(notAmong(await mapFiles(code, changed, syntaxErrors), before));

@@ -164,7 +164,9 @@ export class SourceFile implements Decoded {
   private async onWorker<Output>(task: Task<SyntaxJob, Output>): Promise<Output> {
     const { language, text } = this;
     if (!language)
-      throw new UserError(`Freshet has no syntax for ${this.path}; read_file and replace_text work on any text.`);
+      throw new UserError(
+        `The language of ${this.path} is not supported: Freshet has no syntax for it. read_file and replace_text work on any text.`,
+      );
     if (text.length > MAX_SYNTAX_LENGTH)
       throw new UserError(`${this.path} is over ${MAX_SYNTAX_LENGTH / 2 ** 20} MB, the limit for syntax.`);
     try {

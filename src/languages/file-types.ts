@@ -31,3 +31,6 @@ export const FILE_TYPES: Record<string, string> = {
   vue: 'vue',
   zig: 'zig',
 };
+
+export const SOURCE_EXTENSIONS = [...new Set(Object.values(FILE_TYPES).flatMap((list) => list.split(' ')))];
+export const SCRIPT_EXTENSIONS = ['sh', 'bash', 'zsh', 'ps1', 'psm1', 'sql'];

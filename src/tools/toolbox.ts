@@ -66,7 +66,7 @@ export class Toolbox {
     if (options.signal?.aborted) cancel();
     options.signal?.addEventListener('abort', cancel);
     const { caller = this.ownCaller } = options;
-    const reply = this.run(name, args, options, controller.signal)
+    const reply = this.run(name, args, options, controller)
       .then((answer) => {
         if (options.signal?.aborted) return answer;
         noteRows({ workspace: this.workspace, caller }, answer);
@@ -135,8 +135,9 @@ export class Toolbox {
     });
   }
 
-  private async run(name: string, args: unknown, options: CallOptions, signal: AbortSignal): Promise<Reply> {
+  private async run(name: string, args: unknown, options: CallOptions, controller: AbortController): Promise<Reply> {
     const { workspace } = this;
+    const { signal } = controller;
     const { progress, replyLimit = REPLY_LIMIT, sendsData, caller = this.ownCaller } = options;
     const limits = { replyLimit: replyLimit - NOTICE_ROOM * (sendsData ? 2 : 1), sendsData };
     let request: RequestScope | undefined;
@@ -179,6 +180,8 @@ export class Toolbox {
     } finally {
       clearInterval(ticker);
       request?.release();
+      // Its questions to a language server may still be waiting for their turn.
+      if (request?.time.hasFired) controller.abort(new UserError('The call has ended.'));
       log.debug(`${name} took ${(performance.now() - started).toFixed(1)} ms`);
     }
   }

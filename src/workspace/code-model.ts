@@ -47,6 +47,7 @@ export function codeCall(request: RequestScope, root: string | undefined): CodeC
     },
     servers: workspace.code.servers,
     signal,
+    time: request.time,
     gaps,
     notes: new Set(),
     async search(path) {

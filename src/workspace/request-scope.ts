@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { abortable, Pacer } from '../base/async.ts';
 import type { Bitset } from '../base/bitset.ts';
+import { Countdown } from '../base/countdown.ts';
 import { NoSuchPath, UserError } from '../base/errors.ts';
 import { Gaps } from '../base/gaps.ts';
 import { childPath, isWithin } from '../base/paths.ts';
@@ -18,6 +19,9 @@ import { hiddenRows } from './hidden-rows.ts';
 import { CandidateTree } from './machine/machine.ts';
 import type { Workspace } from './workspace.ts';
 
+/** Clients give up on a call after a minute. */
+const CALL_LIMIT_MS = 45_000;
+
 export interface Scope {
   /** One root or worktree in place of all the roots. A relative `folder` starts there. */
   root?: string;
@@ -33,6 +37,8 @@ export interface Scope {
 export class RequestScope {
   /** What the request is busy with, for progress reports. */
   activity: () => string = () => 'Working';
+  /** For language servers. A command has nobody who would give up on it, and no later call that its load could serve. */
+  readonly time: Countdown;
   private readonly held: Promise<Snapshot>[] = [];
   private isReleased = false;
 
@@ -41,7 +47,9 @@ export class RequestScope {
     readonly signal: AbortSignal,
     /** What the config hides. Nothing that is handed out shows it. */
     readonly exclusions: Exclusions,
-  ) {}
+  ) {
+    this.time = new Countdown(workspace.isStarted ? CALL_LIMIT_MS : Number.POSITIVE_INFINITY);
+  }
 
   /** For a caller that shows no entries: nothing is hidden. */
   barrier(tree: LiveTree, freshness?: Freshness): Promise<Snapshot> {
@@ -132,6 +140,7 @@ export class RequestScope {
 
   release(): void {
     this.isReleased = true;
+    this.time.clear();
     const ignore = (): void => {};
     for (const snapshot of this.held.splice(0)) snapshot.then((taken) => taken.release(), ignore);
   }

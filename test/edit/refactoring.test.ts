@@ -163,10 +163,10 @@ testWith(PROGRAMS.go.programs)('a Go method that only an interface reaches is no
 test('with a slow server, an edit checks the likeliest files and says that it left the rest', async () => {
   const command = [process.execPath, fileURLToPath(new URL('../support/slow-server.mjs', import.meta.url))];
   const settings = loadSettings(JSON.stringify({ languageServers: { rust: { command } } }));
-  const users = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`m${at}.rs`, 'fn g(a: Cart) {}']));
+  const users = Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`m${at}.rs`, 'fn g(a: Cart) {}']));
   const box = sandbox({ 'a.rs': 'struct Cart { size: u8 }', ...users, 'z.rs': 'fn g() { x.size }' }, { settings });
   const reply = await box.data('replace_symbol', { symbol: 'Cart.size', code: 'size: u16' });
-  expect(reply).toMatchObject({ complete: false, notes: [expect.stringMatching(/likeliest \d+ of 62 files/)] });
+  expect(reply).toMatchObject({ complete: false, notes: [expect.stringMatching(/likeliest \d+ of 102 files/)] });
   // Its errors count how often it has been asked, so each file that was asked twice has one that is new.
   expect(reply.errors_introduced.map(({ path }) => path)).toEqual(reply.errors_fixed.map(({ path }) => path));
   expect(reply.errors_introduced.slice(0, 2)).toMatchObject([{ path: 'a.rs' }, { path: 'z.rs' }]);

@@ -1,7 +1,9 @@
 /** The language servers of a workspace: at most one process for each root and language. */
 
+import { abortable } from '../../base/async.ts';
+import type { Countdown } from '../../base/countdown.ts';
 import { extensionOf, isWithin } from '../../base/paths.ts';
-import { ServerAbsent } from '../../languages/common/failure.ts';
+import { ServerAbsent, ServerFailure } from '../../languages/common/failure.ts';
 import { findProgram } from '../../languages/common/programs.ts';
 import type { ServerDefinition } from '../../languages/common/server.ts';
 import { BUILT_IN_SERVERS, extensionsOf } from '../../languages/registry.ts';
@@ -58,6 +60,15 @@ export function missingServerAdvice({ name, install }: ServerDefinition): string
   return typeof install === 'string' ? install : `To install it, run: freshet setup ${name}`;
 }
 
+function lateFailure({ definition: { name }, tree, isLoading }: Session, { ms }: Countdown): ServerFailure {
+  return isLoading
+    ? new ServerFailure(
+        `The ${name} server is still loading ${tree.path}. The load goes on, so call again later.`,
+        'loading',
+      )
+    : new ServerFailure(`The ${name} server gave no answer within the ${ms / 1000} s of a call.`, 'timeout');
+}
+
 export class LanguageServers {
   private sessions: { session: Session; setUp: string }[] = [];
 
@@ -97,7 +108,7 @@ export class LanguageServers {
           `${files} kept changing while the ${session.definition.name} server answered, so places there may be off.`,
       });
     };
-    return session.use(code.signal, doubt, async (server) => {
+    const answer = session.use(code.signal, doubt, async (server) => {
       code.report(`Asking the ${session.definition.name} server`);
       const { problems } = session;
       for (const problem of problems.slice(0, NAMED_PROBLEMS)) code.gaps.add(problem);
@@ -110,6 +121,9 @@ export class LanguageServers {
         (file) => this.definitionFor(file.path)?.name === session.definition.name,
       );
       return server.withOverlay(drafted, () => question(server));
+    });
+    return abortable(answer, code.time.signal).catch((error) => {
+      throw code.time.hasFired && error === code.time.signal.reason ? lateFailure(session, code.time) : error;
     });
   }
 

@@ -78,6 +78,10 @@ export class Session {
     this.reach = new Reach(definition, tree, program, host);
   }
 
+  get isLoading(): boolean {
+    return !this.server || this.loading !== undefined;
+  }
+
   get problems(): (Gap & { message: string })[] {
     const stale =
       this.server && this.failure ? [`${this.failure} Answers come from the projects as they were before.`] : [];

@@ -6,6 +6,7 @@ import { listSome, plural } from '../../base/text.ts';
 import { duplicatesAmong, isComplex, type Measured, measuredAmong } from '../../code/analysis.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { sourceFiles } from '../../code/candidates.ts';
+import { type Cause, Coverage, reportUnsupported } from '../../code/coverage.ts';
 import { describeFinding, findingsFor, SEVERITIES } from '../../code/diagnostics.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { projectFileTest } from '../../languages/common/project-files.ts';
@@ -21,7 +22,7 @@ import { filesUnder, resolveTarget } from './target.ts';
 
 const MAX_CHECKED_FILES = 5000;
 /** For a server's clients. A command has nobody who would give up on it. */
-const LIMIT_MS = 30_000;
+const LIMIT_MS = 40_000;
 
 /** Later pages leave out what the first did, or rows would shift between them. */
 const skippedFiles = new PageMemory<Set<string>>(16);
@@ -75,7 +76,12 @@ export const diagnostics = defineListTool({
       ...new Set([...extensionsOf(), ...code.servers.definitions.flatMap((known) => known.extensions)]),
     ];
     const paths = await sourceFiles(await code.search(path), extensions);
-    if (paths.length === 0)
+    await reportUnsupported(code, 'Errors were not looked for', {
+      path,
+      served: extensions,
+      countsScripts: paths.length === 0,
+    });
+    if (paths.length === 0 && !code.gaps.has('unsupported-language'))
       code.gaps.add({
         code: 'unsupported-language',
         message: 'No file there is in a language that Freshet can check.',
@@ -89,20 +95,20 @@ export const diagnostics = defineListTool({
     const earlier = since?.trim() ? await versionsAt(since, code, call, extensions) : undefined;
     const ms = call.workspace.isStarted ? LIMIT_MS / (earlier ? 2 : 1) : undefined;
     const key = JSON.stringify([path, since, root]);
-    const limit = { ms, skipped: (page.offset > 0 && skippedFiles.get(call.caller, key)) || new Set<string>() };
+    const cause: Cause = {
+      code: 'timeout',
+      message: (files, count) => `Time ran out with ${count} of ${paths.length} files unchecked: ${files}.`,
+      remedy: `Pass path${earlier ? '' : ', or call again to go on'}.`,
+    };
+    const limit = { ms, cause, skipped: (page.offset > 0 && skippedFiles.get(call.caller, key)) || new Set<string>() };
     skippedFiles.set(call.caller, key, limit.skipped);
     const place = path?.trim() ? await code.readable(path) : undefined;
     const isInOrAbove = (projectFile: string): boolean =>
       !place || isWithin(place.path, projectFile) || isWithin(dirname(projectFile), place.path);
     const projects = !place || place.isFolder ? isInOrAbove : undefined;
-    const all = await findingsFor(code, paths.slice(0, MAX_CHECKED_FILES), { earlier, limit, projects });
-    if (limit.skipped.size > 0) {
-      const [first] = limit.skipped;
-      code.gaps.add({
-        code: 'timeout',
-        message: `Time ran out with ${limit.skipped.size} of ${paths.length} files unchecked, from ${code.display(first)} on. Pass path${earlier ? '' : ', or call again to go on'}.`,
-      });
-    }
+    const coverage = new Coverage(paths.slice(0, MAX_CHECKED_FILES));
+    const all = await findingsFor(code, coverage, { earlier, limit, projects });
+    coverage.report(code);
     const found = all
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
       .sort(

@@ -138,7 +138,11 @@ async function mapOf(
     parts = partsOf(file, await file.syntax()).filter(isListed);
     const [error] = (await file.syntax()).errors;
     if (error !== undefined)
-      code.notes.add(`Line ${file.lineOf(error)} has a syntax error; what is near it may be missing.`);
+      code.gaps.add({
+        code: 'unparsed',
+        places: [code.display(file.path)],
+        message: `Line ${file.lineOf(error)} has a syntax error; what is near it may be missing.`,
+      });
   } else {
     const { main, parts: own } = target.symbol;
     const name = qualifiedName({ ...main.declaration, parameters: undefined });
@@ -205,7 +209,11 @@ export const outline = defineTool(
       code.notes.add(`To fit, it leaves out ${level.omits}. Name a folder, file or type for more.`);
     const lines = [...head, ...fitting(level.lines(), room - size(head))];
     const { above, below, data } = remarksOf(code);
-    const text = [...above, ...(lines.length > 0 ? lines : ['[No declarations]']), ...below].join('\n');
+    const text = [
+      ...above,
+      ...(lines.length > 0 ? lines : [`[No declarations${data.complete ? '' : ' in what could be looked at'}]`]),
+      ...below,
+    ].join('\n');
     const rows = parts.slice(0, call.replyLimit / 40).map((part) => symbolRow(code, part));
     const facts = projects.map((one) => ({ ...one, path: code.display(one.path) }));
     return fullest(Math.max(rows.length, facts.length), call, (count) => {

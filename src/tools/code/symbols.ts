@@ -5,6 +5,7 @@ import { shortened } from '../../base/reply-size.ts';
 import { withTimeLimit } from '../../base/time-limit.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { MAX_PARSED_FILES, mapParsed, sourceFiles } from '../../code/candidates.ts';
+import { reportUnsupported } from '../../code/coverage.ts';
 import { RELATIONS, relatedTo, subjectOf } from '../../code/relations.ts';
 import { declarationsNear, endsWithNames, NoSuchSymbol, resolveSymbol } from '../../code/resolve.ts';
 import { parseSymbolName } from '../../code/symbol-name.ts';
@@ -13,6 +14,7 @@ import { KINDS } from '../../languages/common/model.ts';
 import { extensionsOf } from '../../languages/registry.ts';
 import { compileRegex } from '../../search/regex/compile.ts';
 import { grepEscapesHint } from '../../search/regex/grep-escapes.ts';
+import type { ContentPattern } from '../../search/text/pattern.ts';
 import { contentPattern } from '../../search/text/pattern.ts';
 import { codeCall } from '../../workspace/code-model.ts';
 import { defineListTool } from '../list-tool.ts';
@@ -20,12 +22,17 @@ import { onOneLine } from '../remarks.ts';
 import { rootParameter } from '../tool.ts';
 import { pathParameter, semanticCall, symbolParameter, symbolRow } from './shared.ts';
 
+/** What a file must hold to declare a match. Of a regular expression that is only its plain text: `^` means the start of a name here. */
+function neededText(query: string, isRegex: boolean): ContentPattern | undefined {
+  if (!isRegex) return contentPattern(parseSymbolName(query).names.at(-1) ?? query, { case: 'insensitive' });
+  const pattern = contentPattern(query, { regex: true, multiline: false });
+  return pattern.finder && { ...pattern, finderDecides: true };
+}
+
 async function byRegex(code: CodeCall, source: string, path: string | undefined): Promise<Part[]> {
-  const pattern = contentPattern(source, { regex: true, multiline: false });
-  // Only the text that it needs is looked for in the files: `^` means the start of a name here.
-  const inFiles = pattern.finder && { ...pattern, finderDecides: true };
-  const regex = compileRegex(source, pattern.regex.ignoreCase ? 'i' : '');
-  const paths = await sourceFiles(await code.search(path), extensionsOf(), inFiles);
+  const { ignoreCase } = contentPattern(source, { regex: true, multiline: false }).regex;
+  const regex = compileRegex(source, ignoreCase ? 'i' : '');
+  const paths = await sourceFiles(await code.search(path), extensionsOf(), neededText(source, true));
   return mapParsed(code, paths, (file, syntax) =>
     withTimeLimit('The regular expression', () =>
       partsOf(file, syntax).filter(({ declaration }) => regex.test(declaration.name)),
@@ -69,6 +76,11 @@ export const findSymbol = defineListTool({
     const code = codeCall(request, root);
     const all = await (regex ? byRegex : byName)(code, query, path);
     const parts = all.filter(({ declaration }) => (kind ? declaration.kind === kind : declaration.kind !== 'impl'));
+    await reportUnsupported(code, 'Declarations were not looked for', {
+      path,
+      pattern: neededText(query, regex),
+      countsScripts: parts.length === 0,
+    });
     const dialect = regex && all.length === 0 && grepEscapesHint(query);
     if (dialect) code.notes.add(dialect);
     if (all.length === 0 && !regex) {

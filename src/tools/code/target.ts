@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { NoSuchPath, UserError } from '../../base/errors.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { filesWith, mapFiles, sourceFiles } from '../../code/candidates.ts';
+import { reportUnsupported } from '../../code/coverage.ts';
 import { type ProjectFacts, projectFacts, standsForProject } from '../../code/projects.ts';
 import { subjectOf } from '../../code/relations.ts';
 import type { CodeSymbol } from '../../code/symbols.ts';
@@ -19,8 +20,14 @@ export async function projectsUnder(code: CodeCall, folder: string | undefined):
 
 export async function filesUnder(code: CodeCall, folders: (string | undefined)[]): Promise<string[]> {
   const paths = new Set<string>();
-  for (const folder of folders)
-    for (const path of await sourceFiles(await code.search(folder), extensionsOf())) paths.add(path);
+  for (const folder of folders) {
+    const own = await sourceFiles(await code.search(folder), extensionsOf());
+    for (const path of own) paths.add(path);
+    await reportUnsupported(code, 'Declarations were not looked for', {
+      path: folder,
+      countsScripts: own.length === 0,
+    });
+  }
   return [...paths];
 }
 

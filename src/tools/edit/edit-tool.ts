@@ -142,7 +142,10 @@ async function carryOut(
     `${operation ? `Operation ${operation} changed` : 'Dry run: this would change'} ${plural(files.length, 'file')}`,
     // A client with no session needs it for its next edit.
     operation && caller.isSessionless && (await nextVersion(draft, options.version)),
-    errors?.introduced.length === 0 && `no new errors in ${plural(errors.checkedFiles, 'checked file')}`,
+    errors?.introduced.length === 0 &&
+      (errors.checkedFiles > 0
+        ? `no new errors in ${plural(errors.checkedFiles, 'checked file')}`
+        : 'no compiler has checked it'),
   ]
     .filter(Boolean)
     .join('; ');

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UserError } from '../../base/errors.ts';
 import { didYouMean } from '../../base/text.ts';
-import { FILE_TYPES } from '../../languages/file-types.ts';
+import { FILE_TYPES, SOURCE_EXTENSIONS } from '../../languages/file-types.ts';
 import { allOf } from '../../search/filters/filter.ts';
 import { extensionFilter } from '../../search/filters/name.ts';
 import { hasWildcards } from '../../search/names/text-pattern.ts';
@@ -12,8 +12,6 @@ import { rootParameter } from '../tool.ts';
 import { fileLine, metadataParameter } from './file-rows.ts';
 import { searchNames } from './name-search.ts';
 import { ignoredParameter, parseScope, scopeParameter } from './scope.ts';
-
-const SOURCE_EXTENSIONS = [...new Set(Object.values(FILE_TYPES).flatMap((list) => list.split(' ')))];
 
 function extensionsOf(language: string): string[] {
   const found = Object.keys(FILE_TYPES).find((names) => names.split(' ').includes(language.trim().toLowerCase()));
