@@ -10,6 +10,7 @@ import { BUILT_IN_SERVERS, extensionsOf } from '../../languages/registry.ts';
 import type { Settings } from '../../policy/settings.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
+import { configuredPlan } from './configured-plan.ts';
 import type { LoadedServer } from './loaded-server.ts';
 import { Session, type SessionHost, type SessionStatus } from './session.ts';
 
@@ -42,7 +43,7 @@ function definitionsOf({ languageServers }: Settings): ServerDefinition[] {
       needsTrust: true,
       opening: builtIn?.opening ?? 'needed',
       async plan(project) {
-        const plan = (await builtIn?.plan(project)) ?? { args: [] };
+        const plan = (await builtIn?.plan(project)) ?? configuredPlan(name);
         const { initializationOptions = plan.initializationOptions } = entry;
         return {
           ...plan,
