@@ -16,6 +16,7 @@ import { statAll } from '../tree/disk.ts';
 import { PathCache } from '../tree/table.ts';
 import type { CodeCall } from './call.ts';
 import { declaringPatterns, type NameSearch } from './declaring.ts';
+import { scriptsWith } from './scripts.ts';
 import type { SourceFile } from './source-file.ts';
 
 export const MAX_PARSED_FILES = 3000;
@@ -36,8 +37,10 @@ export async function filesWith(search: Search, filter: Filter, pattern?: Conten
   return paths;
 }
 
-export function sourceFiles(search: Search, extensions: string[], pattern?: ContentPattern): Promise<string[]> {
-  return filesWith(search, extensionFilter(extensions), pattern);
+/** The files with these extensions, and then the scripts in their languages. */
+export async function sourceFiles(search: Search, extensions: string[], pattern?: ContentPattern): Promise<string[]> {
+  const named = await filesWith(search, extensionFilter(extensions), pattern);
+  return named.concat(await scriptsWith(search, extensions, pattern));
 }
 
 /** The files with a line that might declare the name, in all languages or those with these extensions. */

@@ -1,11 +1,11 @@
 /** Where a name stands in the text of the roots. Semantic answers are checked against this. */
 import type { GapPlace } from '../base/gaps.ts';
 import { isProse } from '../languages/common/model.ts';
-import { extensionsOf, languageOf } from '../languages/registry.ts';
+import { extensionsOf, languageOf, sourceExtensionOf } from '../languages/registry.ts';
 import { allOf, FILES, not } from '../search/filters/filter.ts';
 import { extensionFilter } from '../search/filters/name.ts';
 import type { CodeCall } from './call.ts';
-import { filesWith, mapFiles, offsetsOfWord, wordPattern } from './candidates.ts';
+import { filesWith, mapFiles, offsetsOfWord, sourceFiles, wordPattern } from './candidates.ts';
 import type { Site } from './servers/loaded-server.ts';
 
 export function keyOf({ file, at }: Site): string {
@@ -56,9 +56,13 @@ export async function mentionsOf(
   extensions: string[],
   inOthers = false,
 ): Promise<Site[]> {
-  const filter = inOthers ? allOf(FILES, not(extensionFilter(extensions))) : extensionFilter(extensions);
-  const paths =
-    extensions.length > 0 || inOthers ? await filesWith(await code.search(), filter, wordPattern(name)) : [];
+  if (extensions.length === 0 && !inOthers) return [];
+  const [search, pattern] = [await code.search(), wordPattern(name)];
+  const paths = inOthers
+    ? (await filesWith(search, allOf(FILES, not(extensionFilter(extensions))), pattern)).filter(
+        (path) => !extensions.includes(sourceExtensionOf(path)),
+      )
+    : await sourceFiles(search, extensions, pattern);
   return mapFiles(code, paths, (file) => offsetsOfWord(file, name).map((at) => ({ file, at })));
 }
 

@@ -18,6 +18,8 @@ export interface Language {
   /** Other names that a user may type for it. */
   aliases?: string[];
   extensions: string[];
+  /** A file with no extension is in this language if its shebang names one of these, with or without a version. */
+  interpreters?: string[];
   /** It takes a file with another language's extension, if the text fits. */
   shares?: { extension: string; text: RegExp };
   /** Extensions of code that can use its symbols, and that its server does not read. */

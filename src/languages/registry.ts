@@ -1,6 +1,7 @@
 /** The only list of languages. The build, setup, doctor and help derive from it. */
 import { extensionOf } from '../base/paths.ts';
 import { c, cpp } from './c/index.ts';
+import { headOf, interpreterOf } from './common/shebang.ts';
 import { csharp } from './csharp/index.ts';
 import { go } from './go/index.ts';
 import { java } from './java/index.ts';
@@ -18,13 +19,25 @@ export const MANIFESTS = [...new Set(LANGUAGES.flatMap(({ manifest }) => manifes
 const BY_EXTENSION = new Map(LANGUAGES.flatMap((one) => one.extensions.map((extension) => [extension, one])));
 const SHARING = LANGUAGES.filter(({ shares }) => shares);
 
-/** With its text, a file whose extension several languages use is told apart. */
-export function languageOf(path: string, text = ''): Language | undefined {
+/**
+ * With its text, a file whose extension several languages use is told apart. One with no extension goes by its
+ * shebang, which is read from the disk unless the text is given.
+ */
+export function languageOf(path: string, text?: string): Language | undefined {
   const extension = extensionOf(path);
+  if (extension === '') {
+    const interpreter = interpreterOf(text ?? headOf(path));
+    return interpreter ? LANGUAGES.find(({ interpreters }) => interpreters?.includes(interpreter)) : undefined;
+  }
   return (
-    SHARING.find(({ shares }) => shares?.extension === extension && shares.text.test(text)) ??
+    SHARING.find(({ shares }) => shares?.extension === extension && shares.text.test(text ?? '')) ??
     BY_EXTENSION.get(extension)
   );
+}
+
+/** Its extension or, for a script, the one that its language usually has. */
+export function sourceExtensionOf(path: string, text?: string): string {
+  return extensionOf(path) || (languageOf(path, text)?.extensions[0] ?? '');
 }
 
 /** By its id or an alias. */

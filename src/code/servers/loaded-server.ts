@@ -23,14 +23,22 @@ export interface Site {
 
 const CHANGE_TYPES = { created: 1, modified: 2, deleted: 3 };
 const PUSH_LIMIT_MS = 60_000;
+const SCRIPT_MARK = '.freshet-script.';
 
 export function uriOf(path: string): string {
   return isAbsolute(path) ? pathToFileURL(path).href : path;
 }
 
+/** Servers go by extensions, so a script is shown under a name that has one, and that no file has. */
+function documentUriOf({ path, language }: SourceFile): string {
+  return uriOf(language && !extensionOf(path) ? `${path}${SCRIPT_MARK}${language.extensions[0]}` : path);
+}
+
 /** Servers spell drive letters and escapes in their own ways. */
 export function pathOf(uri: string): string {
-  return uri.startsWith('file:') ? fileURLToPath(uri).replace(/^[a-z]:/, (drive) => drive.toUpperCase()) : uri;
+  if (!uri.startsWith('file:')) return uri;
+  const [path] = fileURLToPath(uri).split(SCRIPT_MARK);
+  return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
 export class LoadedServer {
@@ -104,6 +112,10 @@ export class LoadedServer {
     this.show(file);
   }
 
+  isOpen(path: string): boolean {
+    return this.open.has(path);
+  }
+
   isAnchor(path: string): boolean {
     return this.anchors.has(path);
   }
@@ -115,9 +127,10 @@ export class LoadedServer {
     this.knownDiagnostics.clear();
     if (definition.knowsOnlyOpenFiles) for (const path of [...this.open.keys()]) this.close(path);
     const takenIn = this.plan.takenIn?.(connection, changes);
-    for (const { path } of changes.filter((change) => this.open.has(change.path))) {
+    for (const { path } of changes.filter((change) => this.open.has(change.path) || this.plan.mustShow?.(change))) {
       const file = await this.sources.read(path).catch(() => undefined);
-      if (file) this.show(file);
+      // A script may have lost its shebang.
+      if (file && (extensionOf(path) || file.language === this.open.get(path)?.language)) this.show(file);
       else this.close(path);
     }
     const events = changes.map(({ path, kind }) => ({ uri: uriOf(path), type: CHANGE_TYPES[kind] }));
@@ -158,13 +171,15 @@ export class LoadedServer {
   request<T>(method: string, file: SourceFile, params: object, signal: AbortSignal): Promise<T | null> {
     const obstacle = this.plan.obstacle?.(file.path);
     if (obstacle) return Promise.reject(new ServerFailure(obstacle, 'no-project'));
-    const mustBeOpen = this.definition.opening === 'needed' || this.plan.needsOpening?.(file);
+    const uri = documentUriOf(file);
+    const mustBeOpen =
+      this.definition.opening === 'needed' || uri.includes(SCRIPT_MARK) || this.plan.needsOpening?.(file);
     if (mustBeOpen && !this.anchors.has(file.path)) this.show(file);
-    return this.connection.request(method, { textDocument: { uri: uriOf(file.path) }, ...params }, signal);
+    return this.connection.request(method, { textDocument: { uri }, ...params }, signal);
   }
 
   async sites(
-    method: 'definition' | 'references' | 'implementation',
+    method: 'definition' | 'typeDefinition' | 'references' | 'implementation',
     { file, at }: Site,
     signal: AbortSignal,
   ): Promise<Site[]> {
@@ -238,8 +253,7 @@ export class LoadedServer {
   /** Opens the file anew, and waits for what is pushed for that very version. */
   private async pushedFor(file: SourceFile): Promise<lsp.Diagnostic[] | undefined> {
     const shown = this.anchors.has(file.path) ? (this.open.get(file.path) ?? file) : file;
-    if (this.open.delete(file.path))
-      this.connection.notify('textDocument/didClose', { textDocument: { uri: uriOf(file.path) } });
+    this.hide(file.path);
     this.show(shown);
     const { version } = this;
     const isAnswer = (pushed: lsp.PublishDiagnosticsParams): boolean =>
@@ -268,7 +282,7 @@ export class LoadedServer {
     if (before?.text === file.text) return;
     // A lone CR ends a line in the protocol. clangd agrees in its answers, but not when it reads a question.
     const text = this.definition.lineBreaks ? file.text : file.text.replace(/\r(?!\n)/g, '\n');
-    const document = { uri: uriOf(path), version: ++this.version };
+    const document = { uri: documentUriOf(file), version: ++this.version };
     const languageId = this.definition.languageIds?.[extensionOf(path)] ?? file.language?.id ?? this.definition.name;
     if (before)
       this.connection.notify('textDocument/didChange', { textDocument: document, contentChanges: [{ text }] });
@@ -279,6 +293,12 @@ export class LoadedServer {
 
   private close(path: string): void {
     this.anchors.delete(path);
-    if (this.open.delete(path)) this.connection.notify('textDocument/didClose', { textDocument: { uri: uriOf(path) } });
+    this.hide(path);
+  }
+
+  private hide(path: string): void {
+    const file = this.open.get(path);
+    this.open.delete(path);
+    if (file) this.connection.notify('textDocument/didClose', { textDocument: { uri: documentUriOf(file) } });
   }
 }

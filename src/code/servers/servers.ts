@@ -6,7 +6,7 @@ import { extensionOf, isWithin } from '../../base/paths.ts';
 import { ServerAbsent, ServerFailure } from '../../languages/common/failure.ts';
 import { findProgram } from '../../languages/common/programs.ts';
 import type { ServerDefinition } from '../../languages/common/server.ts';
-import { BUILT_IN_SERVERS, extensionsOf } from '../../languages/registry.ts';
+import { BUILT_IN_SERVERS, extensionsOf, sourceExtensionOf } from '../../languages/registry.ts';
 import type { Settings } from '../../policy/settings.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
@@ -79,8 +79,10 @@ export class LanguageServers {
     return definitionsOf(this.host.settings());
   }
 
-  definitionFor(path: string): ServerDefinition | undefined {
-    return this.definitions.find(({ extensions }) => extensions.includes(extensionOf(path)));
+  /** The text is needed only for a script that is not on disk. */
+  definitionFor(path: string, text?: string): ServerDefinition | undefined {
+    const extension = sourceExtensionOf(path, text);
+    return this.definitions.find(({ extensions }) => extensions.includes(extension));
   }
 
   status(): Promise<SessionStatus[]> {
@@ -119,7 +121,7 @@ export class LanguageServers {
           message: `status lists ${problems.length - NAMED_PROBLEMS} more such problems.`,
         });
       const drafted = (code.drafted?.() ?? []).filter(
-        (file) => this.definitionFor(file.path)?.name === session.definition.name,
+        (file) => this.definitionFor(file.path, file.text)?.name === session.definition.name,
       );
       return server.withOverlay(drafted, () => question(server));
     });

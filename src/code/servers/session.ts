@@ -248,7 +248,10 @@ export class Session {
   }
 
   private async send(server: LoadedServer, logged: Change[]): Promise<void> {
-    const changes = logged.filter(({ path, isFolder }) => !isFolder && isSourceOf(this.definition, path));
+    // A server knows a script only while it is open.
+    const changes = logged.filter(
+      ({ path, isFolder }) => !isFolder && (isSourceOf(this.definition, path) || server.isOpen(path)),
+    );
     for (const path of await this.outsideSources.changed(true)) {
       const kind = (await statOne(path)) === 'missing' ? 'deleted' : 'modified';
       changes.push({ path, kind, root: '', isFolder: false, ignored: false });

@@ -94,6 +94,8 @@ export interface Plan {
   laterInputs?(): Promise<Inputs>;
   /** What to do about a change to a source file. Default: send it. */
   route?(change: Change): Promise<'send' | 'ignore' | 'reload'>;
+  /** Whether the server would pass over the news of this change, so that the file must be opened. */
+  mustShow?(change: Change): boolean;
   /** Called before changes are sent. It gives what to wait for afterwards. */
   takenIn?(connection: ServerLink, changes: Change[]): Promise<unknown> | undefined;
   /** Why the server cannot answer for this file, if it cannot. */
@@ -108,6 +110,8 @@ export interface Plan {
   caveat?(path: string): Gap | undefined;
   /** The errors of the wanted project files, and of the files that those build on. */
   projectErrors?(isWanted: (projectFile: string) => boolean): Promise<ProjectError[]>;
+  /** Whether a library that the projects can import may have a member of this name. */
+  librariesMayDeclare?(name: string): Promise<boolean>;
   /** What keeps answers from being whole, each with its remedy. */
   problems?: Set<string>;
 }

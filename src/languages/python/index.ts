@@ -9,6 +9,7 @@ export const python: Language = {
   title: 'Python',
   aliases: ['py'],
   extensions: server.extensions,
+  interpreters: ['python', 'pypy', 'uv'],
   neighbours: ['ipynb', 'pyx'],
   manifest: tomlManifest('pyproject.toml', 'requires-python'),
   syntax: { wasm: 'tree-sitter-python/tree-sitter-python', grammar: async () => (await import('./syntax.ts')).python },

@@ -40,5 +40,6 @@ export const javascript: Language = {
   title: 'JavaScript',
   aliases: ['js'],
   extensions: ['js', 'jsx', 'mjs', 'cjs'],
+  interpreters: ['node', 'nodejs'],
   syntax: syntax('tree-sitter-javascript/tree-sitter-javascript'),
 };
