@@ -1,48 +1,66 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { isWithin } from '../../base/paths.ts';
+import { basename, dirname } from 'node:path';
+import { extensionOf, isWithin } from '../../base/paths.ts';
 import { readSmallText } from '../../tree/disk.ts';
-import { findProgram, outputOf } from '../common/programs.ts';
-import { inputsBelow } from '../common/project-files.ts';
-import type { ServerLink } from '../common/server.ts';
-import { type Inputs, LOAD_LIMIT_MS, type ServerDefinition } from '../common/server.ts';
+import type { Change } from '../../watch/change-log.ts';
+import { ServerFailure } from '../common/failure.ts';
+import { LOAD_LIMIT_MS, type ServerDefinition, type ServerLink } from '../common/server.ts';
+import { alwaysExcluded, asSettings, isFoundByServer } from './config.ts';
+import { EXTENSIONS, libraryNames, outsideInputs } from './libraries.ts';
+import { isInstalled, nearestProject, type Projects, type PythonProject, projectsOf } from './projects.ts';
 
-const EXTENSIONS = ['py', 'pyi'];
-/** For a file that its config leaves out, pyright lists nothing again, and says nothing. */
+/** For a file that has gone again, or that it never knew, pyright lists nothing again, and says nothing. */
 const RELIST_LIMIT_MS = 3000;
 
-/** Until it has listed the sources, pyright answers from those that it happens to know. Only its log tells when. */
-function listed(connection: ServerLink, limitMs: number): Promise<unknown> {
+/** Until it has listed a folder's sources, pyright answers from those that it happens to know. Only its log tells when. */
+function listed(connection: ServerLink, folders: number, limitMs: number): Promise<unknown> {
+  let left = folders;
   return connection.next<string>(
     'message',
-    (text) => /^(Found \d+ source file|No source files found)/.test(text),
+    (text) => /^(Found \d+ source file|No source files found)/.test(text) && --left === 0,
     limitMs,
   );
 }
 
-/** The folders that packages are installed in, and the sources of editable installs and of `extraPaths`. */
-async function outsideInputs(root: string, interpreter: string | undefined): Promise<Inputs> {
-  const script = 'import sys; print(*sys.path, sep="\\n")';
-  const searched = interpreter
-    ? (await outputOf(interpreter, ['-I', '-c', script], root)).out.split(/\r?\n/).filter(Boolean)
-    : [];
-  const configs = await Promise.all(
-    ['pyrightconfig.json', 'pyproject.toml'].map((name) => readSmallText(join(root, name))),
+function settingsOf({ folder, interpreter, config }: PythonProject): Record<string, unknown> {
+  const analysis = config && !isFoundByServer(folder) ? asSettings(folder, config) : undefined;
+  return { python: { pythonPath: interpreter, analysis } };
+}
+
+/** Whether it can import a file whose changes pyright tells only to other folders. */
+function missesChangesTo(path: string, project: PythonProject, all: PythonProject[]): boolean {
+  return (
+    !project.tracks(path) &&
+    nearestProject(all, path) !== project &&
+    !isInstalled(path) &&
+    all.length > 1 &&
+    project.searched.some((folder) => isWithin(folder, path))
   );
-  const extra = [...configs.join().matchAll(/["'](\.\.\/[^"'*]*)["']/g)].map(([, path]) => resolve(root, path));
-  const isInstalled = (folder: string): boolean =>
-    /-packages$|python[\d.]*(\.zip|[\\/]lib-dynload)?$|[\\/](Lib|DLLs)$/i.test(folder);
-  const editable = [...searched, ...extra].filter(
-    (folder) => !isInstalled(folder) && !isWithin(root, folder) && !isWithin(folder, root),
+}
+
+function whyUnchecked({ all, leftOut }: Projects, path: string): ServerFailure | undefined {
+  const own = nearestProject(all, path);
+  if (leftOut.some((folder) => isWithin(folder, path) && isWithin(own.folder, folder)))
+    return new ServerFailure(
+      `Only the first ${all.length} Python projects of a root are loaded. Add this one as a root.`,
+      'limit',
+    );
+  if (isInstalled(path) || !own.checks(path)) {
+    const cause = own.config && !alwaysExcluded(own.folder)(path) ? basename(own.config.files[0]) : 'pyright';
+    return new ServerFailure(`${cause} leaves such files out of the type check.`, 'no-project');
+  }
+  // Of the folders that take a file in, the one with the longest path answers.
+  const [answering] = all.filter((one) => one.tracks(path)).sort((a, b) => b.folder.length - a.folder.length);
+  if (answering?.interpreter === own.interpreter) return undefined;
+  return new ServerFailure(
+    `pyright would use the environment of another project, since both take in such files. Give ${basename(answering.folder)} a pyright config of its own.`,
+    'other-compiler',
   );
-  const { projects, sources } = await inputsBelow(editable, EXTENSIONS);
-  return { projects: [...projects, ...searched.filter((folder) => folder.endsWith('-packages'))], sources };
 }
 
 export const server: ServerDefinition = {
   name: 'python',
   extensions: EXTENSIONS,
-  projectFiles: ['pyrightconfig.json', 'pyproject.toml'],
+  projectFiles: ['pyrightconfig.json', 'pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'],
   program: () => 'pyright-langserver',
   install: (folder) => ({ command: ['npm', 'install', '--prefix', folder, '--ignore-scripts', 'pyright@1.1.414'] }),
   needsTrust: true,
@@ -52,33 +70,60 @@ export const server: ServerDefinition = {
   errorsDependOnOrder: true,
   // It renames nothing in a file that its config leaves out.
   renamesInPart: true,
-  async plan({ root }) {
-    const environments = [join(root, '.venv'), join(root, 'venv'), process.env.VIRTUAL_ENV ?? []].flat();
-    const own = environments.map((folder) =>
-      join(folder, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python'),
-    );
-    const interpreter = own.find(existsSync) ?? findProgram('python3') ?? findProgram('python');
+  async plan(project) {
+    const { root, program } = project;
+    const projects = await projectsOf(project);
+    const { all } = projects;
     const problems = new Set<string>();
+    const isPassedOver = alwaysExcluded(root);
+    const isUntracked = ({ path }: Change): boolean =>
+      extensionOf(path) !== '' && !isPassedOver(path) && !isInstalled(path) && !all.some((one) => one.tracks(path));
+    let names: Promise<Set<string> | undefined> | undefined;
     return {
       args: ['--stdio'],
       leavesTemporaryFiles: true,
       // It offers to be asked for diagnostics only in this way.
       capabilities: { diagnostic: { dynamicRegistration: true } },
-      settings: { python: { pythonPath: interpreter } },
-      inputs: environments.map((folder) => join(folder, 'pyvenv.cfg')),
+      // The root's go here, where the user's own can replace them.
+      settings: settingsOf(all[0]),
+      folders: all.map((one, at) => ({ path: one.folder, settings: at > 0 ? settingsOf(one) : undefined })),
+      inputs: projects.inputs,
       problems,
       async loaded(connection) {
         connection.onMessage(
           (text) => /could not be parsed|parse attempt 1 /.test(text) && problems.add(`pyright: ${text}`),
         );
-        if (!(await listed(connection, LOAD_LIMIT_MS)))
+        if (!(await listed(connection, all.length, LOAD_LIMIT_MS)))
           problems.add('pyright has not said that it has listed the sources.');
       },
-      laterInputs: () => outsideInputs(root, interpreter),
-      takenIn: (connection, changes) =>
-        changes.some(({ kind, ignored }) => kind !== 'modified' && ignored === false)
-          ? listed(connection, RELIST_LIMIT_MS)
-          : undefined,
+      laterInputs: () => outsideInputs(root, all),
+      async route(change) {
+        const isUnheard = change.kind !== 'modified' && isUntracked(change);
+        return isUnheard || all.some((one) => missesChangesTo(change.path, one, all)) ? 'reload' : 'send';
+      },
+      mustShow: isUntracked,
+      takenIn(connection, changes) {
+        const paths = changes.flatMap(({ kind, ignored, path }) =>
+          kind !== 'modified' && ignored === false && extensionOf(path) ? path : [],
+        );
+        const relisting = all.filter((one) => paths.some(one.tracks));
+        return relisting.length > 0 ? listed(connection, relisting.length, RELIST_LIMIT_MS) : undefined;
+      },
+      whyUnchecked: (path) => whyUnchecked(projects, path),
+      async judge({ path }, { drafts, ask }) {
+        for (const draft of drafts.filter((one) => missesChangesTo(one.path, nearestProject(all, path), all))) {
+          if (draft.text.trimEnd() === (await readSmallText(draft.path)).trimEnd()) continue;
+          throw new ServerFailure(
+            `Their project sees a change in ${basename(dirname(draft.path))} only once it is written. diagnostics checks them then.`,
+            'stale-project',
+          );
+        }
+        return ask();
+      },
+      async librariesMayDeclare(name) {
+        names ??= libraryNames(root, all, program);
+        return (await names)?.has(name) ?? true;
+      },
     };
   },
 };
