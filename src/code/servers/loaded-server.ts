@@ -129,6 +129,8 @@ export class LoadedServer {
     const takenIn = this.plan.takenIn?.(connection, changes);
     for (const { path } of changes.filter((change) => this.open.has(change.path) || this.plan.mustShow?.(change))) {
       const file = await this.sources.read(path).catch(() => undefined);
+      // To open a file is not to change it, so its importers would stay as they are.
+      if (file && !this.open.has(path)) this.show(new SourceFile(path, Buffer.alloc(0)));
       // A script may have lost its shebang.
       if (file && (extensionOf(path) || file.language === this.open.get(path)?.language)) this.show(file);
       else this.close(path);
