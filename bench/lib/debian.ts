@@ -23,7 +23,7 @@ interface ProgramSource {
 }
 
 /** Returns the folder that stands for `/` in the unpacked packages. */
-function unpack(packages: [string, ...string[]]): string {
+export function unpack(packages: [string, ...string[]]): string {
   return prepared(`peers/${packages[0]}`, (folder) => {
     run('apt-get', ['download', ...packages], { cwd: folder });
     for (const archive of readdirSync(folder)) run('dpkg', ['-x', archive, '.'], { cwd: folder });
