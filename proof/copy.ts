@@ -4,7 +4,7 @@ import {
   chmodSync,
   constants,
   copyFileSync,
-  linkSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   readdirSync,
@@ -18,7 +18,7 @@ import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { run } from '../bench/lib/command.ts';
 import { pathIn } from './shell.ts';
 
-/** These are copied once, and not compared afterwards. */
+/** These are too large to hash at every step. */
 const DEPENDENCIES = ['node_modules', '.venv'];
 
 /** Of the files among dependencies, only an editable Python install names the project by its absolute path. */
@@ -43,7 +43,7 @@ function fingerprint(path: string): string {
 }
 
 /** Links and absolute paths that led into `from` lead into `to` in the copy, as in `compile_commands.json`. */
-function copyEntry(from: string, to: string, path: string, sharesDependencies = false): void {
+function copyEntry(from: string, to: string, path: string): void {
   const [source, target] = [join(from, path), join(to, path)];
   const stats = lstatSync(source);
   if (stats.isDirectory()) mkdirSync(target, { recursive: true });
@@ -57,22 +57,22 @@ function copyEntry(from: string, to: string, path: string, sharesDependencies = 
     const isRelocated = bytes.includes(from) && !bytes.includes(0);
     writeFileSync(target, isRelocated ? bytes.toString().replaceAll(from, to) : bytes);
     chmodSync(target, stats.mode);
-  } else if (sharesDependencies) linkSync(source, target);
-  else copyFileSync(source, target, constants.COPYFILE_FICLONE);
+  } else copyFileSync(source, target, constants.COPYFILE_FICLONE);
 }
 
 export class Copy {
   readonly root: string;
   readonly #original: string;
+  readonly #copiedAt: number;
   readonly #clean: Map<string, string>;
 
-  /** With `twin`, another copy of the same original, the two share their dependencies through hard links. */
-  constructor(original: string, root: string, twin?: Copy) {
+  /** No file is shared with the original, since an edit may go astray into a dependency. */
+  constructor(original: string, root: string) {
     this.root = root;
     this.#original = original;
-    const from = twin?.root ?? original;
     mkdirSync(root, { recursive: true });
-    for (const path of walk(from, true)) copyEntry(from, root, path, twin !== undefined);
+    for (const path of walk(original, true)) copyEntry(original, root, path);
+    this.#copiedAt = Date.now();
     this.#clean = this.#fingerprints();
   }
 
@@ -97,6 +97,18 @@ export class Copy {
     return [...all].filter((path) => now.get(path) !== this.#clean.get(path)).sort();
   }
 
+  /** The files among the dependencies that have been written to, and are not as in the original. */
+  changedDependencies(): string[] {
+    const wasWritten = (path: string): boolean => {
+      const stats = lstatSync(join(this.root, path));
+      return stats.isFile() && stats.ctimeMs > this.#copiedAt;
+    };
+    const differs = (path: string): boolean =>
+      !existsSync(join(this.#original, path)) ||
+      fingerprint(join(this.#original, path)) !== fingerprint(join(this.root, path));
+    return [...walk(this.root, true)].filter((path) => isDependency(path) && wasWritten(path) && differs(path));
+  }
+
   /** Makes these paths what they are in another folder. */
   take(paths: string[], from: string): void {
     for (const path of paths) {
@@ -105,8 +117,8 @@ export class Copy {
     }
   }
 
-  restore(): void {
-    this.take(this.changes(), this.#original);
+  restore(paths = this.changes()): void {
+    this.take(paths, this.#original);
   }
 
   /** The text of a file, or nothing if there is no such file. */

@@ -48,7 +48,7 @@ async function prepare(options: Options, scratch: string, freshet: Freshet): Pro
   const [cache, home] = ['cache', 'home'].map((name) => join(scratch, name));
   for (const folder of [cache, home]) mkdirSync(folder);
   const tree = new Copy(original, served);
-  const judge = new Judge(checks, options.tests, new Copy(original, checked, tree), cache);
+  const judge = new Judge(checks, options.tests, new Copy(original, checked), cache);
   const files = tree.putInGit();
 
   const start = performance.now();

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseCompiler } from '../proof/checkers/cpp.ts';
 import { parseDotnet } from '../proof/checkers/dotnet.ts';
@@ -189,7 +190,7 @@ test.each([
   expect(withParameter(text, found.at(-1), 'P')).toContain(edited);
 });
 
-test('a copy leads into itself, sees each change, and is put back', () => {
+test('a copy leads into itself, sees each change, and is put back', async () => {
   const original = folderWith({ 'lib/a.ts': 'a', 'node_modules/x/index.js': 'x' });
   writeFileSync(join(original, 'commands.json'), `${original}/lib`);
   symlinkSync('../lib', join(original, 'node_modules/relative'));
@@ -206,6 +207,12 @@ test('a copy leads into itself, sees each change, and is put back', () => {
   expect(readFileSync(join(original, 'lib/a.ts'), 'utf8')).toBe('a');
   copy.restore();
   expect(copy.changes()).toEqual([]);
+
+  // A file's time is coarser than the clock.
+  await sleep(20);
+  copy.write('node_modules/x/index.js', 'y');
+  expect(copy.changedDependencies()).toEqual(['node_modules/x/index.js']);
+  expect(readFileSync(join(original, 'node_modules/x/index.js'), 'utf8')).toBe('x');
 });
 
 describe('a whole run', () => {

@@ -49,9 +49,9 @@ export async function tryEdit(subject: Subject, edit: Edit): Promise<JudgedEdit>
       : { reply, brokenSilently: 'The edit was accepted, and is not on the disk.' };
   }
   const undo = reply.operation ? await freshet.call('undo', { operation: reply.operation, check: false }) : undefined;
-  const left = tree.changes();
+  const left = [...tree.changes(), ...tree.changedDependencies()];
   if (left.length === 0) return outcome;
-  tree.restore();
+  tree.restore(left);
   return {
     ...outcome,
     failedUndo: `These differ: ${left.join(', ')}\n${undo?.text ?? 'There was no operation to undo.'}`,
