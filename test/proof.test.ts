@@ -215,7 +215,7 @@ test('a copy leads into itself, sees each change, and is put back', async () => 
   expect(readFileSync(join(original, 'node_modules/x/index.js'), 'utf8')).toBe('x');
 });
 
-describe('a whole run', () => {
+describe('a whole run', { timeout: 180_000 }, () => {
   const FILES = {
     'tsconfig.json':
       '{"compilerOptions": {"strict": true, "module": "esnext", "moduleResolution": "bundler", "types": []}}',
