@@ -6,6 +6,7 @@ import { extensionsOf } from '../languages/registry.ts';
 import type { ContentPattern } from '../search/text/pattern.ts';
 import type { CodeCall } from './call.ts';
 import { sourceFiles } from './candidates.ts';
+import type { InactiveCode } from './inactive.ts';
 
 /** Why a file was not judged. */
 export type Cause = Omit<Gap, 'places'>;
@@ -13,6 +14,8 @@ export type Cause = Omit<Gap, 'places'>;
 const NO_KNOWN_CAUSE: Cause = { code: 'unchecked', message: (files) => `Nothing has looked at ${files}.` };
 
 export class Coverage {
+  /** The parts of judged files that the build leaves out. */
+  readonly inactive = new Map<string, InactiveCode>();
   private readonly judged = new Set<string>();
   private readonly causes = new Map<string, Cause>();
 

@@ -1,6 +1,6 @@
 import { inParallel } from '../base/async.ts';
 import { addTo, grouped } from '../base/collections.ts';
-import { ServerFailure, withheldFor } from '../languages/common/failure.ts';
+import { NotJudged, ServerFailure, withheldFor } from '../languages/common/failure.ts';
 import type { ServerDefinition } from '../languages/common/server.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles } from './candidates.ts';
@@ -108,6 +108,10 @@ function syntaxOnly({ code, message }: ServerFailure): Cause {
   return { code, message: (files) => `Only the syntax of ${files} was checked. ${message}` };
 }
 
+function notJudged({ code, message }: NotJudged): Cause {
+  return { code, message: (files) => `Not judged: ${files}. ${message}` };
+}
+
 /** Within a turn of the server. A file that it cannot answer for gets its syntax checked, and is named. */
 async function findingsOn(
   code: CodeCall,
@@ -138,11 +142,14 @@ async function findingsOn(
       found[at] = (await server.diagnostics(file, at === 0 ? code.signal : signal)).map((one) => findingOf(path, one));
       const caveat = server.plan.caveat?.(path);
       if (caveat) code.gaps.add(caveat);
+      const spans = server.plan.leftOutOf?.(path);
+      if (spans?.length) coverage.inactive.set(path, { file, spans });
       coverage.judge(path);
       if (givesUpWith && found[at].some((one) => one.code === givesUpWith)) coverage.miss(path, givenUp);
     } catch (error) {
       if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
+      if (error instanceof NotJudged) return coverage.miss(path, notJudged(error));
       coverage.miss(path, syntaxOnly(error));
       found[at] = await syntaxErrors(file).catch(() => []);
     }

@@ -8,9 +8,10 @@ import type { Span } from '../languages/common/model.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
+import { isAmong } from './inactive.ts';
 import { gapPlacesOf, inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
-import type { CodeSymbol } from './symbols.ts';
+import { type CodeSymbol, isVariantOf } from './symbols.ts';
 
 /** Past this many, only one hit of each file is put to the server: that still shows a file that it does not cover. */
 const MAX_PROBES = 1000;
@@ -162,7 +163,8 @@ class ReferenceVerifier {
       if (error instanceof ServerFailure) return undefined;
       throw error;
     });
-    if (!definitions) return 'unknown';
+    if (!definitions || isAmong(await this.server.inactiveIn(hit.file, this.code.signal), hit.at)) return 'unknown';
+    for (const site of definitions) if (await isVariantOf(site, this.target.sites[0])) return 'ours';
     if (
       definitions.some(
         (site) => this.definitions.has(keyOf(site)) || this.definitions.has(`${site.at} ${realOrSame(site.file.path)}`),

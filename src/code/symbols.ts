@@ -38,6 +38,20 @@ export function declaredAlongside(part: Part): Declaration | undefined {
   return part.file.language?.symbols.declaredAlongside?.(part);
 }
 
+/** Whether these places declare one symbol for different builds. */
+export async function isVariantOf(...sites: { file: SourceFile; at: number }[]): Promise<boolean> {
+  const areVariants = sites[0].file.language?.symbols.areVariants;
+  if (!areVariants) return false;
+  const parts: Part[] = [];
+  for (const { file, at } of sites) {
+    const syntax = await file.syntax().catch(() => undefined);
+    const declaration = syntax?.declarations.find((one) => one.at === at);
+    if (!syntax || !declaration) return false;
+    parts.push({ file, syntax, declaration });
+  }
+  return areVariants(parts[0], parts[1]);
+}
+
 export function isPartial({ file, declaration }: Part): boolean {
   return file.language?.symbols.isPartial?.(declaration) ?? false;
 }

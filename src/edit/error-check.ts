@@ -6,6 +6,7 @@ import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { affectedFiles, MAX_CHECKED_FILES } from './affected-files.ts';
 import type { Draft } from './draft.ts';
+import { reportInactiveChanges } from './inactive-changes.ts';
 
 const PASS_LIMIT_MS = 20_000;
 /** Of the call's time, what the look before the edit may take. The one after it must cover the same files. */
@@ -60,6 +61,7 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
   return async (now) => {
     const all = await errorsIn(now, later, 2 * PASS_LIMIT_MS);
     later.report(now);
+    await reportInactiveChanges(draft, now, [earlier.inactive, later.inactive]);
     const isJudged = (path: string): boolean => !later.causeOf(path);
     const [before, after] = [found, all].map((findings) =>
       findings.filter(({ path, code }) => isJudged(path) || code === 'syntax'),

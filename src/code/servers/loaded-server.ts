@@ -219,7 +219,7 @@ export class LoadedServer {
     return placed;
   }
 
-  /** What the build leaves out of a file that has just been asked about. */
+  /** What it passes over in a file that it has just been asked about. */
   async inactiveIn(file: SourceFile, signal: AbortSignal): Promise<Span[]> {
     return (await this.plan.inactiveIn?.(file, this.connection, signal)) ?? [];
   }

@@ -104,7 +104,9 @@ export interface Plan {
   whyUnchecked?(path: string): Promise<ServerFailure | undefined> | ServerFailure | undefined;
   /** The file's errors, where asking the server is not all that it takes. It may throw `NotJudged`. */
   judge?(file: SourceText, examination: Examination): Promise<Diagnostic[]>;
-  /** The stretches that the build leaves out of a file that the server has just been asked about. */
+  /** The stretches that the build leaves out of a file that has just been judged. */
+  leftOutOf?(path: string): Span[] | undefined;
+  /** Those that the server passes over in an open file, and where it can only guess what a name means. */
   inactiveIn?(file: SourceText, connection: ServerLink, signal: AbortSignal): Promise<Span[]>;
   /** How the errors that it has just given for this file may differ from the build's. */
   caveat?(path: string): Gap | undefined;

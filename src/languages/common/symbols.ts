@@ -42,6 +42,8 @@ export interface SymbolRules {
   isPartial?(declaration: Declaration): boolean;
   /** Another declaration that the same statement makes, where neither can go without the other. */
   declaredAlongside?(part: Declared): Declaration | undefined;
+  /** Whether two declarations are one symbol, each in builds that leave the other out. */
+  areVariants?(one: Declared, other: Declared): boolean;
   /** Whether a member of a subtype with its name overrides it. Default: yes. */
   isOverridable?(part: Declared): boolean;
   /** Whether a file only describes what a build made of other sources. */

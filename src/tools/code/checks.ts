@@ -8,6 +8,7 @@ import type { CodeCall } from '../../code/call.ts';
 import { sourceFiles } from '../../code/candidates.ts';
 import { type Cause, Coverage, reportUnsupported } from '../../code/coverage.ts';
 import { describeFinding, findingsFor, SEVERITIES } from '../../code/diagnostics.ts';
+import { noteInactive } from '../../code/inactive.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { projectFileTest } from '../../languages/common/project-files.ts';
 import { extensionsOf } from '../../languages/registry.ts';
@@ -109,6 +110,7 @@ export const diagnostics = defineListTool({
     const coverage = new Coverage(paths.slice(0, MAX_CHECKED_FILES));
     const all = await findingsFor(code, coverage, { earlier, limit, projects });
     coverage.report(code);
+    noteInactive(code, coverage.inactive.values());
     const found = all
       .filter((one) => SEVERITIES.indexOf(one.severity) <= SEVERITIES.indexOf(severity) && !code.hides(one.path))
       .sort(
