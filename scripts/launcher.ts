@@ -26,4 +26,7 @@ if (!existsSync(home)) {
     if (!existsSync(home)) throw error;
   }
 }
-createRequire(join(home, 'package.json'))('./dist/freshet.js');
+// There is no other Node to run the host of TypeScript's older compilers.
+const load = createRequire(join(home, 'package.json'));
+const host = load.resolve('#typescript-host');
+load(process.argv[2] === host ? host : './dist/freshet.js');

@@ -50,9 +50,11 @@ async function checkUp(request: RequestScope): Promise<Finding[]> {
     members.forEach((id) => void (table.isFolder.has(id) ? folders++ : extensions.add(extensionOf(table.name(id)))));
   }
   findings.push(watchLimit(folders + views.length), ...gaps.messages.map(fault));
-  for (const { path } of workspace.roots) {
-    const limits = `is not trusted, so none of its code runs: no config tools, and no language server but TypeScript's. To allow it: freshet trust ${path}`;
+  for (const { path, tree } of workspace.roots) {
+    const limits = `is not trusted, so none of its code runs: no config tools, and no compiler of its own, and no language server but TypeScript's. To allow it: freshet trust ${path}`;
     findings.push(fine(`The root ${path} ${workspace.isTrusted(path) ? 'is trusted.' : limits}`));
+    for (const compiler of await workspace.code.servers.compilersOf(tree))
+      findings.push(fine(`Its compiler is ${compiler}.`));
   }
   for (const server of workspace.code.servers.definitions) {
     const program = findProgram(server.program());

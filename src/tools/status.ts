@@ -134,10 +134,14 @@ export const status = defineTool(
       ...(((await askMachine?.())?.data as { indexes?: IndexStatus[] })?.indexes ?? []),
     ]);
     for (const { tree } of workspace.roots) await workspace.code.history.record(tree);
+    const compilers: { root: string; compiler: string }[] = [];
+    for (const { path, tree } of workspace.roots)
+      for (const compiler of await workspace.code.servers.compilersOf(tree)) compilers.push({ root: path, compiler });
     const { changes } = workspace;
     const data = {
       roots,
       indexes,
+      compilers,
       language_servers: await workspace.code.servers.status(),
       config: configStatus(config, workspace.config),
       operations: workspace.editor.operations,
@@ -156,6 +160,7 @@ export const status = defineTool(
         ? `root ${index.path} (${roots[at].trusted ? 'trusted' : 'not trusted'})`
         : `also ${index.path}`,
       ...describeIndex(index),
+      ...compilers.filter(({ root }) => root === roots[at]?.path).map(({ compiler }) => `  compiler: ${compiler}`),
     ]);
     if (roots.length === 0) lines.unshift(NO_ROOTS);
     lines.push(...data.language_servers.flatMap(describeServer));

@@ -14,7 +14,7 @@ import { messageOf } from '../../base/errors.ts';
 import { log } from '../../base/log.ts';
 import { killTree, spawnTree } from '../../base/processes.ts';
 import { ServerFailure } from '../../languages/common/failure.ts';
-import type { Plan, ServerLink } from '../../languages/common/server.ts';
+import type { Launch, ServerProcess } from '../../languages/common/server.ts';
 import { pathOf } from './loaded-server.ts';
 
 const REQUEST_LIMIT_MS = 5 * 60_000;
@@ -46,9 +46,8 @@ function removeQuietly(folder: string): void {
   }
 }
 
-export class Connection implements ServerLink {
+export class Connection implements ServerProcess {
   capabilities: InitializeResult['capabilities'] = {};
-  /** Why the process has ended, once it has. */
   ending: string | undefined;
   private readonly events = new EventEmitter().setMaxListeners(0);
   private readonly ended = new AbortController();
@@ -59,7 +58,7 @@ export class Connection implements ServerLink {
     readonly name: string,
     [program, ...args]: string[],
     private readonly root: string,
-    private readonly plan: Plan,
+    private readonly plan: Launch,
   ) {
     const scratch = plan.leavesTemporaryFiles ? mkdtempSync(join(tmpdir(), 'freshet-server-')) : undefined;
     if (scratch) this.events.once('end', () => removeQuietly(scratch));

@@ -7,12 +7,11 @@ import { abortable } from '../../base/async.ts';
 import { extensionOf } from '../../base/paths.ts';
 import { RangeMisfit, ServerFailure } from '../../languages/common/failure.ts';
 import type { Span } from '../../languages/common/model.ts';
-import type { Plan, ServerDefinition } from '../../languages/common/server.ts';
+import { type Plan, SCRIPT_MARK, type ServerDefinition, type ServerProcess } from '../../languages/common/server.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import type { Change } from '../../watch/change-log.ts';
 import { type Position, SourceFile } from '../source-file.ts';
 import type { Sources } from '../sources.ts';
-import type { Connection } from './connection.ts';
 import { Positions } from './positions.ts';
 import type { Reach } from './reach/reach.ts';
 
@@ -23,7 +22,6 @@ export interface Site {
 
 const CHANGE_TYPES = { created: 1, modified: 2, deleted: 3 };
 const PUSH_LIMIT_MS = 60_000;
-const SCRIPT_MARK = '.freshet-script.';
 
 export function uriOf(path: string): string {
   return isAbsolute(path) ? pathToFileURL(path).href : path;
@@ -60,10 +58,10 @@ export class LoadedServer {
   constructor(
     readonly definition: ServerDefinition,
     readonly plan: Plan,
-    readonly connection: Connection,
+    readonly connection: ServerProcess,
     private readonly sources: Sources,
     private readonly reach: Reach,
-    /** Resolves once `plan.laterInputs` has run. */
+    /** Resolves once the plan has told of its inputs. */
     readonly learn: () => Promise<void>,
   ) {
     this.positions = new Positions(definition.lineBreaks);

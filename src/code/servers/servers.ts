@@ -12,7 +12,7 @@ import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
 import { configuredPlan } from './configured-plan.ts';
 import type { LoadedServer } from './loaded-server.ts';
-import { Session, type SessionHost, type SessionStatus } from './session.ts';
+import { projectOf, Session, type SessionHost, type SessionStatus } from './session.ts';
 
 /** Every answer of the server repeats these. */
 const NAMED_PROBLEMS = 2;
@@ -41,12 +41,16 @@ function definitionsOf({ languageServers }: Settings): ServerDefinition[] {
       program: () => program,
       install: `Check languageServers.${name}.command in the settings.`,
       needsTrust: true,
+      compilers: undefined,
       opening: builtIn?.opening ?? 'needed',
       async plan(project) {
         const plan = (await builtIn?.plan(project)) ?? configuredPlan(name);
         const { initializationOptions = plan.initializationOptions } = entry;
         return {
           ...plan,
+          // The user's program answers everything.
+          connect: undefined,
+          caveat: undefined,
           args: [...args, ...plan.args],
           initializationOptions,
           settings: { ...plan.settings, ...entry.settings },
@@ -88,6 +92,17 @@ export class LanguageServers {
   status(): Promise<SessionStatus[]> {
     this.prune();
     return Promise.all(this.sessions.map(({ session }) => session.status()));
+  }
+
+  /** The compilers that judge a root, where a language has a choice of them. */
+  async compilersOf(tree: LiveTree): Promise<string[]> {
+    const names: string[] = [];
+    for (const definition of this.definitions) {
+      const program = definition.compilers && findProgram(definition.program());
+      const project = program && (await projectOf(definition, tree, program, this.host));
+      if (project && project.sourceFiles.length > 0) names.push(...((await definition.compilers?.(project)) ?? []));
+    }
+    return names;
   }
 
   /** The same for all files of one server. */
@@ -137,13 +152,11 @@ export class LanguageServers {
       .catch(() => {});
   }
 
-  /** Ends the servers whose root, trust or settings have gone. */
+  /** Ends the servers whose root has gone, or whose trust or settings have changed. */
   prune(): void {
-    const { host } = this;
     this.sessions = this.sessions.filter(({ session, setUp }) => {
       const { tree, definition } = session;
-      const isWanted =
-        !tree.isClosed && setUp === this.setUpOf(definition) && (!definition.needsTrust || host.isTrusted(tree.path));
+      const isWanted = !tree.isClosed && setUp === this.setUpOf(definition, tree);
       if (!isWanted) session.close();
       return isWanted;
     });
@@ -153,8 +166,8 @@ export class LanguageServers {
     for (const { session } of this.sessions.splice(0)) session.close();
   }
 
-  private setUpOf({ name }: ServerDefinition): string {
-    return JSON.stringify(this.host.settings().languageServers[name]) ?? '';
+  private setUpOf({ name }: ServerDefinition, tree: LiveTree): string {
+    return JSON.stringify([this.host.settings().languageServers[name], this.host.isTrusted(tree.path)]);
   }
 
   private async sessionFor(path: string): Promise<Session> {
@@ -183,7 +196,7 @@ export class LanguageServers {
     const { solution } = this.host;
     const host = { ...this.host, solution: solution && isWithin(tree.path, solution) ? solution : undefined };
     const session = new Session(definition, tree, program, host);
-    this.sessions.push({ session, setUp: this.setUpOf(definition) });
+    this.sessions.push({ session, setUp: this.setUpOf(definition, tree) });
     return session;
   }
 }

@@ -1,6 +1,6 @@
 /** Keeps one server in step with one root. It does nothing until a request needs it, and then catches up first. */
 
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { abortable, limiter } from '../../base/async.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Gap } from '../../base/gaps.ts';
@@ -8,18 +8,18 @@ import { log } from '../../base/log.ts';
 import { foldersUpFrom, isWithin } from '../../base/paths.ts';
 import { RangeMisfit, ServerFailure, withheldFor } from '../../languages/common/failure.ts';
 import { filesOf, isSourceOf, projectFileTest } from '../../languages/common/project-files.ts';
-import type { Project, ServerDefinition } from '../../languages/common/server.ts';
+import type { Project, ServerDefinition, ServerProcess, StartServer } from '../../languages/common/server.ts';
 import type { Reached } from '../../languages/common/walk.ts';
-import { statAll, statOne } from '../../tree/disk.ts';
+import { statAll } from '../../tree/disk.ts';
 import { isRacy } from '../../tree/stamps.ts';
 import { type Change, type ChangeLog, netChanges } from '../../watch/change-log.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { Sources } from '../sources.ts';
-import type { Connection } from './connection.ts';
 import { GeneratedFolders } from './generated-folders.ts';
 import { LoadedServer } from './loaded-server.ts';
 import { type Guards, Reach } from './reach/reach.ts';
 import { TrackedFiles } from './tracked-files.ts';
+import { UnwatchedInputs } from './unwatched-inputs.ts';
 
 const IDLE_MS = 30 * 60_000;
 const MAX_FAILURES = 4;
@@ -43,15 +43,28 @@ export interface SessionStatus {
   problems: string[];
 }
 
+/** A root as it is now, with nothing watched for a server. */
+export async function projectOf(
+  definition: ServerDefinition,
+  tree: LiveTree,
+  program: string,
+  guards: Guards,
+): Promise<Project> {
+  const snapshot = await tree.snapshot('files');
+  try {
+    const files = filesOf(snapshot, definition);
+    return { root: tree.path, program, isTrusted: guards.isTrusted(tree.path), isWatched: () => false, ...files };
+  } finally {
+    snapshot.release();
+  }
+}
+
 export class Session {
   private server: LoadedServer | undefined;
-  private loading: Connection | undefined;
+  private loading: ServerProcess | undefined;
   private cursor = 0;
   private projects = new TrackedFiles();
-  private outsideSources = new TrackedFiles();
-  /** Adds what the last load told of its inputs. */
-  private learnInputs: (() => Promise<void>) | undefined;
-  private learning: Promise<void> | undefined;
+  private unwatched: UnwatchedInputs | undefined;
   private mustReload = false;
   /** Why the last load failed. An older server may still be answering. */
   private failure: string | undefined;
@@ -138,7 +151,7 @@ export class Session {
         }
       } finally {
         this.stopWhenIdle();
-        setTimeout(() => this.learn()).unref();
+        setTimeout(() => this.unwatched?.learn()).unref();
       }
     };
     return abortable(this.inTurn(run), signal);
@@ -160,7 +173,7 @@ export class Session {
   private stop(): void {
     this.server?.connection.stop();
     this.server = undefined;
-    this.learnInputs = undefined;
+    this.unwatched = undefined;
   }
 
   private stopWhenIdle(): void {
@@ -188,12 +201,6 @@ export class Session {
     }
   }
 
-  private async learn(): Promise<void> {
-    this.learning = this.learnInputs?.() ?? this.learning;
-    this.learnInputs = undefined;
-    await this.learning;
-  }
-
   /** The files that the last turn's answers point into, and that have changed since the server was last told. */
   private async outdatedIn({ cited }: LoadedServer, turnStart: number): Promise<string[]> {
     const paths = [...cited];
@@ -213,6 +220,11 @@ export class Session {
     return !ignored && !isFolder && this.isProjectFile(basename(path)) && !this.projects.has(path);
   }
 
+  /** Whether the log tells of this source, or of the sources in this folder. */
+  private isLogged(path: string): boolean {
+    return this.generated.isWatched(isSourceOf(this.definition, path) ? dirname(path) : path);
+  }
+
   private async caughtUp(): Promise<LoadedServer> {
     if (this.isClosed) throw new ServerFailure('The language servers have been shut down.');
     const ending = this.server?.connection.ending;
@@ -221,13 +233,14 @@ export class Session {
       this.counts.restarts++;
       this.stop();
     }
-    await this.learn();
+    await this.unwatched?.learn();
     const hasUnseenSources = await this.generated.passBarrier(() => this.unseen().changes);
     const { changes, complete } = this.unseen();
     this.cursor = this.host.changes.end;
     await this.checkReach(complete ? changes : undefined);
     const [changed] = [
       ...(await this.projects.changed(true)),
+      ...((await this.unwatched?.appeared()) ?? []).filter((path) => !this.isLogged(path)),
       ...changes.filter((change) => this.isNewProjectFile(change)).map(({ path }) => path),
     ];
     if (changed) this.failedAt = [];
@@ -252,10 +265,7 @@ export class Session {
     const changes = logged.filter(
       ({ path, isFolder }) => !isFolder && (isSourceOf(this.definition, path) || server.isOpen(path)),
     );
-    for (const path of await this.outsideSources.changed(true)) {
-      const kind = (await statOne(path)) === 'missing' ? 'deleted' : 'modified';
-      changes.push({ path, kind, root: '', isFolder: false, ignored: false });
-    }
+    changes.push(...((await this.unwatched?.changes()) ?? []));
     const sent: Change[] = [];
     for (const change of changes) {
       const route = await server.plan.route?.(change);
@@ -272,13 +282,8 @@ export class Session {
 
   private async project(): Promise<Project> {
     const { solution, configuration } = this.host;
-    const snapshot = await this.tree.snapshot('files');
-    try {
-      const files = filesOf(snapshot, this.definition);
-      return { root: this.tree.path, program: this.program, solution, configuration, ...files };
-    } finally {
-      snapshot.release();
-    }
+    const project = await projectOf(this.definition, this.tree, this.program, this.host);
+    return { ...project, solution, configuration, isWatched: this.generated.isWatched };
   }
 
   private async anchor(server: LoadedServer, paths: string[] = []): Promise<void> {
@@ -310,29 +315,27 @@ export class Session {
       const [project, { Connection }] = await Promise.all([this.project(), import('./connection.ts')]);
       const plain = definition.projectFiles.filter((name) => !name.includes('*'));
       const above = foldersUpFrom(tree.path).flatMap((folder) => plain.map((name) => join(folder, name)));
-      const [projects, outsideSources] = [new TrackedFiles(), new TrackedFiles()];
+      const projects = new TrackedFiles();
       await projects.add([...project.projectFiles, ...above]);
       this.projects = projects;
-      await outsideSources.add(project.links);
       const plan = await definition.plan(project);
       await projects.add(plan.inputs ?? []);
+      const unwatched = new UnwatchedInputs(plan, projects, startedAt);
+      await unwatched.addSources(project.links);
       if (this.isClosed) return;
 
-      this.loading = new Connection(definition.name, [this.program, ...plan.args], tree.path, plan);
+      const start: StartServer = (program, launch) =>
+        new Connection(definition.name, [program, ...launch.args], tree.path, launch);
+      this.loading = plan.connect?.(start) ?? start(this.program, plan);
       const server = new LoadedServer(definition, plan, this.loading, this.host.sources, this.reach, () =>
-        this.learn(),
+        unwatched.learn(),
       );
       await this.loading.initialize();
       await this.anchor(server, plan.anchors);
       await plan.loaded?.(this.loading);
       if (this.loading.ending) throw new ServerFailure(`it ${this.loading.ending}`);
       this.stop();
-      Object.assign(this, { server, outsideSources, failure: undefined });
-      this.learnInputs = async () => {
-        const inputs = await plan.laterInputs?.().catch((error) => void plan.problems?.add(messageOf(error)));
-        await projects.add(inputs?.projects ?? [], startedAt);
-        await outsideSources.add(inputs?.sources ?? [], startedAt);
-      };
+      Object.assign(this, { server, unwatched, failure: undefined });
       log.info(`The ${definition.name} server has loaded ${tree.path} in ${Date.now() - startedAt} ms`);
     } catch (error) {
       this.loading?.stop();

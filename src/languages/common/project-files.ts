@@ -7,9 +7,9 @@ import { escapeRegExp } from '../../base/glob.ts';
 import { extensionOf, foldersUpFrom, isWithin, pathBelow } from '../../base/paths.ts';
 import { PathCache } from '../../tree/table.ts';
 import type { Snapshot } from '../../watch/live-tree.ts';
-import type { Inputs, ServerDefinition } from './server.ts';
+import type { Inputs, Project, ServerDefinition } from './server.ts';
 
-/** Ignored folders that hold dependencies or caches. Any other may hold generated sources, and is watched. */
+/** Ignored folders that hold dependencies or caches. Any other may hold generated sources. */
 export const NO_SOURCES =
   /^(node_modules|\.git|\.?venv|env|\.tox|__pycache__|\.\w+_cache|\.cache|\.gradle|\.idea|\.vs|\.pnpm-store|\.yarn|\.turbo|\.next|target|bin|obj|coverage)$/;
 const MAX_OUTSIDE_FILES = 5000;
@@ -40,10 +40,11 @@ export function isSourceOf({ extensions, otherSources = [] }: ServerDefinition, 
 export function filesOf(
   { table, searched }: Snapshot,
   definition: ServerDefinition,
-): { projectFiles: string[]; sourceFiles: string[]; links: string[] } {
+): Pick<Project, 'projectFiles' | 'sourceFiles' | 'links' | 'otherLinks'> {
   const isProjectFile = projectFileTest(definition);
   const paths = new PathCache(table);
   const found = { projectFiles: [] as string[], sourceFiles: [] as string[], links: [] as string[] };
+  const otherLinks: string[] = [];
   searched
     .copy()
     .without(table.isFolder)
@@ -52,8 +53,14 @@ export function filesOf(
       if (isProjectFile(name)) found.projectFiles.push(paths.of(id));
       else if (definition.extensions.includes(extensionOf(name)))
         (table.isFile.has(id) ? found.sourceFiles : found.links).push(paths.of(id));
+      else if (!table.isFile.has(id)) otherLinks.push(paths.of(id));
     });
-  return { links: found.links, projectFiles: found.projectFiles.sort(), sourceFiles: found.sourceFiles.sort() };
+  return {
+    links: found.links,
+    otherLinks,
+    projectFiles: found.projectFiles.sort(),
+    sourceFiles: found.sourceFiles.sort(),
+  };
 }
 
 /** For each of these projects' folders, a source that it is likely to include: one from its fullest subfolder. */

@@ -9,6 +9,8 @@ import type { SourceText } from './source.ts';
 import type { ImportRules } from './walk.ts';
 
 export const LOAD_LIMIT_MS = 15 * 60_000;
+/** In the name under which a server is shown a script that has no extension. */
+export const SCRIPT_MARK = '.freshet-script.';
 
 /** A running server, as a plan sees it. */
 export interface ServerLink {
@@ -35,6 +37,13 @@ export interface Examination {
   ask(): Promise<Diagnostic[]>;
 }
 
+/** A running server, as its owner sees it. */
+export interface ServerProcess extends ServerLink {
+  readonly pid: number | undefined;
+  initialize(): Promise<void>;
+  stop(reason?: string): void;
+}
+
 export interface Project {
   root: string;
   /** Those of the root that are not ignored, in order of path. */
@@ -42,6 +51,12 @@ export interface Project {
   sourceFiles: string[];
   /** Sources that are links. Their targets change with no event for them. */
   links: string[];
+  /** The links of any other name, such as those to folders. */
+  otherLinks: string[];
+  /** Whether the project's own code may run. */
+  isTrusted: boolean;
+  /** Whether events tell of every change to the files of a folder. */
+  isWatched(folder: string): boolean;
   /** The server's own executable. */
   program: string;
   /** From the command line. */
@@ -55,6 +70,8 @@ export interface Inputs {
   projects: string[];
   /** Sources that no root's watcher covers. */
   sources: string[];
+  /** What the server has looked for in vain. If one comes where no event tells of it, that needs a new load. */
+  absent?: string[];
 }
 
 export interface ProjectError {
@@ -65,8 +82,8 @@ export interface ProjectError {
   message: string;
 }
 
-/** One load of a root. */
-export interface Plan {
+/** How a server's process is started. */
+export interface Launch {
   args: string[];
   env?: Record<string, string>;
   /** It clears away its temporary files only if asked to shut down, so it gets a folder for them that goes with it. */
@@ -80,18 +97,28 @@ export interface Plan {
   settings?: Record<string, unknown>;
   /** The server's workspace folders, each with settings of its own. Default: the root. */
   folders?: { path: string; settings?: Record<string, unknown> }[];
+  /** Called before the server is first spoken to, so that nothing it says is missed. */
+  listen?(connection: ServerLink): void;
+}
+
+export type StartServer = (program: string, launch: Launch) => ServerProcess;
+
+/** One load of a root. */
+export interface Plan extends Launch {
+  /** For a server that is made of several processes. Default: one, started as the plan says. */
+  connect?(start: StartServer): ServerProcess;
   /** Besides the project files, and files of their names in the folders above the root. */
   inputs?: string[];
   /** Kept open, because a server loads only the projects of open files. */
   anchors?: string[];
   /** Whether the server knows this file only once it is open, though it knows others. */
   needsOpening?(file: SourceText): boolean;
-  /** Called before the server is first spoken to, so that nothing it says is missed. */
-  listen?(connection: ServerLink): void;
   /** Resolves when answers are whole, and rejects if the load has failed. */
   loaded?(connection: ServerLink): Promise<void>;
   /** What only the load can tell. It is asked for after the first answer. */
   laterInputs?(): Promise<Inputs>;
+  /** Those that have been added since the last call. It is asked for after each answer. */
+  newInputs?(): Promise<Inputs>;
   /** What to do about a change to a source file. Default: send it. */
   route?(change: Change): Promise<'send' | 'ignore' | 'reload'>;
   /** Whether the server would pass over the news of this change, so that the file must be opened. */
@@ -135,6 +162,8 @@ export interface ServerDefinition {
   projectFiles: string[];
   /** The name or path of its executable. */
   program(): string;
+  /** The folder of its own library, where that is not beside the executable. */
+  library?(): string;
   /** How to get it: a command that installs it into a folder, or else advice. */
   install: ((folder: string) => { command: string[]; env?: Record<string, string> }) | string;
   /** False only if it runs none of a project's code. */
@@ -157,5 +186,9 @@ export interface ServerDefinition {
   includesAnyFile?: boolean;
   /** The quote in which it puts whatever it cites, up to a colon. Default: any word of a message may come from a file. */
   quoteMark?: string;
+  /** Its plan's inputs name every file that it reads or misses, so no large ignored folder is searched for sources. */
+  tellsWhatItReads?: boolean;
+  /** Names each compiler that would judge the root, and for what. It runs nothing. */
+  compilers?(project: Project): Promise<string[]>;
   plan(project: Project): Promise<Plan>;
 }

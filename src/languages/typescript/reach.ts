@@ -7,6 +7,7 @@ import { foldersUpFrom } from '../../base/paths.ts';
 import { Kind } from '../../tree/table.ts';
 import { type Entry, INSTALLED } from '../common/disk-view.ts';
 import type { GoOn, ImportRules, Walk } from '../common/walk.ts';
+import { isPath, packageOf, stringsIn } from './projects/tsconfig.ts';
 import { checkSourceMaps, isMapName, mapNamesIn } from './source-maps.ts';
 
 const GAP = String.raw`(?:[\s(\u0085\u200b]|/\*(?:[^*]|\*(?!/))*\*/|//.*(?!.))*`;
@@ -29,23 +30,15 @@ function unescaped(literal: string): string {
   });
 }
 
-function namesIn(text: string): string[] {
+export function importedNames(text: string): string[] {
   const names = Array.from(text.matchAll(SPECIFIER), ([, , literal]) => unescaped(literal));
   for (const [line, source] of text.matchAll(DIRECTIVE)) {
     if (source) names.push(source, `${source}/jsx-runtime`, `${source}/jsx-dev-runtime`);
     for (const [, key, , name] of line.matchAll(/(path|types)\s*=\s*(['"])(.*?)\2/gi))
       names.push(key.toLowerCase() === 'path' && !isAbsolute(name) ? `./${name}` : name);
   }
-  return [...new Set(stringsIn(names)), ...mapNamesIn(text)];
+  return [...new Set(stringsIn(names))];
 }
-
-function stringsIn(value: unknown): string[] {
-  if (typeof value === 'string') return value.includes('\0') ? [] : [value.replaceAll('\\', '/')];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsIn) : [];
-}
-
-const isPath = (name: string): boolean => /^\.\.?(\/|$)/.test(name) || isAbsolute(name);
-const packageOf = (name: string): string => /^(@[^/]*\/)?[^/]*/.exec(name)?.[0] ?? name;
 
 class ProjectWalk {
   private readonly queue: (() => Promise<void>)[] = [];
@@ -131,6 +124,8 @@ class ProjectWalk {
     this.bareNames.add(name);
     for (const above of foldersUpFrom(folder)) {
       if (!this.walk.isNew('name', above, name)) return;
+      // With the classic resolution of TypeScript 5, a bare name is also a file in any folder above.
+      await this.module(join(above, name), false, false);
       if (!(await this.walk.host.disk.find(above, 'node_modules'))) continue;
       const installed = join(above, 'node_modules');
       for (const spelling of [name, `@types/${name.replace(/^@([^/]*)\//, '$1__')}`]) {
@@ -152,9 +147,9 @@ class ProjectWalk {
   }
 
   /** `isInstalled` takes a link for what it leads to, as the compiler does with packages. */
-  private async module(path: string, isInstalled = false): Promise<void> {
+  private async module(path: string, isInstalled = false, mayBeFolder = true): Promise<void> {
     const { walk } = this;
-    if (!walk.isNew('module', path, `${this.options.hasSuffixes}`)) return;
+    if (!walk.isNew('module', path, `${this.options.hasSuffixes} ${mayBeFolder}`)) return;
     const { disk, isSource, isOutside } = walk.host;
     const [folder, name] = [dirname(path), basename(path).toLowerCase()];
     const bare = name.replace(EXTENSION, '');
@@ -163,7 +158,7 @@ class ProjectWalk {
       const found = entry.name.toLowerCase();
       const reached = isInstalled ? { ...entry, path: entry.real } : entry;
       if (entry.kind === Kind.folder) {
-        if (found === name) await this.folderModule(reached.path);
+        if (found === name && mayBeFolder) await this.folderModule(reached.path);
       } else if (
         isSource(found) ? found.startsWith(isLoose ? bare : `${bare}.`) : found === name && /\.json$/.test(name)
       ) {
@@ -298,4 +293,7 @@ class ProjectWalk {
   }
 }
 
-export const typescriptImports: ImportRules = { namesIn, follow: (walk) => new ProjectWalk(walk).run() };
+export const typescriptImports: ImportRules = {
+  namesIn: (text) => [...importedNames(text), ...mapNamesIn(text)],
+  follow: (walk) => new ProjectWalk(walk).run(),
+};

@@ -9,7 +9,7 @@ import type { Walk } from '../common/walk.ts';
 /** Sets these names apart from imports. No path holds it. */
 const MARK = '\0';
 
-function sourcesIn(text: string): string[] {
+export function sourcesIn(text: string): string[] {
   try {
     const map: unknown = JSON.parse(text);
     if (!isRecord(map) || !Array.isArray(map.sources)) return [];

@@ -62,14 +62,16 @@ export class Reach {
   private readonly isProjectFile: (name: string) => boolean;
   /** Where packages are installed for the root from outside it. */
   private readonly libraries: string[];
+  private readonly ownLibraries: string[];
 
   constructor(
     private readonly definition: ServerDefinition,
     private readonly tree: LiveTree,
-    private readonly program: string,
+    program: string,
     private readonly guards: Guards,
   ) {
     this.isProjectFile = projectFileTest(definition);
+    this.ownLibraries = [dirname(program), definition.library?.() ?? []].flat();
     this.libraries = foldersUpFrom(tree.path).map((folder) => join(folder, 'node_modules'));
   }
 
@@ -164,7 +166,7 @@ export class Reach {
   }
 
   private isBeyondLibraries(real: string): boolean {
-    if (isWithin(this.tree.path, real) || isWithin(dirname(this.program), real)) return false;
+    if (isWithin(this.tree.path, real) || this.ownLibraries.some((folder) => isWithin(folder, real))) return false;
     // Tools keep caches and generated settings in the dot-folders there.
     const isPackage = (below: string | undefined): boolean => below !== undefined && !/^\.(?!pnpm|bun)/.test(below);
     return !this.libraries.some((folder) => isPackage(pathBelow(folder, real)));

@@ -1,0 +1,69 @@
+/**
+ * A language server on the libraries of TypeScript 6 and older. Unlike `tsserver`, it is told which project a file belongs to
+ * and what has changed, so its answers depend neither on earlier questions nor on watchers. It loads no plugins.
+ */
+
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { createMessageConnection } from 'vscode-jsonrpc/node';
+import type * as lsp from 'vscode-languageserver-protocol';
+import { move, organizeImports, rename } from './edits.ts';
+import { fileErrors, projectErrors } from './errors.ts';
+import { locations } from './navigation.ts';
+import { type HostSetup, type InProjects, LOOKUPS, PROJECT_ERRORS } from './protocol.ts';
+import { type Held, Services } from './services.ts';
+
+type About = InProjects & { textDocument: lsp.TextDocumentIdentifier; position?: lsp.Position };
+
+const rpc = createMessageConnection(process.stdin, process.stdout);
+const pathOf = (uri: string): string => resolve(fileURLToPath(uri));
+let services: Services;
+
+function setText(uri: string, text: string | undefined): void {
+  const { disk } = services;
+  if (text === undefined) disk.open.delete(pathOf(uri));
+  else disk.open.set(pathOf(uri), text);
+  disk.refresh(pathOf(uri));
+}
+
+function onQuestion<Params>(method: string, answer: (home: Held, at: number, params: Params) => unknown): void {
+  rpc.onRequest(`textDocument/${method}`, (params: About & Params) => {
+    const home = services.homeOf(pathOf(params.textDocument.uri), params.projects);
+    const { position = { line: 0, character: 0 } } = params;
+    return home ? answer(home, services.places.offsetOf(home.name, position), params) : null;
+  });
+}
+
+rpc.onRequest('initialize', ({ initializationOptions }: { initializationOptions: HostSetup }) => {
+  services = new Services(initializationOptions);
+  return { capabilities: {} };
+});
+
+rpc.onNotification('textDocument/didOpen', ({ textDocument }: lsp.DidOpenTextDocumentParams) =>
+  setText(textDocument.uri, textDocument.text),
+);
+rpc.onNotification('textDocument/didChange', ({ textDocument, contentChanges }: lsp.DidChangeTextDocumentParams) =>
+  setText(textDocument.uri, contentChanges[0].text),
+);
+rpc.onNotification('textDocument/didClose', ({ textDocument }: lsp.DidCloseTextDocumentParams) =>
+  setText(textDocument.uri, undefined),
+);
+rpc.onNotification('workspace/didChangeWatchedFiles', ({ changes }: lsp.DidChangeWatchedFilesParams) => {
+  for (const { uri } of changes) services.disk.refresh(pathOf(uri));
+});
+
+for (const question of ['definition', 'references', 'implementation'] as const)
+  onQuestion(question, (home, at) => locations(services, question, home, at));
+onQuestion<lsp.RenameParams>('rename', (home, at, { newName }) => rename(services, home, at, newName));
+onQuestion('codeAction', (home) => organizeImports(services, home));
+rpc.onRequest('workspace/willRenameFiles', ({ files: [{ oldUri, newUri }] }: lsp.RenameFilesParams) =>
+  move(services, pathOf(oldUri), pathOf(newUri)),
+);
+rpc.onRequest('textDocument/diagnostic', ({ textDocument, projects }: About) =>
+  fileErrors(services, pathOf(textDocument.uri), projects),
+);
+rpc.onRequest(PROJECT_ERRORS, ({ projects }: InProjects) => projectErrors(services, projects));
+rpc.onRequest(LOOKUPS, (_: object) => services.disk.takeLookups());
+
+rpc.onClose(() => process.exit());
+rpc.listen();
