@@ -1,7 +1,7 @@
 /** The entry point of pooled threads. */
 
 import { serveTasks } from './base/workers.ts';
-import { measuresTask, syntaxTask } from './code/syntax/tasks.ts';
+import { measuresTask, namesTask, syntaxTask } from './code/syntax/tasks.ts';
 import { markdownTask } from './config/documents/markdown-task.ts';
 import { modifyTask } from './config/documents/modifiers.ts';
 import { matchesTask } from './edit/steps/matches-task.ts';
@@ -21,6 +21,7 @@ serveTasks([
   signTask,
   syntaxTask,
   measuresTask,
+  namesTask,
   matchesTask,
   everythingTask,
 ]);

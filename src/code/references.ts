@@ -176,7 +176,7 @@ class ReferenceVerifier {
     // An import that leads nowhere is its own definition; one that leads to built typings may stand for the source.
     const isDeadEnd = ({ file, at }: Site): boolean =>
       file.path === hit.file.path
-        ? Boolean(syntax?.imports.some(([start, end]) => start <= at && at < end))
+        ? Boolean(syntax?.imports.some(({ span: [start, end] }) => start <= at && at < end))
         : Boolean(file.language?.symbols.isBuiltTypings?.(file.path));
     return definitions.every(isDeadEnd) ? 'unknown' : 'other';
   }

@@ -134,7 +134,7 @@ async function callers(code: CodeCall, { target, symbol }: Subject): Promise<Rel
   for (const site of await usesOf(code, target)) {
     const syntax = site.file.language && (await site.file.syntax().catch(() => undefined));
     const isImport =
-      syntax?.imports.some(([start, end]) => start <= site.at && site.at < end) ||
+      syntax?.imports.some(({ span: [start, end] }) => start <= site.at && site.at < end) ||
       /^\s*export (type )?\{/.test(site.file.lineText(site.file.lineOf(site.at)));
     const around = (await partAt(site))?.declaration;
     // A property or a variable is used by being named; anything else is called with brackets.

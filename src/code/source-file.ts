@@ -5,11 +5,12 @@ import { messageOf, UserError } from '../base/errors.ts';
 import { versionOf } from '../base/hash.ts';
 import { runTask, type Task, TaskTimeout } from '../base/workers.ts';
 import type { FileSyntax, Span } from '../languages/common/model.ts';
+import type { FileNames } from '../languages/common/names.ts';
 import type { Language } from '../languages/language.ts';
 import { languageOf } from '../languages/registry.ts';
 import { unshared } from './kept-bytes.ts';
 import type { Measures } from './syntax/measure.ts';
-import { measuresTask, type SyntaxJob, syntaxTask } from './syntax/tasks.ts';
+import { measuresTask, namesTask, type SyntaxJob, syntaxTask } from './syntax/tasks.ts';
 
 const MAX_SYNTAX_LENGTH = 4 * 2 ** 20;
 /** A shorter file is parsed whole as quickly as in parts. */
@@ -32,6 +33,7 @@ export class SourceFile implements Decoded {
   readonly language: Language | undefined;
   private starts: number[] | undefined;
   private parsed: Promise<FileSyntax> | undefined;
+  private named: Promise<FileNames | undefined> | undefined;
   private measured: Promise<Measures[]> | undefined;
 
   constructor(
@@ -150,6 +152,12 @@ export class SourceFile implements Decoded {
     };
     const syntax = await joined.syntax();
     return { ...syntax, declarations: syntax.declarations.map((one) => ({ ...one, at: shifted(one.at) })) };
+  }
+
+  /** Undefined in a language that has no rules for them. */
+  names(): Promise<FileNames | undefined> {
+    this.named ??= this.onWorker(namesTask);
+    return this.named;
   }
 
   /** Ask for these first, and the syntax comes from the same parse. */

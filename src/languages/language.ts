@@ -4,7 +4,9 @@
  */
 import type { EditRules } from './common/edits.ts';
 import type { Grammar } from './common/grammar.ts';
+import type { ImportRules } from './common/imports.ts';
 import type { Manifest } from './common/manifest.ts';
+import type { ModuleRules } from './common/modules.ts';
 import type { ServerDefinition } from './common/server.ts';
 import type { SymbolRules } from './common/symbols.ts';
 
@@ -33,5 +35,7 @@ export interface Language {
   };
   symbols: SymbolRules;
   edits: EditRules;
+  imports?: ImportRules;
+  modules?: ModuleRules;
   server?: ServerDefinition;
 }

@@ -1,8 +1,10 @@
 /** Reads the declarations out of a syntax tree, by its language's grammar. */
 import type { Node } from 'web-tree-sitter';
 import { type Found, field, type Grammar } from '../../languages/common/grammar.ts';
+import type { ImportRules } from '../../languages/common/imports.ts';
 import { type Declaration, type FileSyntax, isFunction, isType, type Span } from '../../languages/common/model.ts';
 import { headerEnd, isFileDirective } from './header.ts';
+import { importsStartIn, withComments } from './imports.ts';
 
 const COMMENTS = ['comment', 'line_comment', 'block_comment'];
 const MAX_ERRORS = 20;
@@ -181,8 +183,8 @@ class Extraction {
   }
 }
 
-export function extract(root: Node, grammar: Grammar, text: string): FileSyntax {
-  const { rules, scopes, attributes, imports, strings } = grammar;
+export function extract(root: Node, grammar: Grammar, text: string, imports?: ImportRules): FileSyntax {
+  const { rules, scopes, attributes, strings } = grammar;
   const extraction = new Extraction(text, grammar);
   const prose: number[] = [];
   for (const node of root.descendantsOfType([...COMMENTS, ...attributes, ...strings])) {
@@ -191,8 +193,7 @@ export function extract(root: Node, grammar: Grammar, text: string): FileSyntax 
     if (!strings.includes(type)) extraction.trivia.add(span, attributes.includes(type));
     if (!attributes.includes(type) && span[0] >= (prose.at(-1) ?? 0)) prose.push(...span);
   }
-  const importSpans: Span[] = [];
-  for (const node of root.descendantsOfType([...new Set([...Object.keys(rules), ...scopes, ...imports])])) {
+  for (const node of root.descendantsOfType([...new Set([...Object.keys(rules), ...scopes])])) {
     const { type } = node;
     const rule = node.isNamed && Object.hasOwn(rules, type) ? rules[type] : undefined;
     if (rule)
@@ -201,8 +202,12 @@ export function extract(root: Node, grammar: Grammar, text: string): FileSyntax 
         [(typeof rule === 'string' ? { kind: rule, name: field(node, 'name') } : rule(node)) ?? []].flat(),
       );
     else if (scopes.includes(type)) extraction.enterScope(node);
-    else if (imports.includes(type) && !extraction.around(node.startIndex).isLocal)
-      importSpans.push(extraction.span(node));
   }
-  return { declarations: extraction.declarations, imports: importSpans, prose, errors: errorsIn(root) };
+  return {
+    declarations: extraction.declarations,
+    imports: withComments(imports?.read(root, text) ?? [], text, (at) => extraction.trivia.before(at).start),
+    importsStart: importsStartIn(root, imports, text),
+    prose,
+    errors: errorsIn(root),
+  };
 }

@@ -1,6 +1,8 @@
 import type { Task } from '../../base/workers.ts';
 import type { FileSyntax } from '../../languages/common/model.ts';
+import { type FileNames, readNames } from '../../languages/common/names.ts';
 import type { Language } from '../../languages/language.ts';
+import { languageNamed } from '../../languages/registry.ts';
 import { extract } from './extract.ts';
 import { type Measures, measureAll } from './measure.ts';
 
@@ -13,7 +15,7 @@ export const syntaxTask: Task<SyntaxJob, FileSyntax> = {
   name: 'syntax',
   async run({ language, text }) {
     const { withTree } = await import('./parser.ts');
-    return withTree(language, text, (root, grammar) => extract(root, grammar, text));
+    return withTree(language, text, (root, grammar) => extract(root, grammar, text, languageNamed(language)?.imports));
   },
 };
 
@@ -22,8 +24,17 @@ export const measuresTask: Task<SyntaxJob, { syntax: FileSyntax; measures: Measu
   async run({ language, text }) {
     const { withTree } = await import('./parser.ts');
     return withTree(language, text, (root, grammar) => {
-      const syntax = extract(root, grammar, text);
+      const syntax = extract(root, grammar, text, languageNamed(language)?.imports);
       return { syntax, measures: measureAll(root, syntax.declarations) };
     });
+  },
+};
+
+export const namesTask: Task<SyntaxJob, FileNames | undefined> = {
+  name: 'names',
+  async run({ language, text }) {
+    const rules = languageNamed(language)?.modules?.names;
+    const { withTree } = await import('./parser.ts');
+    return rules && withTree(language, text, (root) => readNames(root, rules, text));
   },
 };

@@ -68,7 +68,11 @@ function parsed(source: string, span: Span): Import {
 }
 
 export async function importsOf(file: SourceFile): Promise<Import[]> {
-  return (await file.syntax()).imports.map((span) => parsed(file.text, span));
+  const statements = (await file.syntax()).imports.filter(
+    ({ kind, form, scope }) => kind === 'import' && form !== 'require' && !scope,
+  );
+  const spans = new Map(statements.map(({ span, group = span }) => [group[0], group]));
+  return [...spans.values()].map((span) => parsed(file.text, span));
 }
 
 /** Takes a name out of a statement's list; the statement too, if nothing else is imported by it. */

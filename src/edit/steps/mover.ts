@@ -15,7 +15,7 @@ export async function usesWord(file: SourceFile, name: string): Promise<boolean>
   const isUse = (at: number): boolean =>
     !isProse(syntax, at) &&
     !/(?<!\.)\.$/.test(file.text.slice(Math.max(0, at - 2), at)) &&
-    !syntax.imports.some(([start, end]) => start <= at && at < end);
+    !syntax.imports.some(({ span: [start, end] }) => start <= at && at < end);
   return offsetsOfWord(file, name).some(isUse);
 }
 

@@ -1,12 +1,16 @@
 /** C and C++. */
 import { C_KEYWORDS } from '../common/edits.ts';
 import type { Language } from '../language.ts';
+import { imports } from './imports.ts';
+import { modules } from './modules.ts';
 import { server } from './server.ts';
 import { IN_C, symbols } from './symbols.ts';
 
 const shared = {
   family: 'c',
   neighbours: ['s', 'm', 'mm', 'inc', 'inl', 'cu'],
+  imports,
+  modules,
   edits: {
     keywords: `${C_KEYWORDS} auto char double extern float goto inline int long register short signed sizeof static struct typedef union unsigned volatile`,
     hasDirectives: true,

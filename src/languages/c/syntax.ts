@@ -96,7 +96,6 @@ function grammar(hasOverloads: boolean): Grammar {
     wraps: among('template_declaration'),
     scopes: ['compound_statement', 'for_statement'],
     attributes: ['attribute_declaration'],
-    imports: ['preproc_include'],
     strings: ['string_literal', 'raw_string_literal', 'system_lib_string'],
   };
 }

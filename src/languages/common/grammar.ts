@@ -40,7 +40,6 @@ export interface Grammar {
   /** Nodes, other than declared functions, whose variables are local. */
   scopes: string[];
   attributes: string[];
-  imports: string[];
   /** The nodes that hold the text of strings. */
   strings: string[];
 }

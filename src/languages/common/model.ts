@@ -1,6 +1,7 @@
 /** What syntax tells of a file. It is plain data, and all offsets are in UTF-16 units. */
 
 import { countUpTo } from '../../base/collections.ts';
+import type { Import } from './imports.ts';
 
 export type Span = [start: number, end: number];
 
@@ -49,7 +50,10 @@ export interface Declaration extends Mention {
 export interface FileSyntax {
   /** In order of their starts. */
   declarations: Declaration[];
-  imports: Span[];
+  /** In order. */
+  imports: Import[];
+  /** The end of what must stay above them. */
+  importsStart: number;
   /** Comments and the text of strings: starts and ends by turns, in order. */
   prose: number[];
   /** Where the first few syntax errors are. */

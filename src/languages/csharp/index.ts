@@ -1,6 +1,8 @@
 import { C_KEYWORDS, lineComments } from '../common/edits.ts';
 import type { Language } from '../language.ts';
+import { imports } from './imports.ts';
 import { manifest } from './manifest.ts';
+import { modules } from './modules.ts';
 import { server } from './server.ts';
 import { symbols } from './symbols.ts';
 
@@ -17,6 +19,8 @@ export const csharp: Language = {
     grammar: async () => (await import('./syntax.ts')).csharp,
   },
   symbols,
+  imports,
+  modules,
   edits: {
     keywords: `${C_KEYWORDS} abstract as base bool byte catch char checked class decimal delegate double event explicit extern false finally fixed float foreach goto implicit in int interface internal is lock long namespace new null object operator out override params private protected public readonly ref sbyte sealed short sizeof stackalloc static string struct this throw true try typeof uint ulong unchecked unsafe ushort using virtual volatile`,
     hasDirectives: true,

@@ -78,6 +78,5 @@ export const csharp: Grammar = {
   },
   scopes: ['lambda_expression', 'accessor_list'],
   attributes: ['attribute_list'],
-  imports: ['using_directive'],
   strings: ['string_literal', 'verbatim_string_literal', 'raw_string_literal', 'string_content'],
 };

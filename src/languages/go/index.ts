@@ -1,6 +1,8 @@
 import { lineComments } from '../common/edits.ts';
 import { captured } from '../common/manifest.ts';
 import type { Language } from '../language.ts';
+import { imports } from './imports.ts';
+import { modules } from './modules.ts';
 import { server } from './server.ts';
 
 export const go: Language = {
@@ -18,6 +20,8 @@ export const go: Language = {
   },
   syntax: { wasm: 'tree-sitter-go/tree-sitter-go', grammar: async () => (await import('./syntax.ts')).go },
   symbols: { scope: 'folder', hasImplicitInterfaces: true, quotes: '"\'`' },
+  imports,
+  modules,
   edits: {
     indent: '\t',
     keywords:

@@ -38,6 +38,5 @@ export const go: Grammar = {
   wraps: (parent) => /^(type|const|var)_declaration$/.test(parent.type) && !parent.children.some(among('(')),
   scopes: ['func_literal'],
   attributes: [],
-  imports: ['import_declaration'],
   strings: ['interpreted_string_literal', 'raw_string_literal'],
 };

@@ -2,6 +2,8 @@ import { captured } from '../common/manifest.ts';
 import { isType } from '../common/model.ts';
 import { CALLED_ON_SOMETHING, IN_EXPRESSION_OR_TYPE, SELECTED, TYPE_OF_A_NAME } from '../common/symbols.ts';
 import type { Language } from '../language.ts';
+import { imports } from './imports.ts';
+import { modules } from './modules.ts';
 
 export const java: Language = {
   id: 'java',
@@ -24,5 +26,7 @@ export const java: Language = {
     hasOverloads: true,
     lookupSpace: ({ declaration }) => (isType(declaration) ? 'type' : 'value'),
   },
+  imports,
+  modules,
   edits: {},
 };

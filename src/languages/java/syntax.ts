@@ -38,6 +38,5 @@ export const java: Grammar = {
   },
   scopes: ['lambda_expression'],
   attributes: ['annotation', 'marker_annotation'],
-  imports: ['import_declaration'],
   strings: ['string_literal'],
 };

@@ -41,6 +41,5 @@ export const php: Grammar = {
   },
   scopes: ['anonymous_function', 'arrow_function'],
   attributes: ['attribute_list'],
-  imports: ['namespace_use_declaration'],
   strings: ['string_content', 'nowdoc_string', 'text'],
 };

@@ -1,6 +1,8 @@
 import { tomlManifest } from '../common/manifest.ts';
 import type { Language } from '../language.ts';
 import { edits } from './edits.ts';
+import { imports } from './imports.ts';
+import { modules } from './modules.ts';
 import { server } from './server.ts';
 
 export const python: Language = {
@@ -18,6 +20,8 @@ export const python: Language = {
     hasUnfollowedAliases: true,
     initializer: '__init__',
   },
+  imports,
+  modules,
   edits,
   server,
 };

@@ -36,6 +36,5 @@ export const python: Grammar = {
   wraps: among('decorated_definition'),
   scopes: ['lambda', 'for_statement', 'while_statement'],
   attributes: ['decorator'],
-  imports: ['import_statement', 'import_from_statement', 'future_import_statement'],
   strings: ['string_content'],
 };

@@ -3,6 +3,8 @@ import { tomlManifest } from '../common/manifest.ts';
 import { isType } from '../common/model.ts';
 import { holderOf } from '../common/source.ts';
 import type { Language } from '../language.ts';
+import { imports } from './imports.ts';
+import { modules } from './modules.ts';
 
 export const rust: Language = {
   id: 'rust',
@@ -19,6 +21,8 @@ export const rust: Language = {
       return part.declaration.kind === 'impl' || isType(part.declaration) ? 'type' : part.declaration.kind;
     },
   },
+  imports,
+  modules,
   edits: {
     namespacesAreBlocks: true,
     listsFields: true,

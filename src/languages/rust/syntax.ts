@@ -28,6 +28,5 @@ export const rust: Grammar = {
   },
   scopes: ['closure_expression'],
   attributes: ['attribute_item'],
-  imports: ['use_declaration'],
   strings: ['string_content'],
 };

@@ -1,6 +1,8 @@
 import { jsonManifest } from '../common/manifest.ts';
 import type { Language } from '../language.ts';
 import { edits } from './edits.ts';
+import { imports } from './imports.ts';
+import { modules } from './modules.ts';
 import { server } from './server.ts';
 import { symbols } from './symbols.ts';
 
@@ -9,6 +11,8 @@ const shared = {
   neighbours: ['vue', 'svelte', 'astro', 'mdx'],
   manifest: { ...jsonManifest('package.json', 'dependencies'), otherFiles: /^tsconfig.*\.json$/i },
   symbols,
+  imports,
+  modules,
   edits,
   server,
 };

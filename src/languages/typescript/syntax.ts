@@ -91,6 +91,5 @@ export const typescript: Grammar = {
   wraps: among('export_statement', 'ambient_declaration', 'expression_statement'),
   scopes: [...FUNCTIONS, 'class_static_block', 'if_statement', 'for_statement', 'for_in_statement', 'try_statement'],
   attributes: ['decorator'],
-  imports: ['import_statement'],
   strings: ['string_fragment', 'jsx_text', 'regex_pattern'],
 };

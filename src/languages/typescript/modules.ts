@@ -1,0 +1,57 @@
+import { isStatement } from '../common/imports.ts';
+import type { Linking, ModuleRules, ParsedFile, TextChange } from '../common/modules.ts';
+import type { FileNames } from '../common/names.ts';
+import { names } from './names.ts';
+import { ScriptResolver } from './resolver.ts';
+
+/** `require` for CommonJS, `import` for the standard's modules, and undefined if the file shows neither. */
+function systemOf({ path, syntax }: ParsedFile, { exports }: FileNames): string | undefined {
+  const all = [...syntax.imports.filter((one) => isStatement(one) || one.form === 'require'), ...exports];
+  if (/\.cjs$/.test(path)) return 'require';
+  if (/\.mjs$/.test(path) || all.some(({ form }) => form !== 'require')) return 'import';
+  return all.length === 0 ? undefined : /\.jsx?$/.test(path) ? 'require' : 'import';
+}
+
+function offerToRequire({ text }: ParsedFile, { exports }: FileNames, name: string): TextChange {
+  const whole = exports.findLast(({ span }) => /^module\.exports\s*=/.test(text.slice(...span)));
+  const last = whole?.names.at(-1);
+  if (whole?.list && last) {
+    const lead = /\s*$/.exec(text.slice(whole.list[0], last.span[0]))?.[0] || ' ';
+    return { start: last.span[1], end: last.span[1], text: `,${lead}${name}` };
+  }
+  const end = text.trimEnd().length;
+  const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+  const statement =
+    exports.length === 0 ? `module.exports = { ${name} }` : `${whole ? 'module.' : ''}exports.${name} = ${name}`;
+  return { start: end, end, text: lineEnd + lineEnd + statement + (/;\s*$/m.test(text) ? ';' : '') };
+}
+
+const linking: Linking = {
+  formIn(file, own) {
+    const system = systemOf(file, own);
+    return system === 'import' ? '' : system;
+  },
+  // A name that is required too early is undefined for good.
+  failsInCycles: (form) => form === 'require',
+  namespaceFor: (module, _like, free) => {
+    const last = module.replace(/\.[cm]?[jt]sx?$/, '').replace(/(.*\/|^)(?!index$)([^/]+)(\/index)?$/, '$2');
+    const local = free(last.replace(/\W+(\w?)/g, (_, letter) => letter.toUpperCase()).replace(/^(?=\d|$)/, '_'));
+    return { shape: { kind: 'import', module, names: [{ kind: 'namespace', name: module, local }] }, qualifier: local };
+  },
+  offer: (file, own, declared, form) =>
+    form === 'require'
+      ? [offerToRequire(file, own, declared[0].name)]
+      : [...new Set(declared.map(({ head }) => head))].map((head) => ({ start: head, end: head, text: 'export ' })),
+  starCovers: (name) => name !== 'default',
+  isGlobal: (file, own) => systemOf(file, own) === undefined,
+  moduleMarker: { kind: 'reexport', module: '', names: [] },
+};
+
+export const modules: ModuleRules = {
+  resolver: (host) => new ScriptResolver(host),
+  names,
+  linking,
+  // It also mends the paths in a `tsconfig.json`.
+  asksServer: true,
+  buildFiles: /^package\.json$/,
+};
