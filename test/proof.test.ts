@@ -150,6 +150,12 @@ describe('checkers', () => {
     expect([...covered].filter((path) => wouldFind(at(path, 1)))).toEqual(['a/a.go', 'c/c.go']);
   });
 
+  test('Go may report a missing argument at the end of the call', () => {
+    const root = folderWith({ 'a.go': 'var _ = f("é", func() {\n\tg(")") // )\n})\n' });
+    const listed = { Dir: root, Error: { Err: '# m\n./a.go:1:17: not enough arguments in call to f' } };
+    expect(places(parseGoList(JSON.stringify(listed), root).errors[0].alsoAt)).toEqual(['a.go:3']);
+  });
+
   test("only a C++ unit's first error is due, there or where its template is used", () => {
     const output = [
       'In file included from ../a.cc:1:',

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { GO } from '../languages.ts';
 import type { CheckerError, Verdict } from '../problem.ts';
 import { lastLines, pathIn, shell } from '../shell.ts';
@@ -22,14 +22,34 @@ interface Failure {
 
 const LIST = 'go list -e -export -trimpath -gcflags=-e -json=Dir,GoFiles,CgoFiles,Export,Error,DepsErrors';
 
+/** The line of the parenthesis that closes the call which is open at a place. */
+function endOfCall(file: string, line: number, column: number): number {
+  const [first = '', ...others] = readFileSync(file, 'utf8')
+    .split('\n')
+    .slice(line - 1);
+  const rest = [Buffer.from(first).subarray(column - 1), ...others].join('\n');
+  let depth = 0;
+  for (const { 0: token, index } of rest.matchAll(
+    /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|\/\/.*|\/\*[\s\S]*?\*\/|[()]/g,
+  )) {
+    if (token === '(') depth++;
+    if (token === ')' && --depth < 0) return line + rest.slice(0, index).split('\n').length - 1;
+  }
+  return line;
+}
+
 function compilerErrors({ Pos, Err }: Failure, root: string): CheckerError[] {
   const errors: CheckerError[] = [];
   for (const text of `${Pos ? `${Pos}: ` : ''}${Err}`.split('\n')) {
-    const [, indent, path, line, message] = /^(\s*)(\S+\.go):(\d+)(?::\d+)?: (.*)/.exec(text) ?? [];
+    const [, indent, path, line, column = 1, message] = /^(\s*)(\S+\.go):(\d+)(?::(\d+))?: (.*)/.exec(text) ?? [];
     if (!path) continue;
     const place = { path: pathIn(root, path), line: Number(line) };
     if (indent) errors.at(-1)?.alsoAt?.push(place);
-    else errors.push({ ...place, message, alsoAt: [] });
+    else if (message.startsWith('not enough arguments')) {
+      // The compiler points at the last argument, and gopls at the end of the call.
+      const end = endOfCall(resolve(root, path), place.line, Number(column));
+      errors.push({ ...place, message, alsoAt: [{ ...place, line: end }] });
+    } else errors.push({ ...place, message, alsoAt: [] });
   }
   // An import cycle has no place.
   return errors.length > 0 ? errors : [{ path: '', line: 0, message: Err }];
