@@ -1,6 +1,7 @@
 import { lineComments } from '../common/edits.ts';
 import { captured } from '../common/manifest.ts';
 import type { Language } from '../language.ts';
+import { areVariants } from './constraints.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
@@ -19,7 +20,7 @@ export const go: Language = {
     }),
   },
   syntax: { wasm: 'tree-sitter-go/tree-sitter-go', grammar: async () => (await import('./syntax.ts')).go },
-  symbols: { scope: 'folder', hasImplicitInterfaces: true, quotes: '"\'`' },
+  symbols: { scope: 'folder', hasImplicitInterfaces: true, areVariants, quotes: '"\'`' },
   imports,
   modules,
   edits: {

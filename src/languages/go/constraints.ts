@@ -1,0 +1,54 @@
+/** Which builds a Go file belongs to, by its name, its folder and its `//go:build` line. */
+import { basename, dirname, sep } from 'node:path';
+import { pathBelow } from '../../base/paths.ts';
+import type { Declared, SourceText } from '../common/source.ts';
+
+const SYSTEMS =
+  'aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|js|linux|nacl|netbsd|openbsd|plan9|solaris|wasip1|windows|zos';
+const PROCESSORS = '386|amd64|arm|arm64|loong64|mips|mipsle|mips64|mips64le|ppc64|ppc64le|riscv64|s390x|sparc64|wasm';
+const PLATFORM_SUFFIX = new RegExp(`_(?:${SYSTEMS}|${PROCESSORS})(?:_test)?\\.go$`);
+const SET_BY_TOOLCHAIN = new RegExp(`^(?:${SYSTEMS}|${PROCESSORS}|unix|cgo|gc|gccgo|race|[am]san|.*\\..*)$`);
+/** By custom, no build sets these. */
+const NEVER_SET = ['ignore', 'tools'];
+
+export function packageOf({ text }: SourceText): RegExpExecArray | null {
+  return /^package\s+([^\s;/]+)/m.exec(text);
+}
+
+function constraintOf(file: SourceText): string {
+  const head = file.text.slice(0, packageOf(file)?.index);
+  return /^\/\/(?:go:build| *\+build)\s(.*)/m.exec(head)?.[1] ?? '';
+}
+
+export function isConstrained(file: SourceText): boolean {
+  return PLATFORM_SUFFIX.test(basename(file.path)) || constraintOf(file) !== '';
+}
+
+/** The tags that it asks for, and that only `-tags` sets. */
+export function tagsOf(file: SourceText): string[] {
+  const asked = constraintOf(file).replace(/!\s*(\([^()]*\)|[\w.]+)/g, '');
+  return (asked.match(/[\w.]+/g) ?? []).filter((tag) => !SET_BY_TOOLCHAIN.test(tag));
+}
+
+export function isIgnored(file: SourceText): boolean {
+  return tagsOf(file).some((tag) => NEVER_SET.includes(tag));
+}
+
+/** Whether `./...` passes over this path. */
+export function isPassedOver(folder: string, path: string): boolean {
+  return (pathBelow(folder, path) ?? '').split(sep).some((name) => /^[._]|^(testdata|vendor)$/.test(name));
+}
+
+/** Such a file is often broken on purpose, or is compiled in some way of its own. */
+export function isInNoBuild(root: string, file: SourceText): boolean {
+  return isPassedOver(root, file.path) || isIgnored(file);
+}
+
+/** As `open` in `open_unix.go` and in `open_windows.go`: the code that both builds share means either. */
+export function areVariants(one: Declared, other: Declared): boolean {
+  const keyOf = ({ file, declaration: { containers, name } }: Declared): string =>
+    [dirname(file.path), packageOf(file)?.[1], ...containers, name].join(' ');
+  const isShared = ({ file, declaration }: Declared): boolean =>
+    !declaration.isLocal && !/^(init|_)$/.test(declaration.name) && isConstrained(file) && !isIgnored(file);
+  return one.file.path !== other.file.path && isShared(one) && isShared(other) && keyOf(one) === keyOf(other);
+}
