@@ -1,5 +1,8 @@
-import { join } from 'node:path';
 import type { ServerDefinition } from '../common/server.ts';
+import { Commands } from './commands.ts';
+import { DEFAULT_STANDARD } from './flags.ts';
+import { inactiveIn } from './inactive.ts';
+import { Judge } from './judge.ts';
 
 /** It keeps the index of each file that it has had open, even a deleted one, and grows slower with them. */
 const DELETIONS_PER_LOAD = 200;
@@ -16,14 +19,24 @@ export const server: ServerDefinition = {
   opening: 'needed',
   knowsOnlyOpenFiles: true,
   givesUpWith: 'fatal_too_many_errors',
-  async plan({ root }) {
+  async plan(project) {
+    const commands = new Commands();
+    await commands.find(project.root, project.sourceFiles, project.projectFiles);
+    const judge = new Judge(project, commands);
+    // These flags are for both languages, and C has no such standard.
+    const standard = project.sourceFiles.some((path) => path.endsWith('.c')) ? [] : [DEFAULT_STANDARD];
     let deleted = 0;
     return {
       // Its background index does not follow changes on disk, and would write into the root.
       args: ['--background-index=false', '--use-dirty-headers', '--log=error'],
       leavesTemporaryFiles: true,
-      initializationOptions: { fallbackFlags: ['-ferror-limit=0'] },
-      inputs: [join(root, 'build', 'compile_commands.json')],
+      initializationOptions: { fallbackFlags: ['-ferror-limit=0', ...standard] },
+      inputs: commands.inputs,
+      judge: (file, examination) => judge.errorsOf(file, examination),
+      caveat: (path) => judge.caveat(path),
+      leftOutOf: (path) => judge.leftOutOf(path),
+      takenIn: (_link, changes) => void judge.takeIn(changes),
+      inactiveIn,
       route: async ({ kind }) => (kind === 'deleted' && ++deleted >= DELETIONS_PER_LOAD ? 'reload' : 'send'),
     };
   },

@@ -1,0 +1,134 @@
+/** The errors of C and C++ files, as the project's build would give them. */
+import { basename, dirname, relative } from 'node:path';
+import type { Diagnostic } from 'vscode-languageserver-protocol';
+import type { Gap } from '../../base/gaps.ts';
+import { withSlashes } from '../../base/paths.ts';
+import type { Change } from '../../watch/change-log.ts';
+import { NotJudged } from '../common/failure.ts';
+import type { Span } from '../common/model.ts';
+import type { Examination, Project } from '../common/server.ts';
+import type { SourceText } from '../common/source.ts';
+import { type Command, type Commands, type Database, includeFoldersOf } from './commands.ts';
+import { asTheBuildSees, isMissingInclude, lacksStandard, setCommand } from './flags.ts';
+import { type Compiled, compileInContext, ONCE } from './in-context.ts';
+import { inactiveIn, LINE_BREAK } from './inactive.ts';
+import { INCLUDE, Includers, type Unit } from './includers.ts';
+
+const UNIT = /\.(c|cpp|cc|cxx)$/i;
+/** Each costs a compile. */
+const MAX_INCLUDERS = 4;
+const NO_DATABASE =
+  'Its includes are not found without the flags of the build. Write a compile_commands.json, as cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON or bear -- make does, in the root or in build.';
+
+export class Judge {
+  private readonly includers: Includers;
+  private readonly sources: Set<string>;
+  /** What the last verdict on each file has left out. */
+  private readonly limits = new Map<string, { inactive: Span[]; isCut: boolean }>();
+  private readonly adjusted = new Set<string>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly commands: Commands,
+  ) {
+    this.includers = new Includers(project.root);
+    this.sources = new Set(project.sourceFiles);
+  }
+
+  takeIn(changes: Change[]): void {
+    this.includers.takeIn(changes);
+    this.limits.clear();
+    for (const { path, kind } of changes) {
+      if (kind === 'deleted') this.sources.delete(path);
+      else this.sources.add(path);
+    }
+  }
+
+  leftOutOf(path: string): Span[] | undefined {
+    return this.limits.get(path)?.inactive;
+  }
+
+  caveat(path: string): Gap | undefined {
+    if (!this.limits.get(path)?.isCut) return undefined;
+    return {
+      code: 'unresolved',
+      places: [this.shown(path)],
+      message: (files) => `A compiler stops at an include that it cannot find, so the rest of ${files} was not judged.`,
+    };
+  }
+
+  async errorsOf(file: SourceText, examination: Examination): Promise<Diagnostic[]> {
+    const origin = this.commands.originOf(file.path);
+    const database = await this.commands.databaseOf(file.path)?.catch(() => {
+      throw new NotJudged(
+        `${this.shown(`${origin}`)} is no valid compilation database. Generate it again.`,
+        'project-error',
+      );
+    });
+    const isUnit = database ? database.has(file.path) : UNIT.test(file.path);
+    const compiled =
+      (isUnit ? undefined : await this.asIncluded(file, database, examination)) ??
+      (isUnit || !database ? await this.alone(file, database?.get(file.path), examination) : undefined);
+    if (!compiled)
+      throw new NotJudged(
+        `${this.shown(`${origin}`)} has no command for such a file, nor for one that includes it. Generate it again, with the targets that do.`,
+        'no-project',
+      );
+    const { diagnostics, inactive } = compiled;
+    const missing = diagnostics.find(isMissingInclude);
+    if (missing && !origin && !this.isSurelyMissing(file, missing)) throw new NotJudged(NO_DATABASE, 'no-project');
+    this.limits.set(file.path, { inactive, isCut: missing !== undefined });
+    // All that follows may only be for want of that file.
+    return diagnostics.filter((one) => !missing || one.range.start.line <= missing.range.start.line);
+  }
+
+  private async alone(file: SourceText, command: Command | undefined, examination: Examination): Promise<Compiled> {
+    const { link, signal, ask } = examination;
+    if (command && !this.adjusted.has(file.path) && lacksStandard(command)) setCommand(link, file.path, command);
+    this.adjusted.add(file.path);
+    const diagnostics = asTheBuildSees(await ask(), command);
+    return { diagnostics, inactive: await inactiveIn(file, link, signal) };
+  }
+
+  private async asIncluded(
+    header: SourceText,
+    database: Database | undefined,
+    examination: Examination,
+  ): Promise<Compiled | undefined> {
+    const { includers } = this;
+    const { drafts, signal } = examination;
+    const units = this.unitsOf(database);
+    let tries = 0;
+    for await (const way of includers.waysTo(header.path, units, drafts, signal)) {
+      const command = database?.get(way[0].path);
+      const compiled = await compileInContext(header, { way, command, includers }, examination);
+      if (compiled) {
+        const diagnostics = asTheBuildSees(compiled.diagnostics, command);
+        const itself = { path: header.path, includeFolders: () => (command ? includeFoldersOf(command) : []) };
+        // Only a guard, and not the pragma, keeps the header out of a copy of itself.
+        const mayRepeat = diagnostics.some(({ severity }) => severity === 1) && ONCE.test(header.text);
+        if (mayRepeat && !(await includers.waysTo(header.path, [itself], drafts, signal).next()).done)
+          throw new NotJudged('It has #pragma once, and includes itself through other headers.', 'unchecked');
+        return { ...compiled, diagnostics };
+      }
+      if (++tries === MAX_INCLUDERS) break;
+    }
+    return undefined;
+  }
+
+  private unitsOf(database: Database | undefined): Unit[] {
+    if (database) return [...database].map(([path, one]) => ({ path, includeFolders: () => includeFoldersOf(one) }));
+    return [...this.sources].filter((path) => UNIT.test(path)).map((path) => ({ path, includeFolders: () => [] }));
+  }
+
+  /** Whether no flag could lead to the file: it is named as one of the project's own, and the root has none such. */
+  private isSurelyMissing({ path, text }: SourceText, { range }: Diagnostic): boolean {
+    const [, mark, name] = [...(text.split(LINE_BREAK)[range.start.line] ?? '').matchAll(INCLUDE)][0] ?? [];
+    if (mark !== '"' || this.includers.locate(name, [dirname(path)], [])) return false;
+    return ![...this.sources].some((other) => basename(other) === basename(name));
+  }
+
+  private shown(path: string): string {
+    return withSlashes(relative(this.project.root, path));
+  }
+}
