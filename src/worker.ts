@@ -1,7 +1,7 @@
 /** The entry point of pooled threads. */
 
 import { serveTasks } from './base/workers.ts';
-import { measuresTask, namesTask, syntaxTask } from './code/syntax/tasks.ts';
+import { measuresTask, namesTask, syntaxTask, usesTask } from './code/syntax/tasks.ts';
 import { markdownTask } from './config/documents/markdown-task.ts';
 import { modifyTask } from './config/documents/modifiers.ts';
 import { matchesTask } from './edit/steps/matches-task.ts';
@@ -22,6 +22,7 @@ serveTasks([
   syntaxTask,
   measuresTask,
   namesTask,
+  usesTask,
   matchesTask,
   everythingTask,
 ]);

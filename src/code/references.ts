@@ -3,18 +3,20 @@
 import { availableParallelism } from 'node:os';
 import { inParallel } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
+import type { Gap } from '../base/gaps.ts';
 import { ServerFailure } from '../languages/common/failure.ts';
 import type { Span } from '../languages/common/model.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
+import type { Family, FamilyReach } from './family.ts';
 import { isAmong } from './inactive.ts';
+import { Lineage } from './lineage.ts';
 import { gapPlacesOf, inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
+import { MAX_PROBES, planFor, type SearchPlan } from './search-plan.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
 import { type CodeSymbol, isVariantOf } from './symbols.ts';
 
-/** Past this many, only one hit of each file is put to the server: that still shows a file that it does not cover. */
-const MAX_PROBES = 1000;
 /** A server that knows only open files has to compile each. */
 const MAX_OPENED_FILES = 150;
 
@@ -32,6 +34,15 @@ export interface References {
   unresolved: Site[];
   /** Hits of the name in comments and strings. */
   prose: Site[];
+  /** Sure uses that the server cannot see: in strings, and on values of unknown type. */
+  indirect: Site[];
+  /** Strings that may be how the program refers to it. */
+  suspected: Site[];
+  /** Texts that tests expect, and that may quote its name. */
+  expected: Site[];
+  /** Ways in which it may be used that no hit of its name shows. */
+  doubts: Gap[];
+  family?: Family;
   /** Hits that were not put to the server. */
   unchecked: number;
   /** Why `sites` are only hits of the name. */
@@ -46,6 +57,10 @@ export function searchedNameOf({ parts, main }: CodeSymbol): SearchedName {
   return { name: main.declaration.name, sites };
 }
 
+function noReferences(): References {
+  return { sites: [], unresolved: [], prose: [], indirect: [], suspected: [], expected: [], doubts: [], unchecked: 0 };
+}
+
 /** Some servers count a byte order mark as a character. */
 function atName(site: Site, name: string): Site {
   const { file, at } = site;
@@ -56,16 +71,18 @@ function atName(site: Site, name: string): Site {
 
 class ReferenceVerifier {
   readonly found = new Map<string, Site>();
-  readonly result: Omit<References, 'sites'> = { unresolved: [], prose: [], unchecked: 0 };
+  readonly result = noReferences();
+  private plan: SearchPlan = { declarations: [], mentions: [] };
   private readonly definitions = new Set<string>();
 
   constructor(
     private readonly code: CodeCall,
     private readonly server: LoadedServer,
     private readonly target: SearchedName,
+    private readonly lineage: Lineage,
   ) {}
 
-  async run(mentions: Promise<Site[]>): Promise<References> {
+  async run(plan: Promise<SearchPlan>): Promise<References> {
     const [first] = this.target.sites;
     await this.addReferences(first);
     if (
@@ -77,9 +94,10 @@ class ReferenceVerifier {
         `The ${this.server.definition.name} server knows no symbol at ${placeOf(this.code, first)}.`,
       );
     }
-    for (const site of this.target.sites) this.found.set(keyOf(site), site);
+    this.plan = await plan;
+    for (const site of [...this.target.sites, ...this.plan.declarations]) this.found.set(keyOf(site), site);
     const byFile = grouped(
-      (await mentions).filter((site) => !this.found.has(keyOf(site))),
+      this.plan.mentions.filter((site) => !this.found.has(keyOf(site))),
       ({ file }) => file.path,
     );
     const most = this.server.definition.knowsOnlyOpenFiles ? MAX_OPENED_FILES : MAX_PARSED_FILES;
@@ -135,12 +153,13 @@ class ReferenceVerifier {
   /** Returns how many it asked about. */
   private async probeFile(hits: Site[], isThorough: boolean): Promise<number> {
     const inCode: Site[] = [];
-    for (const hit of hits) ((await isInProse(hit)) ? this.result.prose : inCode).push(hit);
+    for (const hit of hits) (!this.plan.areCode && (await isInProse(hit)) ? this.result.prose : inCode).push(hit);
     const open = inCode.filter((hit) => !this.found.has(keyOf(hit)));
     const asked = isThorough ? open : open.slice(-1);
     this.result.unchecked += open.length - asked.length;
     if (asked.length > 0 && this.definitions.size === 0) {
-      for (const site of [...this.target.sites, ...(await this.ask('definition', this.target.sites[0]))])
+      const own = [...this.target.sites, ...this.plan.declarations, ...(this.plan.inherited ?? [])];
+      for (const site of [...own, ...(await this.ask('definition', this.target.sites[0]))])
         this.definitions.add(keyOf(site));
     }
     const ours: Site[] = [];
@@ -153,16 +172,14 @@ class ReferenceVerifier {
       if (this.found.has(keyOf(hit))) continue;
       this.server.anchor(hit.file);
       this.found.set(keyOf(hit), hit);
-      await this.addReferences(hit);
+      // A member has no aliases, so the hits of its name are all there is.
+      if (!(this.plan.inherited && this.plan.areCode && isThorough)) await this.addReferences(hit);
     }
     return asked.length;
   }
 
   private async judge(hit: Site): Promise<'ours' | 'other' | 'unknown'> {
-    const definitions = await this.ask('definition', hit).catch((error) => {
-      if (error instanceof ServerFailure) return undefined;
-      throw error;
-    });
+    const definitions = (await this.lineage.definitionsAt(hit))?.map((site) => atName(site, this.target.name));
     if (!definitions || isAmong(await this.server.inactiveIn(hit.file, this.code.signal), hit.at)) return 'unknown';
     for (const site of definitions) if (await isVariantOf(site, this.target.sites[0])) return 'ours';
     if (
@@ -183,7 +200,7 @@ class ReferenceVerifier {
 }
 
 async function byNameAlone(mentions: Site[], failure: ServerFailure): Promise<References> {
-  const result: References = { sites: [], unresolved: [], prose: [], unchecked: 0, failure };
+  const result: References = { ...noReferences(), failure };
   const parsed = new Set<string>();
   for (const site of mentions) {
     const isParsed = parsed.add(site.file.path).size <= MAX_PARSED_FILES / 10;
@@ -205,20 +222,29 @@ async function mentionsOfTarget(
 }
 
 /** Within a turn of the server. Hidden files are among the sites. */
-export async function referencesOn(code: CodeCall, server: LoadedServer, target: SearchedName): Promise<References> {
+export async function referencesOn(
+  code: CodeCall,
+  server: LoadedServer,
+  target: SearchedName,
+  reach: FamilyReach = 'whole',
+): Promise<References> {
   const { own, neighbours } = kinOf(code, target.sites[0].file.path);
-  const mentions = mentionsOfTarget(code, target, own);
+  const lineage = new Lineage(code, server);
+  const plan = planFor({ code, server, lineage, reach }, target).then(
+    async (found) => found ?? { declarations: [], mentions: await mentionsOfTarget(code, target, own) },
+  );
   // It is awaited only after the server's answer, which may fail first.
-  mentions.catch(() => {});
-  const references = await new ReferenceVerifier(code, server, target).run(mentions);
+  const planned = plan.catch(() => {});
+  const verified = await new ReferenceVerifier(code, server, target, lineage).run(plan).finally(() => planned);
+  const references = (await (await plan).finish?.(verified)) ?? verified;
   references.unresolved.push(...(target.scope ? [] : await mentionsOf(code, target.name, neighbours)));
   return references;
 }
 
-export async function referencesOf(code: CodeCall, target: SearchedName): Promise<References> {
+export async function referencesOf(code: CodeCall, target: SearchedName, reach?: FamilyReach): Promise<References> {
   const { path } = target.sites[0].file;
   try {
-    return await code.servers.ask(code, path, (server) => referencesOn(code, server, target));
+    return await code.servers.ask(code, path, (server) => referencesOn(code, server, target, reach));
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;
     return byNameAlone(await mentionsOfTarget(code, target, Object.values(kinOf(code, path)).flat()), error);
@@ -247,4 +273,14 @@ export function reportDoubts(
     message: (places) =>
       `The server could not resolve "${name}" here, as in a file that no project covers or on a value of unknown type: ${places}.`,
   });
+}
+
+/** The same for the uses that only a run of the program could show. */
+export function reportLateDoubts(code: CodeCall, { name }: SearchedName, { suspected, doubts }: References): void {
+  code.gaps.add({
+    code: 'unresolved',
+    places: gapPlacesOf(code, suspected),
+    message: (places) => `These strings may be how the program refers to "${name}": ${places}.`,
+  });
+  for (const doubt of doubts) code.gaps.add(doubt);
 }

@@ -9,7 +9,7 @@ import { enclosing, isType, type Mention, qualifiedName } from '../languages/com
 import type { CodeCall } from './call.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { nameAt } from './name-at.ts';
-import { referencesOf, reportDoubts, type SearchedName, searchedNameOf } from './references.ts';
+import { referencesOf, reportDoubts, reportLateDoubts, type SearchedName, searchedNameOf } from './references.ts';
 import { exactMatches, NoSuchSymbol, resolveSymbol } from './resolve.ts';
 import type { Site } from './servers/loaded-server.ts';
 import { parseSymbolName } from './symbol-name.ts';
@@ -126,7 +126,8 @@ export async function subjectOf(code: CodeCall, typed: string, path: string | un
 async function usesOf(code: CodeCall, target: SearchedName): Promise<Site[]> {
   const references = await referencesOf(code, target);
   reportDoubts(code, target, references);
-  return references.sites;
+  reportLateDoubts(code, target, references);
+  return [...references.sites, ...references.indirect];
 }
 
 async function callers(code: CodeCall, { target, symbol }: Subject): Promise<Related[]> {

@@ -70,6 +70,12 @@ export function endsWithNames(
 function preferred(parts: Part[], { names, parameters }: SymbolName): Part[] {
   const preferences = [
     ({ declaration }: Part) => !declaration.isLocal,
+    // A stub goes with its source.
+    ({ file }: Part) =>
+      file.language?.symbols.stubOf?.(file.path) !== file.path ||
+      !parts.some(
+        (other) => other.file !== file && other.file.language?.symbols.stubOf?.(other.file.path) === file.path,
+      ),
     // `Cart` is the type; its constructor is `Cart.Cart` or `Cart(int)`.
     ({ declaration }: Part) =>
       declaration.kind !== 'constructor' || parameters !== undefined || names.at(-2) === names.at(-1),

@@ -1,4 +1,5 @@
 import type { Task } from '../../base/workers.ts';
+import type { NameUse } from '../../languages/common/late-binding.ts';
 import type { FileSyntax } from '../../languages/common/model.ts';
 import { type FileNames, readNames } from '../../languages/common/names.ts';
 import type { Language } from '../../languages/language.ts';
@@ -16,6 +17,15 @@ export const syntaxTask: Task<SyntaxJob, FileSyntax> = {
   async run({ language, text }) {
     const { withTree } = await import('./parser.ts');
     return withTree(language, text, (root, grammar) => extract(root, grammar, text, languageNamed(language)?.imports));
+  },
+};
+
+export const usesTask: Task<SyntaxJob & { name: string; offsets: number[] }, NameUse[]> = {
+  name: 'uses',
+  async run({ language, text, name, offsets }) {
+    const { withTree } = await import('./parser.ts');
+    const read = await languageNamed(language)?.symbols.lateBinding?.reader();
+    return withTree(language, text, (root) => read?.(root, text, name, offsets) ?? []);
   },
 };
 

@@ -3,6 +3,7 @@ import { listSome } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { kinOf, listLines, mentionsOf, placesOf } from '../../code/mentions.ts';
 import { referencesOf, searchedNameOf } from '../../code/references.ts';
+import { withStubs } from '../../code/search-plan.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import { type CodeSymbol, declaredAlongside, type Part, partsOf, stretchesOf, symbolsOf } from '../../code/symbols.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
@@ -10,6 +11,7 @@ import { ServerAbsent } from '../../languages/common/failure.ts';
 import { isType, type Span } from '../../languages/common/model.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { type SymbolSelector, selectedSymbol } from '../targets.ts';
+import { reportLibraryCallers, whyNeeded, withoutOverrides } from './hidden-uses.ts';
 
 /** An item of a list, with one of the commas beside it. */
 export function withComma(text: string, [start, end]: Span): Span {
@@ -89,36 +91,48 @@ async function satisfiesImplicitInterface(code: CodeCall, { file, declaration }:
   return Boolean(found?.length);
 }
 
+/** Refuses if anything uses it, or may. Returns the declarations in stubs, which go with it. */
+async function checkUnused(code: CodeCall, symbol: CodeSymbol): Promise<Part[]> {
+  const { main } = symbol;
+  const { name } = main.declaration;
+  const references = await referencesOf(code, searchedNameOf(symbol), 'bases');
+  const { sites, unresolved, indirect, suspected, prose, unchecked, failure } = references;
+  const refuse = (reason: string): never => {
+    throw new UserError(`${name} was not deleted. ${reason}\nPass force to delete it all the same.`);
+  };
+  if (failure && !(failure instanceof ServerAbsent)) refuse(`Its references are not known: ${failure.message}`);
+  const { quotes = `"'`, lateBinding } = main.file.language?.symbols ?? {};
+  // A string that is just the name is how reflection refers to it.
+  const isQuoted = ({ file, at }: Site): boolean =>
+    file.text[at - 1] === file.text[at + name.length] && quotes.includes(file.text[at - 1]);
+  const quoted = lateBinding && !failure ? suspected : prose.filter(isQuoted);
+  const stubs = (await withStubs(main, sites)).filter(({ file }) => file.path !== main.file.path);
+  const declaring = namesInOtherParts(symbol);
+  const isUse = ({ file, at }: Site): boolean =>
+    file.path !== main.file.path || !declaring.some(([start, end]) => start <= at && at < end);
+  const named = [...sites, ...indirect, ...unresolved, ...quoted]
+    .filter(isOutside({ main, parts: [...symbol.parts, ...stubs] }))
+    .filter(isUse);
+  const uses = failure ? named : await withoutOverrides(code, main, references, named);
+  if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
+  for (const doubt of references.doubts) code.gaps.add(doubt);
+  if (unchecked > 0 || code.gaps.size > 0)
+    refuse(
+      [...code.gaps.messages, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '),
+    );
+  if (!failure && (await satisfiesImplicitInterface(code, main)))
+    refuse('It implements an interface, through which it may be called.');
+  const reason = whyNeeded(code, main, references);
+  if (reason) refuse(reason);
+  reportLibraryCallers(code, references);
+  const others = await mentionsOf(code, name, Object.values(kinOf(code, main.file.path)).flat(), true);
+  const left = placesOf(code, [...prose.filter(isOutside(symbol)), ...others]);
+  if (left.length > 0) code.notes.add(`Comments, strings or other files still have the name: ${listSome(left)}.`);
+  return stubs;
+}
+
 export async function deleteSymbol(draft: Draft, args: SymbolSelector & { force: boolean }): Promise<void> {
-  const { code } = draft;
   const symbol = await selectedSymbol(draft, args);
-  const { name } = symbol.main.declaration;
-  if (!args.force) {
-    const { sites, unresolved, prose, unchecked, failure } = await referencesOf(code, searchedNameOf(symbol));
-    const refuse = (reason: string): never => {
-      throw new UserError(`${name} was not deleted. ${reason}\nPass force to delete it all the same.`);
-    };
-    if (failure && !(failure instanceof ServerAbsent)) refuse(`Its references are not known: ${failure.message}`);
-    // A string that is just the name is how reflection refers to it.
-    const isQuoted = ({ file, at }: Site): boolean =>
-      file.text[at - 1] === file.text[at + name.length] &&
-      (file.language?.symbols.quotes ?? `"'`).includes(file.text[at - 1]);
-    const declaring = namesInOtherParts(symbol);
-    const isUse = ({ file, at }: Site): boolean =>
-      file.path !== symbol.main.file.path || !declaring.some(([start, end]) => start <= at && at < end);
-    const uses = [...sites, ...unresolved, ...prose.filter(isQuoted)].filter(isOutside(symbol)).filter(isUse);
-    if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
-    if (unchecked > 0 || code.gaps.size > 0)
-      refuse(
-        [...code.gaps.messages, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(
-          ' ',
-        ),
-      );
-    if (!failure && (await satisfiesImplicitInterface(code, symbol.main)))
-      refuse('It implements an interface, through which it may be called.');
-    const others = await mentionsOf(code, name, Object.values(kinOf(code, symbol.main.file.path)).flat(), true);
-    const left = placesOf(code, [...prose.filter(isOutside(symbol)), ...others]);
-    if (left.length > 0) code.notes.add(`Comments, strings or other files still have the name: ${listSome(left)}.`);
-  }
-  removeParts(draft, symbol.parts);
+  const stubs = args.force ? [] : await checkUnused(draft.code, symbol);
+  removeParts(draft, [...symbol.parts, ...stubs]);
 }

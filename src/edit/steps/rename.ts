@@ -4,8 +4,15 @@ import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { listSome, plural } from '../../base/text.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
+import { membersIn } from '../../code/lineage.ts';
 import { kinOf, listLines, mentionsOf, placeOf, placesOf } from '../../code/mentions.ts';
-import { type References, referencesOn, reportDoubts, type SearchedName } from '../../code/references.ts';
+import {
+  type References,
+  referencesOn,
+  reportDoubts,
+  reportLateDoubts,
+  type SearchedName,
+} from '../../code/references.ts';
 import { exactMatches } from '../../code/resolve.ts';
 import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
@@ -17,6 +24,7 @@ import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkedSymbol, checkFile, type SymbolSelector, subjectAsSeen } from '../targets.ts';
+import { checkRenamable, reportHiddenUses } from './hidden-uses.ts';
 
 type Edits = Map<string, { file: SourceFile; splices: Splice[] }>;
 
@@ -74,6 +82,7 @@ async function collectEdits(
   { name, sites: [first] }: SearchedName,
   references: Site[],
   newName: string,
+  isDeclared: boolean,
 ): Promise<Edits> {
   const edits: Edits = new Map();
   const overlaps = (path: string, start: number, end: number): boolean =>
@@ -81,6 +90,11 @@ async function collectEdits(
   for (const site of [first, ...references]) {
     if (!site.file.text.startsWith(name, site.at) || overlaps(site.file.path, site.at, site.at + name.length + 1))
       continue;
+    // Such a server is needed only to tell whether a name that is no symbol can be renamed at all.
+    if (server.definition.renamesInPart && (isDeclared || site !== first)) {
+      addSplices(edits, site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
+      continue;
+    }
     const answer = await server.request<WorkspaceEdit>(
       'textDocument/rename',
       site.file,
@@ -98,12 +112,11 @@ async function collectEdits(
         .filter(({ start, end }) => !overlaps(file.path, start, end));
       addSplices(edits, file, fresh);
     }
+    if (!edits.has(first.file.path)) break;
     if (site === first || overlaps(site.file.path, site.at, site.at + name.length + 1)) continue;
-    if (!server.definition.renamesInPart)
-      throw new UserError(
-        `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
-      );
-    addSplices(edits, site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
+    throw new UserError(
+      `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
+    );
   }
   if (!edits.has(first.file.path)) throw new UserError(`The server cannot rename ${name}.`);
   return edits;
@@ -146,8 +159,15 @@ async function checkCaptures(
     for (const at of offsetsOfWord(file, newName))
       if (!file.language || !isProse(await file.syntax(), at)) taken.push({ file, at });
   }
-  if (taken.length === 0) return;
   const { code } = draft;
+  // An heir in any file may have a member of that name.
+  for (const file of new Set(
+    (references.family ? await mentionsOf(code, newName, kinOf(code, first.file.path).own) : []).map(
+      (site) => site.file,
+    ),
+  ))
+    if (!edits.has(file.path)) taken.push(...(await membersIn(file, newName)));
+  if (taken.length === 0) return;
   const shift = (edits.get(first.file.path)?.splices ?? [])
     .filter(({ end }) => end <= first.at)
     .reduce((sum, { start, end, text }) => sum + text.length - (end - start), 0);
@@ -205,7 +225,9 @@ export async function renameSymbol(
         throw new UserError(
           `Nothing was renamed, since some references may be unknown. ${code.gaps.messages.join(' ')}`,
         );
-      return { references: found, edits: await collectEdits(draft, server, target, found.sites, newName) };
+      await checkRenamable(code, server, { symbol, target }, found, newName);
+      const isDeclared = symbol !== undefined || found.family !== undefined || target.scope !== undefined;
+      return { references: found, edits: await collectEdits(draft, server, target, found.sites, newName, isDeclared) };
     })
     .catch((error) => {
       throw error instanceof ServerFailure
@@ -214,7 +236,9 @@ export async function renameSymbol(
     });
 
   const isLeft = isLeftBy(edits, name);
-  const unresolved = references.unresolved.filter(isLeft);
+  for (const { file, at } of references.indirect.filter(isLeft))
+    addSplices(edits, file, [{ start: at, end: at + name.length, text: newName }]);
+  const unresolved = [...references.unresolved, ...references.suspected].filter(isLeft);
   if (unresolved.length > 0 && args.unresolved === 'refuse')
     throw new UserError(
       `Nothing was renamed, since the server could not resolve "${name}" in these places, which may be uses:\n${listLines(code, unresolved, 20)}\nPass unresolved: "rename" to change them too, or "leave".`,
@@ -247,7 +271,10 @@ export async function renameSymbol(
     `Renamed ${name} in ${plural(count, 'place')}${declarations.length > 1 ? `, with all these overloads: ${listSome(declarations, 20)}` : ''}.`,
   );
 
-  reportDoubts(code, target, { ...references, unresolved: unresolved.filter(isLeft) });
+  const rest = { unresolved: references.unresolved.filter(isLeft), suspected: references.suspected.filter(isLeft) };
+  reportDoubts(code, target, { ...references, ...rest });
+  reportLateDoubts(code, target, { ...references, ...rest });
+  reportHiddenUses(code, symbol, references);
   const others = target.scope ? [] : await mentionsOf(code, name, Object.values(kinOf(code, path)).flat(), true);
   const left = placesOf(code, [...references.prose, ...others].filter(isLeft));
   if (left.length > 0) code.notes.add(`Left alone in comments, strings and other files: ${listSome(left, 12)}.`);

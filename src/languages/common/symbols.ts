@@ -1,4 +1,5 @@
 /** How a language's declarations make symbols, and how those are found and used. */
+import type { LateBinding } from './late-binding.ts';
 import type { Declaration } from './model.ts';
 import type { Declared } from './source.ts';
 
@@ -46,6 +47,17 @@ export interface SymbolRules {
   areVariants?(one: Declared, other: Declared): boolean;
   /** Whether a member of a subtype with its name overrides it. Default: yes. */
   isOverridable?(part: Declared): boolean;
+  /** Whether a member leaves its work to those that override it. */
+  isAbstract?(part: Declared): boolean;
+  /** Its server takes a member and its overrides for strangers, so Freshet finds the family. */
+  hasUnfollowedOverrides?: boolean;
+  /** Whether any type that has this one's members counts as one of its kind. */
+  isStructural?(type: Declaration): boolean;
+  /** The file that would declare the same symbols once more, for their types. For such a file, itself. */
+  stubOf?(path: string): string;
+  /** Whether a file is an installed one, though it lies in a root. */
+  isLibrary?(path: string): boolean;
+  lateBinding?: LateBinding;
   /** Whether a file only describes what a build made of other sources. */
   isBuiltTypings?(path: string): boolean;
   /** Its server follows no `name as alias`. */

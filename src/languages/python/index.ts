@@ -4,6 +4,7 @@ import { edits } from './edits.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
+import { symbols } from './symbols.ts';
 
 export const python: Language = {
   id: 'python',
@@ -15,11 +16,7 @@ export const python: Language = {
   neighbours: ['ipynb', 'pyx'],
   manifest: tomlManifest('pyproject.toml', 'requires-python'),
   syntax: { wasm: 'tree-sitter-python/tree-sitter-python', grammar: async () => (await import('./syntax.ts')).python },
-  symbols: {
-    uses: [[/(?<!\b(?:def|class|type)\s+)/, /(?!\s*(?::|=(?!=)|\\$))/]],
-    hasUnfollowedAliases: true,
-    initializer: '__init__',
-  },
+  symbols,
   imports,
   modules,
   edits,

@@ -1,0 +1,244 @@
+/** Judges the hits of a name that no server can trace: those on values of unknown type, and those in strings. */
+import type { Gap } from '../base/gaps.ts';
+import type { LateBinding } from '../languages/common/late-binding.ts';
+import { isFunction, isType } from '../languages/common/model.ts';
+import { contentPattern } from '../search/text/pattern.ts';
+import type { CodeCall } from './call.ts';
+import { mapFiles, sourceFiles } from './candidates.ts';
+import type { Family } from './family.ts';
+import { declaredAt, keyOfPart, type Lineage, typeAround, typesAt } from './lineage.ts';
+import { gapPlacesOf, keyOf, kinOf, mentionsOf } from './mentions.ts';
+import { declaresMember, type Hit, hitsIn } from './name-uses.ts';
+import type { Site } from './servers/loaded-server.ts';
+import type { SourceFile } from './source-file.ts';
+import type { Part } from './symbols.ts';
+
+export type Verdict = 'ours' | 'other' | 'unknown';
+
+/** A global or a member whose uses are being looked for. */
+export interface LateSubject {
+  name: string;
+  site: Site;
+  part: Part | undefined;
+  /** Undefined for a global. */
+  family: Family | undefined;
+  /** Every hit of the name. */
+  hits: Hit[];
+  /** Whether the server has traced a hit to it. */
+  isFound(site: Site): boolean;
+  librariesMayDeclare(): Promise<boolean>;
+}
+
+/** Whether the server is worth asking about a hit in code. */
+export function mayBeUse({ role, receiver, isInClassBody }: Hit, isMember: boolean): boolean {
+  if (role === 'member') return receiver?.kind !== 'literal' && (isMember || receiver?.kind === 'other');
+  if (role === 'variable') return !isMember || Boolean(isInClassBody);
+  return role === 'keyword' || role === (isMember ? 'attribute' : 'import');
+}
+
+function once<T>(work: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => (result ??= work());
+}
+
+export class LateUses {
+  /** The files that have the global under its name. */
+  private readonly exporters: SourceFile[];
+  private readonly isClass: boolean;
+  /** Data is named in keys and keywords too, which code is not. */
+  private readonly isData: boolean;
+
+  constructor(
+    private readonly code: CodeCall,
+    private readonly lineage: Lineage,
+    private readonly rules: LateBinding,
+    private readonly subject: LateSubject,
+  ) {
+    const { hits, part, site, isFound } = subject;
+    const bindings = hits.filter((hit) => isFound(hit) && (hit.role === 'import' || hit.role === 'export'));
+    this.exporters = [...new Set([site, ...bindings].map(({ file }) => file))];
+    this.isClass = part !== undefined && isType(part.declaration);
+    this.isData = !this.isClass && !(part && isFunction(part.declaration));
+  }
+
+  async judge(hit: Hit): Promise<Verdict> {
+    const { family, name } = this.subject;
+    const doubtIf = (isPossible: unknown): Verdict => (isPossible ? 'unknown' : 'other');
+    switch (hit.role) {
+      case 'member':
+        if (!mayBeUse(hit, family !== undefined)) return 'other';
+        return family ? this.memberOn(hit, family) : this.globalOn(hit);
+      case 'path':
+        return family ? this.memberByPath(hit, family) : this.globalByPath(hit);
+      case 'export':
+        return !family && this.exporters.includes(hit.file) ? 'ours' : 'other';
+      case 'keyword':
+        // Settings are constants, and are overridden by keyword.
+        return doubtIf(this.isData && (family || name === name.toUpperCase()));
+      case 'key':
+        return doubtIf(family ? this.isData : this.isClass);
+      case 'template':
+        return doubtIf(family);
+      case 'name':
+        return 'unknown';
+      case 'variable':
+      case 'import':
+        return doubtIf(mayBeUse(hit, family !== undefined));
+      default:
+        return 'other';
+    }
+  }
+
+  /** The hits of the name in templates and settings. */
+  async inOtherFiles(): Promise<Hit[]> {
+    const { otherFiles } = this.rules;
+    const { name } = this.subject;
+    const sites = await mentionsOf(this.code, name, otherFiles.extensions);
+    return sites.map(({ file, at }) => ({ ...otherFiles.useAt(file, at, name), file }));
+  }
+
+  /** Where the program may get at it, and no edit could follow. */
+  async doubts(): Promise<Gap[]> {
+    const { code, rules } = this;
+    const { name, family } = this.subject;
+    const computed: Site[] = [];
+    for (const hit of await this.hitsWhere(rules.fragmentsOf(name), name))
+      if (hit.role === 'computed' && mayBeUse({ ...hit, role: 'member' }, family !== undefined))
+        if (!(family && (await this.isOnStranger(hit, family)))) computed.push(hit);
+    const namesakes = this.isClass ? await this.filesWhere(rules.namedAfter(name)) : [];
+    const gaps: Gap[] = [
+      {
+        code: 'unresolved',
+        places: gapPlacesOf(code, computed),
+        message: (places) => `A name that is put together at run time may be "${name}": ${places}.`,
+      },
+      {
+        code: 'unresolved',
+        places: namesakes.map(code.display),
+        message: (files) => `Functions in ${files} are named after ${name}, and may be looked up by its name.`,
+      },
+    ];
+    return gaps.filter(({ places }) => places?.length);
+  }
+
+  /** The texts that tests expect, and that may quote the name which it has at run time. */
+  expectations(): Hit[] {
+    const { hits, name } = this.subject;
+    const isCited = ({ file: { text }, at }: Hit): boolean =>
+      /[.'"]/.test(text[at - 1]) || text[at + name.length] === '(';
+    return this.isData ? [] : hits.filter((hit) => hit.role === 'expected' && (this.isClass || isCited(hit)));
+  }
+
+  private async filesWhere(source: string | undefined): Promise<string[]> {
+    if (!source) return [];
+    const { own } = kinOf(this.code, this.subject.site.file.path);
+    return sourceFiles(await this.code.search(), own, contentPattern(source, { regex: true, case: 'sensitive' }));
+  }
+
+  private async hitsWhere(source: string | undefined, name: string): Promise<Hit[]> {
+    return mapFiles(this.code, await this.filesWhere(source), (file) => hitsIn(file, name));
+  }
+
+  /** Whether it is on the `self` of a class that can have none of the members. */
+  private async isOnStranger(hit: Hit, { related }: Family): Promise<boolean> {
+    const type = /^(self|super)$/.test(hit.receiver?.kind ?? '') ? await typeAround(hit) : undefined;
+    if (!type || !related || related.has(keyOfPart(type))) return false;
+    const ancestors = await this.lineage.ancestorsOf(type);
+    if (ancestors.some((one) => this.lineage.untraced.has(keyOfPart(one)))) return false;
+    return (await this.lineage.membersOf(type, this.rules.forwarder)).length === 0;
+  }
+
+  private async typesOf(hit: Hit): Promise<Part[]> {
+    const { file, receiver } = hit;
+    if (receiver?.kind !== 'other') return [(await typeAround(hit)) ?? []].flat();
+    const sites = receiver.last && (await this.lineage.definitionsAt({ file, at: receiver.last.at }, 'typeDefinition'));
+    return typesAt(sites ?? []);
+  }
+
+  private async moduleOf({ file, receiver }: Hit): Promise<SourceFile | undefined> {
+    const { last } = receiver ?? {};
+    const sites = last && (await this.lineage.definitionsAt({ file, at: last.at }));
+    return sites?.find((site) => site.at === 0 && !site.file.text.startsWith(last?.name ?? ''))?.file;
+  }
+
+  private async memberOn(hit: Hit, family: Family): Promise<Verdict> {
+    const { lineage } = this;
+    const ours = new Set(family.members.map(keyOf));
+    const types = await this.typesOf(hit);
+    const found = await Promise.all(types.map((type) => lineage.membersOf(type, this.subject.name)));
+    if (found.length > 0 && found.every((members) => members.length > 0)) {
+      const count = found.filter((members) => members.some((one) => ours.has(keyOf(one)))).length;
+      return count === 0 ? 'other' : count === found.length ? 'ours' : 'unknown';
+    }
+    if ((await this.isOnStranger(hit, family)) || (await this.moduleOf(hit))) return 'other';
+    for (const type of types) if ((await lineage.membersOf(type, this.rules.forwarder)).length > 0) return 'unknown';
+    return (await this.isOnlyMeaning()) ? 'ours' : 'unknown';
+  }
+
+  /** Whether nothing else could give a value a member of this name. */
+  private readonly isOnlyMeaning = once(async () => {
+    const { family, hits, isFound, name, librariesMayDeclare } = this.subject;
+    const makesOne = async (hit: Hit): Promise<boolean> => {
+      if (hit.role === 'keyword' || (hit.isQuoted && hit.role !== 'member')) return this.isData;
+      if (hit.role === 'member') return Boolean(hit.isAssigned);
+      if (hit.role !== 'variable') return hit.role === 'import' || hit.role === 'module';
+      return (await declaredAt(hit))?.declaration.parent === -1;
+    };
+    if (family?.rivals.length) return false;
+    for (const hit of hits) if (!isFound(hit) && (await makesOne(hit))) return false;
+    // Parsers of options make `dry_run` of `--dry-run`.
+    const option = `--${name.replaceAll('_', '-')}\\b`;
+    return !(this.isData && (await this.filesWhere(option)).length > 0) && !(await librariesMayDeclare());
+  });
+
+  private async globalOn(hit: Hit): Promise<Verdict> {
+    const module = await this.moduleOf(hit);
+    if (module && this.exporters.some(({ path }) => path === module.path)) return 'ours';
+    if (module)
+      return module.text.includes(this.subject.name) || (await this.lineage.isLibrary(module)) ? 'other' : 'unknown';
+    const first = hit.receiver?.first;
+    const imports = first ? await hitsIn(hit.file, first) : [];
+    // An import that leads nowhere may be of this very module.
+    const isOurName = this.exporters.some(({ path }) => this.rules.moduleOf(path).at(-1) === hit.receiver?.last?.name);
+    if (isOurName && imports.some(({ role }) => role === 'import' || role === 'module')) return 'unknown';
+    const types = await this.typesOf(hit);
+    const members = await Promise.all(types.map((type) => this.lineage.membersOf(type, this.subject.name)));
+    if (members.length > 0 && members.every(({ length }) => length > 0)) return 'other';
+    const hasOtherMeaning = this.subject.hits.some(declaresMember) || (await this.subject.librariesMayDeclare());
+    return hasOtherMeaning && !(await this.isModuleAValue()) ? 'other' : 'unknown';
+  }
+
+  /** Whether a module that has the global is handed on as a value, or is loaded by a string. */
+  private readonly isModuleAValue = once(async () => {
+    for (const exporter of this.exporters) {
+      const name = this.rules.moduleOf(exporter.path).at(-1);
+      const hits = name ? await this.hitsWhere(this.rules.takingModule(name), name) : [];
+      for (const hit of hits.filter(({ isSelectedFrom }) => !isSelectedFrom)) {
+        if (hit.role === 'path' && !/[.\w]/.test(hit.file.text[hit.at + (name as string).length])) return true;
+        if (hit.role === 'text' && hit.file.text[hit.at - 1] === '.') return true;
+        if (hit.role === 'name' && this.rules.moduleOf(exporter.path).length === 1) return true;
+        const sites = hit.role === 'variable' || hit.role === 'member' ? await this.lineage.definitionsAt(hit) : [];
+        if (sites?.some(({ file, at }) => at === 0 && file.path === exporter.path)) return true;
+      }
+    }
+    return false;
+  });
+
+  private globalByPath({ qualifier = [] }: Hit): Verdict {
+    const modules = this.exporters.map(({ path }) => this.rules.moduleOf(path));
+    if (modules.some((module) => module.length > 0 && `${module}` === `${qualifier}`)) return 'ours';
+    const others = new Set(this.subject.hits.filter(({ isQuoted }) => !isQuoted).map(({ file }) => file.path));
+    if ([...others].some((path) => `${this.rules.moduleOf(path)}` === `${qualifier}`)) return 'other';
+    const isNear = modules.some((module) => module[0] === qualifier[0] || module.at(-1) === qualifier.at(-1));
+    return isNear || this.isClass ? 'unknown' : 'other';
+  }
+
+  private async memberByPath({ qualifier = [] }: Hit, { members, rivals }: Family): Promise<Verdict> {
+    const isMeant = ({ type: { file, declaration } }: Family['members'][number]): boolean =>
+      `${[...this.rules.moduleOf(file.path), ...declaration.containers, declaration.name]}` === `${qualifier}`;
+    if (members.some(isMeant)) return 'ours';
+    const files = new Set(this.subject.hits.map(({ file }) => file.path));
+    const isGlobal = [...files].some((path) => `${this.rules.moduleOf(path)}` === `${qualifier}`);
+    return qualifier.length === 0 || isGlobal || rivals.some(isMeant) ? 'other' : 'unknown';
+  }
+}

@@ -1,0 +1,80 @@
+/** For a language that looks names up while it runs, so that its server cannot trace every use. */
+import type { Node } from 'web-tree-sitter';
+import type { Declared, SourceText } from './source.ts';
+
+/** What a name does where it stands. */
+export type Role =
+  /** It stands alone, or is declared outside a class. */
+  | 'variable'
+  | 'parameter'
+  /** It is declared in the body of a class. */
+  | 'attribute'
+  /** It is looked up on a receiver, after a dot or by reflection. */
+  | 'member'
+  /** It labels an argument. */
+  | 'keyword'
+  | 'import'
+  /** It is part of the path of a module in an import. */
+  | 'module'
+  /** A string in a module's list of exports. */
+  | 'export'
+  /** Part of a string that is a dotted name. */
+  | 'path'
+  /** A string that is just the name. */
+  | 'name'
+  /** Such a string as the key of a map. */
+  | 'key'
+  /** A member in the placeholder of a template. */
+  | 'template'
+  /** In a text that a test compares something with. */
+  | 'expected'
+  /** Reflection with a name that is put together, and could be this one. */
+  | 'computed'
+  /** In any other string. */
+  | 'text'
+  | 'comment';
+
+export interface Receiver {
+  kind: 'self' | 'super' | 'literal' | 'other';
+  /** The name that it ends in, if it does. */
+  last?: { name: string; at: number };
+  /** The name that it begins with. */
+  first?: string;
+}
+
+export interface NameUse {
+  at: number;
+  role: Role;
+  receiver?: Receiver;
+  isQuoted?: boolean;
+  isAssigned?: boolean;
+  /** A variable that the members of a class are in scope for. */
+  isInClassBody?: boolean;
+  /** A member of it is taken, and it is not handed on as a value. */
+  isSelectedFrom?: boolean;
+  /** It is called with keywords that come from a map. */
+  getsUnknownKeywords?: boolean;
+  /** For a keyword: the name of what is called. */
+  callee?: string;
+  /** For a path: the names before it. */
+  qualifier?: string[];
+}
+
+export interface LateBinding {
+  /** Every place of a name in a tree, and the `computed` ones. It is loaded on the worker that parses. */
+  reader(): Promise<(root: Node, text: string, name: string, offsets: number[]) => NameUse[]>;
+  /** Templates and settings, which can name a symbol. */
+  otherFiles: { extensions: string[]; useAt(file: SourceText, at: number, name: string): NameUse };
+  /** A regular expression for the lines from which this name may be put together. */
+  fragmentsOf(name: string): string | undefined;
+  /** A regular expression for declarations whose names come from that of this class. */
+  namedAfter(name: string): string;
+  /** The dotted name by which a file is imported. */
+  moduleOf(path: string): string[];
+  /** A regular expression for the lines that import a module by its own last name, or that spell it in a string. */
+  takingModule(name: string): string;
+  /** The method that answers for the members that a class lacks. */
+  forwarder: string;
+  /** Why something outside the sources may use it, though nothing names it. With `isCertain`, something does. */
+  hiddenUseOf(part: Declared, edit: 'rename' | 'delete'): { reason: string; isCertain?: boolean } | undefined;
+}
