@@ -142,7 +142,7 @@ export class Lineage {
       // An import that leads nowhere is its own definition.
       const isImport = (site: Site): boolean =>
         site.file.path === type.file.path &&
-        type.syntax.imports.some(([start, end]) => start <= site.at && site.at < end);
+        type.syntax.imports.some(({ span: [start, end] }) => start <= site.at && site.at < end);
       if (sites.every(isImport)) this.untraced.add(keyOfPart(type));
     }
     return bases;
