@@ -117,11 +117,13 @@ const PACKAGE = {
 };
 
 test.each([
-  ['move_file', { from: 'pk/net.py', to: 'pk/http.py' }, ': a.py:1, a.py:2, docs.rst:1, pyproject.toml:2.'],
-  ['move_file', { from: 'pk', to: 'lib' }, ': a.py:1, a.py:2, a.py:3, docs.rst:1, pyproject.toml:2.'],
-  ['move_symbol', { symbol: 'get', destination: 'pk/http.py' }, ': a.py:1, docs.rst:1, pyproject.toml:2.'],
+  ['move_file', { from: 'pk/net.py', to: 'pk/http.py' }, 'path: pyproject.toml:2.'],
+  ['move_file', { from: 'pk', to: 'lib' }, 'path: a.py:3, pyproject.toml:2.'],
+  ['move_symbol', { symbol: 'get', destination: 'pk/http.py' }, 'move): pyproject.toml:2, a.py:1.'],
 ])('%s %j lists the old dotted name', async (tool, args, places) => {
-  expect(await sandbox(PACKAGE).text(tool, { check: false, ...args })).toContain(places);
+  const reply = await sandbox(PACKAGE).text(tool, { check: false, ...args });
+  expect(reply).toContain(places);
+  expect(reply).toContain('old place: docs.rst:1.');
 });
 
 test('a move lists the relative paths that it leads astray', async () => {

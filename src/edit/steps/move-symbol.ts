@@ -1,113 +1,249 @@
-import { dirname, extname } from 'node:path';
+import { basename, dirname, extname } from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import { withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
-import { placesOf } from '../../code/mentions.ts';
+import { offsetsOfWord } from '../../code/candidates.ts';
+import { kinOf, mentionsOf } from '../../code/mentions.ts';
+import { ModuleGraph, parsedOf } from '../../code/module-graph.ts';
 import { referencesOf, reportDoubts, searchedNameOf } from '../../code/references.ts';
-import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
-import { type Part, stretchesOf } from '../../code/symbols.ts';
-import { isType } from '../../languages/common/model.ts';
-import type { Draft } from '../draft.ts';
-import { indentAt } from '../layout.ts';
+import { type CodeSymbol, stretchesOf } from '../../code/symbols.ts';
+import { holds, type Import } from '../../languages/common/imports.ts';
+import { isProse, isType, type Span } from '../../languages/common/model.ts';
+import type { Resolver } from '../../languages/common/modules.ts';
+import { type Draft, type Splice, spliced } from '../draft.ts';
+import { indentAt, styleOf } from '../layout.ts';
 import { type SymbolSelector, selectedSymbol } from '../targets.ts';
 import { holderOf, insertInto, namesFile } from './add-member.ts';
 import { conditionalIn } from './conditionals.ts';
 import { isOutside, removeParts } from './delete-symbol.ts';
 import { writeFile } from './files.ts';
-import type { Import } from './imports.ts';
-import { addImport, importsOf } from './imports.ts';
-import { mentionsThroughModule } from './leftovers.ts';
-import { Mover, usesWord } from './mover.ts';
+import { addImport, importRulesOf, removeNames, statementsOf } from './import-edits.ts';
+import { leftUndone, mentionsThroughModule, reportMentions } from './leftovers.ts';
+import { moduleFromDestination } from './move-needs.ts';
+import { Mover, type Relocate } from './mover.ts';
+import { current, isMoved, namesOf } from './symbol-move.ts';
 
-/** What a new file needs before its first declaration. */
-function headerFor({ file }: Part): string {
-  const header = /^(?:package .*|namespace [\w.\\]+(?=\s*[;{]))/m.exec(file.text)?.[0].trim() ?? '';
-  const line = header && `${header}${header.startsWith('namespace') ? ';' : ''}\n`;
-  return file.language?.id === 'php' ? `<?php\n\n${line}` : line;
+interface Move {
+  draft: Draft;
+  graph: ModuleGraph;
+  symbol: CodeSymbol;
+  source: SourceFile;
+  destination: SourceFile;
+  spans: Span[];
+  /** It goes from the top of one file to the top of another. */
+  isBetweenFiles: boolean;
+  isNew: boolean;
+  relocate: Relocate;
+}
+
+function textOf(file: SourceFile, spans: Span[], changes: Splice[] = []): string {
+  const within = (span: Span): Splice[] =>
+    changes
+      .filter(({ start }) => holds(span, start))
+      .map((one) => ({ ...one, start: one.start - span[0], end: one.end - span[0] }));
+  return spans.map((span) => indentAt(file, span[0]) + spliced(file.text.slice(...span), within(span))).join('\n\n');
+}
+
+/** The names that the code in these spans uses. Where the language does not tell, every word outside prose may be one. */
+async function usageIn(file: SourceFile, spans: Span[]): Promise<(name: string) => boolean> {
+  const [names, syntax] = [await file.names(), await file.syntax()];
+  return (name) =>
+    names
+      ? names.uses.some((use) => use.name === name && isMoved({ spans }, use))
+      : offsetsOfWord(file, name).some((at) => isMoved({ spans }, { at }) && !isProse(syntax, at));
+}
+
+/** Lists the uses that the language server knows. They are looked for before the move. */
+async function reportUses({ draft: { code }, symbol }: Move): Promise<void> {
+  const target = searchedNameOf(symbol);
+  const references = await referencesOf(code, target);
+  reportDoubts(code, target, references);
+  leftUndone(
+    code,
+    references.sites.filter(isOutside(symbol)),
+    (places) => `these uses were not changed (lines as before the move): ${places}.`,
+  );
+}
+
+/** Where imports bring whole namespaces or files into scope, the destination gets those of the source. */
+async function carryImports({ draft, graph, source, destination, spans }: Move): Promise<void> {
+  const rules = source.language?.modules;
+  const resolver = graph.resolverFor(source.path);
+  const isUsed = await usageIn(source, spans);
+  const isConditional = conditionalIn(source);
+  const own = rules?.importsFor?.(await parsedOf(source), await parsedOf(destination));
+  const importsOf = async (file: SourceFile): Promise<Import[]> =>
+    rules?.withBindings?.(await parsedOf(file), await namesOf(file)) ?? statementsOf(file);
+  const imports = (await importsOf(source)).filter(
+    (one) =>
+      one.kind === 'import' && !one.scope && !one.isConditional && !isConditional(one.span[0]) && !own?.isNeedless(one),
+  );
+  const isNeeded = ({ names }: Import): boolean =>
+    names.length === 0
+      ? !rules?.names
+      : Boolean(rules?.hasUnseenUses) || names.some(({ kind, local }) => kind === 'star' || isUsed(local));
+  const add = async (wanted: Parameters<typeof addImport>[2]) =>
+    addImport(draft, await current(draft, destination), wanted);
+  for (const module of own?.extra ?? []) await add(module);
+  for (const one of imports.filter(isNeeded)) {
+    if ((await resolver?.resolve(source.path, one))?.files.includes(destination.path)) continue;
+    const module = resolver?.specifier && (await moduleFromDestination({ resolver, source, destination }, one));
+    await add(importRulesOf(source).print ? { ...one, module: module ?? one.module } : source.text.slice(...one.span));
+  }
+  if (!rules?.names) return;
+  // The names are those that the imports were seen to bind while their uses were still there.
+  const now = await current(draft, source);
+  const isStillUsed = await usageIn(now, [[0, now.text.length]]);
+  const spare = imports.filter(({ names: [one] }) => one && isUsed(one.local) && !isStillUsed(one.local));
+  await removeNames(draft, now, (name, { module, form }) =>
+    spare.some((one) => one.module === module && (!form || one.names[0].local === name.local)),
+  );
+}
+
+/** For languages in which a file does not import each name that it takes from another. */
+async function moveInScope(move: Move): Promise<void> {
+  const { draft, symbol, source, destination, spans, isBetweenFiles, isNew } = move;
+  const { code } = draft;
+  const { main, parts } = symbol;
+  const rules = source.language?.modules;
+  const parsed = await parsedOf(destination);
+  const keepsScope = isBetweenFiles && Boolean(rules?.keepsScope?.(main, parsed));
+  const isAnnounced =
+    isBetweenFiles &&
+    main.declaration.parent < 0 &&
+    dirname(source.path) === dirname(destination.path) &&
+    parts.some(({ file, declaration }) => file !== source && declaration.isPrototype);
+  if (!keepsScope && !isAnnounced) await reportUses(move);
+  await move.relocate([]);
+  await carryImports(move);
+  const left = keepsScope ? undefined : rules?.leftBySymbolMove?.(main, parsed, isNew);
+  if (left) code.gaps.add({ code: 'left-undone', message: `Left to do: ${left}` });
+  if (keepsScope || rules?.importsFor) return;
+  const isUsed = await usageIn(source, spans);
+  const stayed = main.syntax.declarations.filter(
+    (one) =>
+      one.parent === main.declaration.parent && one.kind !== 'namespace' && !isMoved(move, one) && isUsed(one.name),
+  );
+  const names = [...new Set(stayed.map(({ name }) => name))].filter((name) => name !== main.declaration.name);
+  if (names.length > 0)
+    code.gaps.add({
+      code: 'left-undone',
+      message: `Left to do: the moved code uses ${listSome(names)}, which it may not see from its new place.`,
+    });
+}
+
+async function moveAcross(move: Move): Promise<void> {
+  const { draft, graph, symbol, source, destination, spans } = move;
+  const { code } = draft;
+  const { name, containers, parent, at } = symbol.main.declaration;
+  const linking = source.language?.modules?.linking;
+  const resolver = graph.resolverFor(source.path) as Resolver;
+  if (!linking) return moveInScope(move);
+  const isGlobal = async (file: SourceFile) => linking.isGlobal?.(await parsedOf(file), await namesOf(file));
+  if (await isGlobal(source)) {
+    if (!move.isBetweenFiles || !(await isGlobal(destination))) await reportUses(move);
+    return move.relocate([]);
+  }
+  const mover = new Mover({ draft, graph, host: graph.host, resolver, linking, name, source, destination, spans });
+  const module = await resolver.dottedName?.(source.path);
+  const stem = basename(withoutExtension(source.path));
+  const unread = (await mentionsOf(code, name, kinOf(code, source.path).neighbours)).filter(({ file }) =>
+    file.text.includes(stem),
+  );
+  const named = module ? await mentionsThroughModule(code, source, module, [...containers, name]) : [];
+  await reportMentions(
+    code,
+    [...unread, ...named],
+    (places) => `these may still mean ${name} in its old place (lines as before the move): ${places}.`,
+  );
+  if (move.isBetweenFiles && parent < 0 && (await namesOf(source)).declared.some((one) => one.at === at))
+    return mover.moveWithUsers(symbol.main, move.relocate);
+  await reportUses(move);
+  if (move.isBetweenFiles && parent < 0)
+    code.gaps.add({
+      code: 'left-undone',
+      message: `Left to do: ${name} is set by a statement, which now runs only when ${code.display(destination.path)} is loaded.`,
+    });
+  return mover.moveAlone(move.relocate);
+}
+
+/** Above the declaration that holds an offset, since that needs it while the file loads. */
+async function insertAbove(draft: Draft, file: SourceFile, offset: number, text: string): Promise<void> {
+  const { declarations, imports, importsStart } = await file.syntax();
+  const { lineEnd } = await styleOf(file);
+  const top = declarations.filter(({ parent }) => parent < 0);
+  const previous = top.findLast(({ whole }) => whole[1] <= offset);
+  const holder = await holderOf(draft, file.path, text, {});
+  if (previous && top.findLast(({ name }) => name === previous.name) === previous) {
+    await insertInto(draft, holder, text, previous.name);
+    return;
+  }
+  const at =
+    previous?.whole[1] ??
+    imports.findLast(({ whole, scope, isConditional }) => whole[1] <= offset && !scope && !isConditional)?.whole[1] ??
+    importsStart;
+  const gap = lineEnd.repeat(1 + (file.language?.edits.topLevelSpacing ?? 1));
+  const code = text.replace(/\r?\n/g, lineEnd);
+  draft.splice(file, [{ start: at, end: at, text: at > 0 ? gap + code : code + gap }]);
 }
 
 export async function moveSymbol(draft: Draft, args: SymbolSelector & { destination: string }): Promise<void> {
   const { code } = draft;
   const symbol = await selectedSymbol(draft, args);
   const { main } = symbol;
-  const { file, declaration } = main;
-  const parts = symbol.parts.filter((part) => part.file === file);
-  const isInGoGroup =
-    file.language?.id === 'go' &&
-    declaration.parent < 0 &&
-    !/^(func|type|var|const)\b/.test(file.text.slice(declaration.head, declaration.head + 6));
-  if (declaration.share || isInGoGroup)
+  const { file: source, declaration } = main;
+  const rules = source.language?.modules;
+  if (!rules) throw new UserError(`Moving a symbol is not supported in ${source.language?.title}.`);
+  if (declaration.share || rules.sharesStatement?.(main))
     throw new UserError(`${declaration.name} shares its statement with others. Split that first.`);
-  const isConditional = conditionalIn(file);
-  if (isConditional(declaration.at))
-    code.notes.add(`Left to do: ${declaration.name} stood in an #if block, whose condition did not move with it.`);
-  const text = stretchesOf(parts)
-    .map(({ span }) => indentAt(file, span[0]) + file.text.slice(...span))
-    .join('\n\n');
-  const target = searchedNameOf(symbol);
-  const references = await referencesOf(code, target);
-  reportDoubts(code, target, references);
+  if (conditionalIn(source)(declaration.at))
+    code.gaps.add({
+      code: 'left-undone',
+      message: `Left to do: ${declaration.name} stood in an #if block, whose condition did not move with it.`,
+    });
+  const parts = symbol.parts.filter((part) => part.file === source);
+  const spans = stretchesOf(parts).map(({ span }) => span);
+  const text = textOf(source, spans);
 
   const isToFile = namesFile(args.destination);
-  if (isToFile && !(await code.sources.read(await draft.host.writable(args.destination))))
-    await writeFile(draft, { path: args.destination, content: headerFor(main) });
+  const path = isToFile ? await draft.host.writable(args.destination) : undefined;
+  const isNew = path !== undefined && !(await code.sources.read(path));
+  if (isNew) {
+    const content = await rules.newFile?.(await parsedOf(source), path, new ModuleGraph(code, draft).host);
+    await writeFile(draft, { path: args.destination, content: content ?? '' });
+  }
   const before = await holderOf(draft, args.destination, text, {});
-  const { path } = before.file;
-  if (before.file.language?.family !== file.language?.family)
-    throw new UserError(`A symbol cannot move from a ${extname(file.path)} file to a ${extname(path)} file.`);
+  const destination = before.file;
+  if (destination.language?.family !== source.language?.family)
+    throw new UserError(
+      `A symbol cannot move from a ${extname(source.path)} file to a ${extname(destination.path)} file.`,
+    );
   if (before.members.some((member) => member.declaration === declaration))
     throw new UserError(`${declaration.name} is there already.`);
-  if (before.declaration && !isOutside(symbol)({ file: before.file, at: before.declaration.at }))
+  if (before.declaration && !isOutside(symbol)({ file: destination, at: before.declaration.at }))
     throw new UserError('A symbol cannot move into itself.');
-  const dotted =
-    file.language?.id === 'python' && path !== file.path
-      ? await mentionsThroughModule(code, file.path, [...declaration.containers, declaration.name])
-      : [];
-  removeParts(draft, parts);
-  await insertInto(draft, await holderOf(draft, args.destination, text, {}), text);
 
-  let left: Site[] = references.sites.filter(isOutside(symbol));
-  const wasMember =
-    main.syntax.declarations[declaration.parent] !== undefined && isType(main.syntax.declarations[declaration.parent]);
-  const moved = file.withText(text.trimStart());
-  if (path !== file.path && /^(typescript|python)$/.test(file.language?.family ?? '')) {
-    const mover = new Mover(draft, file.path, path);
-    await mover.carryImports(main, moved);
-    const users = isToFile && !wasMember ? [...new Set(left.map((site) => site.file.path))] : [];
-    for (const user of users)
-      if (await mover.redirect(user, declaration.name)) left = left.filter((site) => site.file.path !== user);
-    await mover.dropUnusedImports(moved);
-    await mover.checkCycles();
-  } else if (path !== file.path) {
-    const namespaceOf = ({ text: source, language }: SourceFile): string | undefined =>
-      language?.id === 'csharp' ? /^namespace ([\w.]+)/m.exec(source)?.[1] : undefined;
-    const [old, home] = [file, before.file].map(namespaceOf);
-    const isInScope = (name: string): boolean => `${home}.`.startsWith(`${name}.`);
-    if (old && !isInScope(old)) await addImport(draft, (await code.sources.read(path)) as SourceFile, old);
-    const isNeeded = ({ module, span }: Import): boolean => !isInScope(module) && !isConditional(span[0]);
-    for (const one of (await importsOf(file)).filter(isNeeded)) {
-      const isGo = file.language?.id === 'go';
-      for (const item of isGo && one.names.length > 0
-        ? one.names.map(({ span }) => file.text.slice(...span))
-        : [one.text]) {
-        // In Go, an import that is not used is an error.
-        const local = /^(?:import )?(\w+) "|([\w-]+)(?:\/v\d+)?"$/.exec(item)?.slice(1).find(Boolean) ?? '';
-        if (!isGo || (await usesWord(moved, local)))
-          await addImport(draft, (await code.sources.read(path)) as SourceFile, item);
-      }
-    }
-    const keepsScope =
-      isToFile &&
-      !wasMember &&
-      (file.language?.id === 'go'
-        ? dirname(path) === dirname(file.path)
-        : headerFor(main) !== '' && headerFor(main) === headerFor({ ...main, file: before.file }));
-    if (keepsScope) left = [];
-  }
-  const places = placesOf(
-    code,
-    [...left, ...dotted].filter((site) => !code.hides(site.file.path)),
-  );
-  if (places.length > 0)
-    code.notes.add(`Left to do: these uses were not changed (lines as before the move): ${listSome(places, 20)}.`);
+  const relocate: Relocate = async (changes, above) => {
+    const moved = textOf(source, spans, changes);
+    removeParts(draft, parts);
+    if (above === undefined) await insertInto(draft, await holderOf(draft, args.destination, moved, {}), moved);
+    else await insertAbove(draft, await current(draft, destination), above, moved);
+  };
+  const holder = main.syntax.declarations[declaration.parent];
+  const isBetweenFiles = isToFile && !(holder && (isType(holder) || holder.kind === 'impl'));
+  const move = {
+    draft,
+    graph: new ModuleGraph(code, draft),
+    symbol,
+    source,
+    destination,
+    spans,
+    isBetweenFiles,
+    isNew,
+    relocate,
+  };
+  if (destination.path !== source.path) return moveAcross(move);
+  await reportUses(move);
+  await relocate([]);
 }

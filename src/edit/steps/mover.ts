@@ -1,226 +1,322 @@
-import { dirname } from 'node:path';
+/** A move in a language whose files import names from each other. All is planned before anything changes. */
 import { UserError } from '../../base/errors.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
+import { type Link, ModuleGraph, parsedOf } from '../../code/module-graph.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import type { Part } from '../../code/symbols.ts';
-import { enclosing, isProse } from '../../languages/common/model.ts';
-import { languageOf } from '../../languages/registry.ts';
-import type { Draft } from '../draft.ts';
-import { indentAt, styleOf } from '../layout.ts';
-import { addImport, type Import, importsOf, withoutName } from './imports.ts';
-import { candidatesFor, leadsTo, resolvedFrom, specifierOf } from './modules.ts';
+import type { Example, ImportShape } from '../../languages/common/imports.ts';
+import { bindingsOf } from '../../languages/common/meanings.ts';
+import type { Splice } from '../draft.ts';
+import { styleOf } from '../layout.ts';
+import { chainOfImports, loadedBy } from './import-cycles.ts';
+import {
+  addImport,
+  examplesIn,
+  printed,
+  removeNames,
+  withItems,
+  withoutItem,
+  withoutStatement,
+} from './import-edits.ts';
+import { leftUndone } from './leftovers.ts';
+import { meaningWithin, type Needs, needsOf } from './move-needs.ts';
+import { planUsers, type UserPlan } from './move-users.ts';
+import {
+  current,
+  exportedName,
+  formOf,
+  isMoved,
+  isSameMeaning,
+  moduleFor,
+  namesOf,
+  type SymbolMove,
+} from './symbol-move.ts';
 
-export async function usesWord(file: SourceFile, name: string): Promise<boolean> {
-  const syntax = await file.syntax();
-  const isUse = (at: number): boolean =>
-    !isProse(syntax, at) &&
-    !/(?<!\.)\.$/.test(file.text.slice(Math.max(0, at - 2), at)) &&
-    !syntax.imports.some(({ span: [start, end] }) => start <= at && at < end);
-  return offsetsOfWord(file, name).some(isUse);
-}
+/** Takes the code out of the source and puts it into the destination, above `before` if that is given. */
+export type Relocate = (changes: Splice[], before?: number) => Promise<void>;
 
-/** One move, in a language where files import names from each other. */
 export class Mover {
-  private readonly isPython: boolean;
-  /** A statement of the source file, whose manner new ones follow. */
-  private like: Import | undefined;
-  /** The imports that it has added, which could close a cycle. */
-  private readonly added: [importer: string, module: string][] = [];
+  private examples: Example[] = [];
+  private form: string | undefined;
 
-  constructor(
-    private readonly draft: Draft,
-    private readonly from: string,
-    private readonly to: string,
-  ) {
-    this.isPython = languageOf(from)?.id === 'python';
+  constructor(private readonly move: SymbolMove) {}
+
+  /** For a member, or into a type: the code gets its imports, and its users are the caller's to change. */
+  async moveAlone(relocate: Relocate): Promise<void> {
+    await this.prepare();
+    const needs = await needsOf(this.move);
+    const loaded = await this.loadedBefore([]);
+    await relocate(needs.changes);
+    await this.provide(needs);
+    await this.tidy();
+    await this.checkCycles(loaded);
   }
 
-  private async read(path: string): Promise<SourceFile> {
-    return (await this.draft.code.sources.read(path)) as SourceFile;
-  }
-
-  private async addNamed(
-    importer: string,
-    item: string,
-    module: string,
-    like = this.like?.text.replace('import type', 'import') ?? "';",
-  ): Promise<void> {
-    const quote = /["']/.exec(like)?.[0] ?? "'";
-    const statement = this.isPython
-      ? `from ${module} import ${item}`
-      : `import ${/^import type/.test(like) ? 'type ' : ''}{ ${item} } from ${quote}${module}${quote}${like.endsWith(';') ? ';' : ''}`;
-    await addImport(this.draft, await this.read(importer), statement);
-    if (!/^(import )?type /.test(item) && !/^import type/.test(statement)) this.added.push([importer, module]);
-  }
-
-  /** Refuses if the destination means something else by a name that the moved code needs. */
-  private async checkFree(local: string, module: string): Promise<void> {
-    const file = await this.read(this.to);
-    const homeOf = (specifier: string): string => candidatesFor(this.to, specifier)[0] ?? specifier;
-    const isDeclared = (await file.syntax()).declarations.some(({ name, parent }) => name === local && parent < 0);
-    const isImported = (await importsOf(file)).some(
-      (one) => one.names.some((listed) => listed.local === local) && homeOf(one.module) !== homeOf(module),
+  async moveWithUsers(symbol: Part, relocate: Relocate): Promise<void> {
+    const { move } = this;
+    const { draft, linking, name, source, destination } = move;
+    await this.prepare();
+    const names = await namesOf(source);
+    const offered = exportedName(linking, names, name);
+    // Under another name, it is the source's list that exports it, and that stays.
+    const exported =
+      offered === name || names.declared.some((one) => one.name === name && one.exportedAs) ? offered : undefined;
+    await this.checkMovable(offered ?? name);
+    const needs = await needsOf(move);
+    const isPublic =
+      exported !== undefined &&
+      (linking.starCovers(exported, names) || !linking.isOpen) &&
+      Boolean(await move.resolver.isEntryPoint?.(source.path));
+    const users = offered === undefined ? [] : await planUsers(move, offered, isPublic || exported === undefined);
+    const keepsName = isPublic || users.some((one) => one.needsOldName) || Boolean(linking.isRegistered?.(symbol));
+    const listed = names.exports.flatMap((list) => list.names).filter((one) => one.name === name && one.local === name);
+    const isUsed = names.uses.some(
+      (use) =>
+        use.name === name && !isMoved(move, use) && !listed.some(({ span }) => span[0] <= use.at && use.at < span[1]),
     );
-    if (isDeclared || isImported)
+    const importsBack = isUsed || (keepsName && (linking.isOpen || listed.length > 0));
+    const passesOn = keepsName || Boolean(importsBack && linking.isOpen);
+    const loaded = await this.loadedBefore(users);
+
+    for (const user of users) await this.change(user, passesOn);
+    await relocate(needs.changes, await this.firstEarlyUse(await current(draft, destination), name));
+    if (importsBack || offered !== undefined) await this.offer(destination, name);
+    await this.provide(needs);
+    if (listed.length > 0) await this.moveListing(source.text.slice(...listed[0].span), passesOn);
+    if (importsBack) await this.link(source, destination, name);
+    if (keepsName && exported && !linking.isOpen && listed.length === 0)
+      await this.link(source, destination, name, 'reexport');
+    if (keepsName && exported)
+      draft.code.notes.add(
+        `${draft.code.display(source.path)} passes ${name} on, since not all that takes it from there can be changed.`,
+      );
+    await this.tidy();
+    await this.checkCycles(loaded);
+    leftUndone(
+      draft.code,
+      users.flatMap(({ left }) => left),
+      (places) => `these may still mean ${name} in its old place (lines as before the move): ${places}.`,
+    );
+  }
+
+  private async prepare(): Promise<void> {
+    const { linking, source, destination, draft } = this.move;
+    this.examples = await examplesIn(source);
+    this.form = await formOf(this.move);
+    const own = linking.formIn?.(await parsedOf(source), await namesOf(source));
+    if (own !== undefined && own !== (this.form ?? ''))
       throw new UserError(
-        `The moved code uses ${local}, and ${this.draft.code.display(this.to)} has another of that name. Rename one first.`,
+        `${draft.code.display(source.path)} and ${draft.code.display(destination.path)} are different kinds of module, so nothing was changed.`,
       );
   }
 
-  /** The chain of imports, run on loading, that leads from a module to `goal`. */
-  private async chainTo(
-    goal: string,
-    importer: string,
-    module: string,
-    seen: Set<string>,
-  ): Promise<string[] | undefined> {
-    for (const path of candidatesFor(importer, module)) {
-      if (path === goal) return [path];
-      const file = seen.has(path) ? undefined : await this.draft.code.sources.read(path);
-      seen.add(path);
-      for (const one of file ? await importsOf(file) : []) {
-        const runs = indentAt(file as SourceFile, one.span[0]) === '' && !/^import type/.test(one.text);
-        const rest = runs && (await this.chainTo(goal, path, one.module, seen));
-        if (rest) return [path, ...rest];
-      }
+  private async checkMovable(exported: string): Promise<void> {
+    const { move } = this;
+    const { name, source, destination, draft } = move;
+    const [{ uses, declared }, theirs] = [await namesOf(source), await namesOf(destination)];
+    const there = await meaningWithin(move, destination, name);
+    const isTaken = exported !== name && theirs.declared.some(({ exportedAs }) => exportedAs === exported);
+    if (isTaken || (there && !isSameMeaning(there, { path: source.path, name: exported })))
+      throw new UserError(
+        `${draft.code.display(destination.path)} has another ${isTaken ? `${exported} export` : name}. Rename one first.`,
+      );
+    const writes = [...uses.filter(({ isAssigned }) => isAssigned), ...declared].find(
+      (one) => one.name === name && !isMoved(move, one),
+    );
+    if (writes)
+      throw new UserError(
+        `${name} is also given a value at ${draft.code.display(source.path)}:${source.lineOf(writes.at)}, which could not be done from another file. Nothing was changed.`,
+      );
+  }
+
+  private async firstEarlyUse(file: SourceFile, name: string): Promise<number | undefined> {
+    return (await namesOf(file)).uses.find((use) => use.name === name && !use.isDeferred)?.at;
+  }
+
+  private async change({ file, changes, besideStars, added, spare }: UserPlan, passesOn: boolean): Promise<void> {
+    const { draft } = this.move;
+    const all = [...changes, ...(passesOn ? [] : besideStars)];
+    if (all.length === 0) return;
+    let now = draft.splice(file, all);
+    for (const shape of added) now = await addImport(draft, now, shape);
+    await this.dropUnused(now, spare);
+  }
+
+  /** Where a file passes on all that it imports: those of these names that others may take through it. */
+  private async takenThrough(file: SourceFile, names: string[]): Promise<string[]> {
+    const { graph, resolver } = this.move;
+    if (await resolver.isEntryPoint?.(file.path)) return names;
+    const links = await graph.importersOf([file.path]);
+    const listed = (await namesOf(file)).exports.flatMap((list) => list.names);
+    const takes = ({ file: user, statement, files }: Link, name: string): boolean =>
+      statement.list && files[0] === file.path
+        ? statement.names.some((one) => one.name === name)
+        : statement.names[0]?.kind === 'star' ||
+          offsetsOfWord(user, name).some((at) => /[."']/.test(user.text[at - 1] ?? ''));
+    return names.filter((name) => listed.some((one) => one.name === name) || links.some((link) => takes(link, name)));
+  }
+
+  private async dropUnused(file: SourceFile, candidates: string[]): Promise<void> {
+    if (candidates.length === 0) return;
+    const used = new Set((await namesOf(file)).uses.map(({ name }) => name));
+    const unused = candidates.filter((name) => !used.has(name));
+    if (this.move.linking.isOpen && unused.length > 0)
+      for (const name of await this.takenThrough(file, unused)) used.add(name);
+    await removeNames(
+      this.move.draft,
+      file,
+      ({ local }, { kind, scope, isConditional, isTypeOnly, isAlone }) =>
+        kind === 'import' &&
+        !scope &&
+        (!isConditional || Boolean(isTypeOnly && !isAlone)) &&
+        candidates.includes(local) &&
+        !used.has(local),
+    );
+  }
+
+  private async provide({ imports, fromSource, left }: Needs): Promise<void> {
+    const { draft, source, destination } = this.move;
+    for (const shape of imports) await this.add(destination, shape);
+    for (const name of fromSource) {
+      await this.offer(source, name);
+      await this.link(destination, source, name);
     }
-    return undefined;
+    leftUndone(
+      draft.code,
+      left,
+      (places) =>
+        `the moved code needs these imports, which do not lead from its new file to where they did: ${places}.`,
+    );
   }
 
-  /** A cycle of `from … import` fails in Python. In JavaScript that depends on what runs while loading. */
-  async checkCycles(): Promise<void> {
-    const { code } = this.draft;
-    for (const [importer, module] of this.added) {
-      const chain = await this.chainTo(importer, importer, module, new Set());
-      if (!chain) continue;
-      const cycle = [importer, ...chain].map(code.display).join(' -> ');
-      if (this.isPython) throw new UserError(`Nothing was changed: the move would make the import cycle ${cycle}.`);
-      code.notes.add(
-        `Imports now form a cycle, which fails if loading uses these names, as a base class does: ${cycle}.`,
+  private async add(to: SourceFile, shape: ImportShape): Promise<void> {
+    const file = await current(this.move.draft, to);
+    // An import that is an assignment is not hoisted.
+    const isInOrder = this.move.linking.failsInCycles(shape.form) && shape.names[0];
+    const before = isInOrder ? await this.firstEarlyUse(file, shape.names[0].local) : undefined;
+    await addImport(this.move.draft, file, shape, { examples: this.examples, before });
+  }
+
+  private async offer(from: SourceFile, name: string): Promise<void> {
+    const { draft, linking } = this.move;
+    const file = await current(draft, from);
+    const names = await namesOf(file);
+    if (!linking.offer || exportedName(linking, names, name) !== undefined) return;
+    const declared = names.declared.filter((one) => one.name === name);
+    if (declared.length > 0) draft.splice(file, linking.offer(await parsedOf(file), names, declared, this.form));
+  }
+
+  private async link(
+    importer: SourceFile,
+    target: SourceFile,
+    local: string,
+    kind: ImportShape['kind'] = 'import',
+  ): Promise<void> {
+    const { move } = this;
+    const { draft, linking } = move;
+    const names = await namesOf(await current(draft, target));
+    const name = exportedName(linking, names, local) ?? local;
+    const module = await moduleFor(move, importer.path, target.path);
+    if (module === undefined)
+      throw new UserError(
+        `${draft.code.display(importer.path)} has no way to import ${draft.code.display(target.path)}, so nothing was changed.`,
       );
+    const declared = names.declared.filter((one) => one.name === local);
+    const isTypeOnly = declared.length > 0 && declared.every((one) => one.isTypeOnly);
+    const binding = {
+      kind: name === 'default' ? 'default' : 'named',
+      name,
+      local: kind === 'import' ? local : name,
+    } as const;
+    await this.add(importer, { kind, module, form: this.form, isTypeOnly, names: [binding] });
+  }
+
+  /** The name's entry in the source's list of exports goes, unless the source passes it on. */
+  private async moveListing(entry: string, passesOn: boolean): Promise<void> {
+    const { draft, linking, name, source, destination } = this.move;
+    const [from, to] = [await current(draft, source), await current(draft, destination)];
+    const target = linking.isOpen ? (await namesOf(to)).exports.findLast(({ names }) => names.length > 0) : undefined;
+    if (target?.list && !target.names.some((one) => one.name === name))
+      draft.splice(to, [await withItems(to, target.list, target.names[target.names.length - 1].span, [entry])]);
+    for (const { names, list, span, form } of passesOn ? [] : (await namesOf(from)).exports) {
+      const own = names.find((one) => one.name === name && one.local === name);
+      if (!own) continue;
+      const isItem = list && (names.length > 1 || form || linking.isOpen);
+      const splice = isItem ? withoutItem(from.text, own.span) : withoutStatement(from.text, span);
+      // One item in parentheses is a list only with its comma.
+      const needsComma =
+        names.length === 2 && list && from.text[list[0]] === '(' && !/,\s*\)$/.test(from.text.slice(...list));
+      const comma = needsComma ? [{ start: list[1] - 1, end: list[1] - 1, text: ',' }] : [];
+      draft.splice(from, [splice, ...comma]);
       return;
     }
   }
 
-  /** Only in TypeScript: other Python files may import a name through the source. */
-  async dropUnusedImports(moved: SourceFile): Promise<void> {
-    const locals = (await importsOf(await this.read(this.from))).flatMap(({ names }) =>
-      names.map(({ local }) => local),
+  private async tidy(): Promise<void> {
+    const { move } = this;
+    const { draft, linking, source, destination } = move;
+    const { imports } = await source.syntax();
+    const moved = (await namesOf(source)).uses.filter(
+      (use) => isMoved(move, use) && bindingsOf(imports, use).length > 0,
     );
-    for (const local of this.isPython ? [] : locals) {
-      const file = await this.read(this.from);
-      if (!(await usesWord(moved, local)) || (await usesWord(file, local))) continue;
-      const isIt = (listed: { local: string }): boolean => listed.local === local;
-      const statement = (await importsOf(file)).find(({ names }) => names.some(isIt)) as Import;
-      this.draft.splice(file, [withoutName(file, statement, statement.names.find(isIt))]);
+    await this.dropUnused(
+      await current(draft, source),
+      moved.map(({ name }) => name),
+    );
+    for (const one of [source, destination]) {
+      const file = await current(draft, one);
+      if (!linking.moduleMarker || this.form || !linking.isGlobal?.(await parsedOf(file), await namesOf(file)))
+        continue;
+      const { lineEnd } = await styleOf(file);
+      const marker = await printed(file, linking.moduleMarker, this.examples);
+      const end = file.text.trimEnd().length;
+      draft.splice(file, [
+        { start: end, end: file.text.length, text: (end > 0 ? lineEnd + lineEnd : '') + marker + lineEnd },
+      ]);
     }
   }
 
-  private async link(importer: string, name: string, target: string): Promise<void> {
-    const file = await this.read(target);
-    const declarations = (await file.syntax()).declarations.filter((one) => one.name === name && one.parent < 0);
-    const hidden = this.isPython ? [] : declarations.filter(({ head }) => !file.text.startsWith('export', head));
-    this.draft.splice(
-      file,
-      hidden.map(({ head }) => ({ start: head, end: head, text: 'export ' })),
-    );
-    const isOnlyType = !this.isPython && declarations.every(({ kind }) => kind === 'type' || kind === 'interface');
-    await this.addNamed(
-      importer,
-      (isOnlyType ? 'type ' : '') + name,
-      specifierOf(importer, target, this.like?.module ?? ''),
-    );
+  /** A new file has only the imports that its code had before, so with those it can close no cycle that was not there. */
+  private async loadedBefore(users: UserPlan[]): Promise<Map<string, string[]>> {
+    const { graph, source, destination } = this.move;
+    const changed = users
+      .filter(({ changes, besideStars }) => changes.length + besideStars.length > 0)
+      .map(({ file }) => file);
+    const loaded = new Map<string, string[]>();
+    const isNew =
+      (await loadedBy(graph, destination.path)).length === 0 &&
+      (await graph.importersOf([destination.path])).length === 0;
+    if (isNew) return loaded.set(destination.path, await loadedBy(graph, source.path));
+    for (const { path } of [destination, source, ...changed]) loaded.set(path, await loadedBy(graph, path));
+    return loaded;
   }
 
-  /** Gives the destination what the moved code needs: the source's imports, and its other declarations. */
-  async carryImports(source: Part, moved: SourceFile): Promise<void> {
-    const imports = await importsOf(source.file);
-    this.like =
-      imports.find(({ module }) => module.startsWith('.')) ??
-      (this.isPython ? undefined : imports[0] && { ...imports[0], module: '' });
-    const forTypes: string[] = [];
-    const future = imports.find(({ module }) => module === '__future__');
-    if (future) await addImport(this.draft, await this.read(this.to), future.text);
-    for (const one of imports.filter(({ module }) => !leadsTo(this.from, module, this.to))) {
-      const isNested = this.isPython && indentAt(source.file, one.span[0]) !== '';
-      const opener = isNested
-        ? (source.file.text
-            .slice(0, one.span[0])
-            .match(/^[^\s#].*/gm)
-            ?.at(-1) ?? '')
-        : '';
-      const isForTypes = /^if .*TYPE_CHECKING/.test(opener);
-      // A function's own imports stay with it.
-      if (enclosing(source.syntax, one.span[0])) continue;
-      const target = resolvedFrom(this.from, one.module);
-      const ending = this.isPython ? '.py' : (/\.[cm]?[jt]sx?$/.exec(one.module)?.[0] ?? '');
-      const module =
-        target && dirname(this.from) !== dirname(this.to)
-          ? specifierOf(this.to, target + ending, one.module)
-          : one.module;
-      for (const { local, span } of one.names) {
-        if (!(await usesWord(moved, local))) continue;
-        const item = source.file.text.slice(...span);
-        await this.checkFree(local, module);
-        if (isForTypes) forTypes.push(`from ${module} import ${item}`);
-        else await this.addNamed(this.to, item, module, one.text);
-      }
-      const bound = /^import\s+(?:type\s+)?(?:\*\s+as\s+|[\w.]+\s+as\s+)?([\w$]+)/.exec(one.text)?.[1];
-      if (!bound || bound === 'type' || !(await usesWord(moved, bound))) continue;
-      if (isForTypes) forTypes.push(one.text);
-      else {
-        await addImport(
-          this.draft,
-          await this.read(this.to),
-          one.text.replace(/,\s*\{[^}]*\}/, '').replace(/(["']).*\1/, (_, quote) => quote + module + quote),
+  private async checkCycles(before: Map<string, string[]>): Promise<void> {
+    const { draft, linking, name, source, destination } = this.move;
+    const { code } = draft;
+    const graph = new ModuleGraph(code, draft);
+    for (const [importer, old] of before)
+      for (const target of (await loadedBy(graph, importer)).filter((path) => !old.includes(path))) {
+        const chain = await chainOfImports(graph, target, importer);
+        if (!chain) continue;
+        const cycle = [importer, ...chain].map(code.display).join(' -> ');
+        if (linking.failsInCycles(this.form))
+          throw new UserError(`Nothing was changed: the move would make the import cycle ${cycle}.`);
+        const { uses, declared } = await namesOf(source);
+        const isLate = (word: string): boolean => declared.some((one) => one.name === word && !one.isHoisted);
+        const crossing = uses.filter(
+          (use) => !use.isDeferred && isLate(use.name) && (use.name === name) !== isMoved(this.move, use),
         );
+        if (crossing.length === 0 || !chain.includes(source.path) || ![importer, ...chain].includes(destination.path))
+          code.notes.add(
+            `Imports now form a cycle, which fails if loading uses these names, as a base class does: ${cycle}.`,
+          );
+        else
+          code.gaps.add({
+            code: 'left-undone',
+            message: `Left to do: imports now form the cycle ${cycle}, and ${crossing[0].name} is used while they load, which may fail.`,
+          });
+        return;
       }
-    }
-    const stayed = (await (await this.read(this.from)).syntax()).declarations.filter(
-      ({ parent, isLocal }) => parent < 0 && !isLocal,
-    );
-    for (const name of new Set(stayed.map((one) => one.name))) {
-      if (!(await usesWord(moved, name))) continue;
-      await this.checkFree(name, specifierOf(this.to, this.from, '.'));
-      await this.link(this.to, name, this.from);
-    }
-    if (forTypes.length === 0) return;
-    const file = await this.read(this.to);
-    const block = ['import typing\n\nif typing.TYPE_CHECKING:', ...forTypes].join(`\n${(await styleOf(file)).unit}`);
-    await addImport(this.draft, file, block);
-  }
-
-  /** Returns whether the file now takes the name from its new home. */
-  async redirect(path: string, name: string): Promise<boolean> {
-    const file = await this.read(path);
-    if (path === this.from) {
-      if (await usesWord(file, name)) await this.link(path, name, this.to);
-      return true;
-    }
-    const exported = [...file.text.matchAll(/^export (?:type )?\{([^}]*)\} from (["'])(.*)\2;?/gm)].find(
-      ([, list, , module]) => list.trim() === name && leadsTo(path, module, this.from),
-    );
-    if (exported) {
-      const text = exported[0].replace(
-        /(["']).*\1/,
-        (_, quote) => quote + specifierOf(path, this.to, exported[3]) + quote,
-      );
-      this.draft.splice(file, [{ start: exported.index, end: exported.index + exported[0].length, text }]);
-      return true;
-    }
-    const statement = (await importsOf(file)).find(
-      (one) => leadsTo(path, one.module, this.from) && one.names.some((listed) => listed.name === name),
-    );
-    const listed = statement?.names.find((one) => one.name === name);
-    if (!statement || !listed) return false;
-    this.draft.splice(file, [withoutName(file, statement, listed)]);
-    if (path !== this.to)
-      await this.addNamed(
-        path,
-        file.text.slice(...listed.span),
-        specifierOf(path, this.to, statement.module),
-        statement.text,
-      );
-    return true;
   }
 }

@@ -33,5 +33,8 @@ function resolver(host: ModuleHost): Resolver {
 export const modules: ModuleRules = {
   resolver,
   newFile: (_source, path) => (/\.h\w*$/.test(path) ? '#pragma once\n' : ''),
+  leftBySymbolMove: (_symbol, _destination, isNew) =>
+    isNew ? 'nothing compiles or includes the new file yet.' : undefined,
+  importsAnyFile: true,
   buildFiles: /^(CMakeLists\.txt|meson\.build|.*\.cmake)$/,
 };

@@ -75,6 +75,8 @@ export interface ImportRules {
   isRestyled?: boolean;
   /** The block for imports that only a type checker reads, and the import that it needs. */
   typeBlock?: { needs: string; opening: string };
+  /** For a language that gathers imports in one statement: an import as a line of that, and the statement. */
+  group?: { lineOf(statement: string): string; around(lines: string): string };
   /** Whether it must stand above those for which this is false. */
   leads?(one: ImportShape): boolean;
   /** What imports are sorted by. Undefined for one that nothing may cross. Without this, imports are not organised. */

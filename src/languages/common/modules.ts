@@ -69,6 +69,8 @@ export interface Linking {
   namespaceFor(module: string, like: Bound, free: (name: string) => string): { shape: ImportShape; qualifier: string };
   /** What lets other files import a name that is not exported yet. */
   offer?(file: ParsedFile, names: FileNames, declared: TopName[], form: string | undefined): TextChange[];
+  /** Matches each file that may take a module's names without writing them. */
+  takesUnnamed: RegExp;
   /** Whether `star` passes the name on. */
   starCovers(name: string, names: FileNames): boolean;
   /** Whether a file's names are seen everywhere, with no import. */
@@ -112,6 +114,8 @@ export interface ModuleRules {
   keepsScope?(symbol: Declared, destination: ParsedFile): boolean;
   /** Without `linking`: imports that the destination needs besides the source's, and which of those it does not. */
   importsFor?(source: ParsedFile, destination: ParsedFile): { extra: string[]; isNeedless(one: Import): boolean };
+  /** What is still to do if the scope is not kept, apart from the uses. It goes on from "Left to do:". */
+  leftBySymbolMove?(symbol: Declared, destination: ParsedFile, isNew: boolean): string | undefined;
   /** An import may be at work though its name is never written, as a trait's is. */
   hasUnseenUses?: boolean;
   /** The file's imports, each with the name that it really binds, where the text does not show that. */
@@ -119,6 +123,8 @@ export interface ModuleRules {
   /** Whether its statement declares others too, where the syntax does not tell. */
   sharesStatement?(symbol: Declared): boolean;
 
+  /** Its imports may lead to files of no language. */
+  importsAnyFile?: boolean;
   /** The language server knows of other places that name a moved file. */
   asksServer?: boolean;
   /** Names of build files whose paths follow a move. */
@@ -158,4 +164,24 @@ export function relativePath(from: string, target: string): string {
 /** Whether the file changes its folder. */
 export function leavesFolder({ file, after }: FileMove): boolean {
   return dirname(after(file.path)) !== dirname(file.path);
+}
+
+/**
+ * The name that leads from `importer` to `target`, for an import that was resolved as `like`. It stays as it is only if it is
+ * still found in the same way, since another way may be a mere guess. Undefined if no name leads there.
+ */
+export async function moduleLike(
+  resolver: Resolver,
+  importer: string,
+  target: string,
+  like: Resolved,
+): Promise<string | undefined> {
+  const resolved = async (module: string): Promise<Resolved | undefined> => {
+    const found = await resolver.resolve(importer, { module, form: like.form });
+    return found?.files.includes(target) ? found : undefined;
+  };
+  const kept = await resolved(like.module);
+  if (kept && kept.route?.folder === like.route?.folder) return like.module;
+  const module = await resolver.specifier?.(importer, target, like);
+  return module !== undefined && (await resolved(module)) ? module : undefined;
 }

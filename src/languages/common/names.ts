@@ -9,6 +9,8 @@ export interface NameUse extends Mention {
   /** `b` and `c` in `a.b.c`. */
   members: Mention[];
   isAssigned?: boolean;
+  /** It is no identifier of the code, and may be no use at all. */
+  isImplied?: boolean;
   /** It does not run while the file loads: it is in a function, or in a type that is never evaluated. */
   isDeferred: boolean;
 }
@@ -106,7 +108,7 @@ export function readNames(root: Node, rules: NameRules, text: string): FileNames
   const found: [PlainNode, NameUse][] = [];
   for (const node of plainNodes(root)) {
     for (const implied of rules.impliedBy?.(node, text) ?? [])
-      found.push([node, { ...implied, members: [], isDeferred: true }]);
+      found.push([node, { ...implied, members: [], isDeferred: true, isImplied: true }]);
     const role = rules.identifiers.includes(node.type) ? rules.roleOf(node, text) : undefined;
     if (!role) continue;
     const mention = mentionOf(node);

@@ -39,6 +39,7 @@ export const imports: ImportRules = {
     const alias = !name ? '_' : name.kind === 'star' ? '.' : name.local;
     return `import ${form ? `${alias} ` : ''}"${module}"`;
   },
+  group: { lineOf: (statement) => statement.replace(/^import\s*/m, ''), around: (lines) => `import (${lines})` },
   // The standard library comes first.
   sortKey: ({ module }) => (module === 'C' ? undefined : `${Number(/^[^/]*\./.test(module))}${module}`),
   fromServer: 'edit',

@@ -93,9 +93,13 @@ export const modules: ModuleRules = {
   },
   keepsScope: ({ file, syntax }, destination) =>
     dirname(file.path) === dirname(destination.path) &&
-    packageOf({ ...file, text: file.text, syntax }) === packageOf(destination) &&
+    packageOf({ text: file.text, syntax }) === packageOf(destination) &&
     suffixOf(file.path) === suffixOf(destination.path) &&
     constraintOf(file) === constraintOf(destination),
+  leftBySymbolMove: ({ file }, destination) =>
+    dirname(file.path) === dirname(destination.path)
+      ? 'the two files are not in the same builds, or not in one package.'
+      : 'it is in another package now, and what it uses of its old one was not changed.',
   sharesStatement: ({ file, declaration: { parent, head } }) =>
     parent < 0 && !/^(func|type|var|const)\b/.test(file.text.slice(head, head + 6)),
   async leftByMove(move) {

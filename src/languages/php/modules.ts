@@ -24,6 +24,7 @@ export const modules: ModuleRules = {
     isType(declaration) &&
     destination.path === join(dirname(file.path), `${declaration.name}.php`) &&
     namespaceOf(syntax, '\\') === namespaceOf(destination.syntax, '\\'),
+  leftBySymbolMove: (_symbol, _destination, isNew) => (isNew ? 'nothing loads the new file yet.' : undefined),
   leftByMove: async ({ file }) =>
     file.syntax.declarations.some((one) => isType(one) && `${one.name}.php` === basename(file.path))
       ? { message: 'An autoloader finds a class by its path. Its namespace and name were not changed.' }

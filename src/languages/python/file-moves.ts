@@ -1,7 +1,14 @@
 /** A Python file is also reached as a member of its package: by `from a import b`, and by `a.b.f()`. */
-import { dirname, isAbsolute, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import type { ImportShape } from '../common/imports.ts';
-import { type Bound, type Modules, type ModuleUse, meaningOfImport, moduleUsesIn } from '../common/meanings.ts';
+import {
+  type Bound,
+  type Modules,
+  type ModuleUse,
+  meaningOf,
+  meaningOfImport,
+  moduleUsesIn,
+} from '../common/meanings.ts';
 import type { FileMove, FollowUp, ParsedFile, Resolved, Resolver } from '../common/modules.ts';
 import type { FileNames } from '../common/names.ts';
 import { modulePath } from './resolver.ts';
@@ -82,8 +89,20 @@ export async function followUp(move: FileMove, modules: Modules): Promise<Follow
   const listed = await submodulesListed(modules, file, (path) => move.after(path) !== path);
   const uses = (await moduleUsesIn(modules, file, () => true)).filter(({ first }) => isAbsolute(first));
   const names = (await modules.host.names(file.path)) as FileNames;
+  // `__all__` may name a file of the package that nothing has imported.
+  const stranded: number[] = [];
+  for (const { name, span } of names.exports.flatMap((list) => list.names)) {
+    const meaning = await meaningOf(modules, file.path, name);
+    const isBound = file.syntax.imports.some((one) => one.names.some(({ local }) => local === name));
+    if (
+      meaning?.isSubmodule &&
+      !isBound &&
+      modulePath(move.after(meaning.path)) !== join(dirname(move.after(file.path)), name)
+    )
+      stranded.push(span[0]);
+  }
   return async (resolver) => {
-    const result: Result = { changes: [], splits: [], added: [], left: [] };
+    const result: Result = { changes: [], splits: [], added: [], left: stranded };
     for (const { statement, name, holder, path } of listed) {
       const target = move.after(path);
       const isKept = dirname(modulePath(target)) === modulePath(move.after(holder.files[0]));

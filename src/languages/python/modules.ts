@@ -17,6 +17,7 @@ const linking: Linking = {
     const local = free(last || 'package');
     return { shape: importFromPackage(module, local), qualifier: local };
   },
+  takesUnnamed: /import\s+\*|patch/,
   starCovers: (name, { exports }) =>
     exports.length > 0 ? exports.some((list) => list.names.some((one) => one.name === name)) : !name.startsWith('_'),
   isRegistered: ({ file, declaration: { attributes } }) =>

@@ -15,6 +15,8 @@ function assigned(target: Node, body: Node | null): Found | undefined {
 }
 
 export const python: Grammar = {
+  // Python ends a line at a lone CR too, and the parser does not.
+  prepare: (text) => text.replace(/\r(?!\n)/g, '\n'),
   rules: {
     function_definition: (node) => ({
       kind: 'function',

@@ -70,5 +70,5 @@ export const imports: ImportRules = {
       .flatMap((node) => (node.type === 'mod_item' ? declaredModule(node) : use(node))),
   precedes: among('inner_attribute_item', 'extern_crate_declaration', 'shebang'),
   statementFor: (module) => `use ${module};`,
-  sortKey: ({ module, names }) => `${module} ${names[0]?.name}`,
+  sortKey: ({ module, names }) => `${module}::${names[0]?.name}`,
 };

@@ -16,5 +16,6 @@ export const modules: ModuleRules = {
     importerPattern: async (path) =>
       `\\b${escapeRegExp(basename(basename(path) === 'mod.rs' ? dirname(path) : withoutExtension(path)))}\\b`,
   }),
+  leftBySymbolMove: (_symbol, _destination, isNew) => (isNew ? 'no `mod` declares the new file yet.' : undefined),
   hasUnseenUses: true,
 };

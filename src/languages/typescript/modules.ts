@@ -42,6 +42,7 @@ const linking: Linking = {
     form === 'require'
       ? [offerToRequire(file, own, declared[0].name)]
       : [...new Set(declared.map(({ head }) => head))].map((head) => ({ start: head, end: head, text: 'export ' })),
+  takesUnnamed: /\*\s*(from|as)\b|require|import\s*\(|[mM]ock/,
   starCovers: (name) => name !== 'default',
   isGlobal: (file, own) => systemOf(file, own) === undefined,
   moduleMarker: { kind: 'reexport', module: '', names: [] },
@@ -51,6 +52,12 @@ export const modules: ModuleRules = {
   resolver: (host) => new ScriptResolver(host),
   names,
   linking,
+  // These decide how the moved code is run and checked.
+  newFile: ({ text, syntax }) =>
+    (text.slice(0, syntax.importsStart).match(/^(["']use [\w ]+["'];?|\/\/ *@ts-(no)?check)/gm) ?? [])
+      .map((line) => `${line}\n`)
+      .join(''),
+  importsAnyFile: true,
   // It also mends the paths in a `tsconfig.json`.
   asksServer: true,
   buildFiles: /^package\.json$/,
