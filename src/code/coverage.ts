@@ -36,10 +36,10 @@ export class Coverage {
   }
 
   /** Puts the difference among the call's gaps. */
-  report({ gaps, display }: CodeCall): void {
+  report({ gaps, display }: CodeCall, matters = (_path: string, _cause: Cause): boolean => true): void {
     for (const path of this.expected) {
       const cause = this.causeOf(path);
-      if (cause) gaps.add({ ...cause, places: [display(path)] });
+      if (cause && matters(path, cause)) gaps.add({ ...cause, places: [display(path)] });
     }
   }
 }

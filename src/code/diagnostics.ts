@@ -193,12 +193,18 @@ async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
   return [...groups.values()];
 }
 
-/** Checks what `coverage` expects, and tells it what was judged. With `earlier`, only what those versions of the changed files did not give. `projects` adds the errors of project files. */
-export async function findingsFor(
-  code: CodeCall,
-  coverage: Coverage,
-  options: { earlier?: SourceFile[]; projects?: (projectFile: string) => boolean; limit: TimeLimit },
-): Promise<Finding[]> {
+interface CheckOptions {
+  limit: TimeLimit;
+  /** Versions of the changed files. What they gave is left out. */
+  earlier?: SourceFile[];
+  /** Without a server, the syntax of only these is checked. */
+  changed?: Set<string>;
+  /** Adds the errors of these project files. */
+  projects?: (projectFile: string) => boolean;
+}
+
+/** Checks what `coverage` expects, and tells it what was judged. */
+export async function findingsFor(code: CodeCall, coverage: Coverage, options: CheckOptions): Promise<Finding[]> {
   const found: Finding[][] = [];
   const groups = await byServer(code, coverage.expected);
   const served = groups.filter(([path]) => code.servers.definitionFor(path)).length || 1;
@@ -231,7 +237,7 @@ export async function findingsFor(
     } catch (error) {
       if (!(error instanceof ServerFailure)) throw error;
       for (const path of group) coverage.miss(path, syntaxOnly(error));
-      const changed = options.earlier ? group.filter((path) => earlier.has(path)) : group;
+      const changed = group.filter((path) => (options.earlier ? earlier : options.changed)?.has(path) ?? true);
       const before = (await Promise.all([...earlier.values()].map(syntaxErrors))).flat();
       found.push(notAmong(await mapFiles(code, changed, syntaxErrors), before));
     }

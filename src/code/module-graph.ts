@@ -144,9 +144,9 @@ export class ModuleGraph {
   }
 
   /** The imports that lead to one of these files, which are of one language. */
-  async importersOf(paths: string[]): Promise<Link[]> {
+  async importersOf(paths: string[], like = paths[0]): Promise<Link[]> {
     const wanted = new Set(paths);
-    return mapParsed(this.code, await this.likelyImporters(paths), async (file, { imports }) => {
+    return mapParsed(this.code, await this.likelyImporters(paths, like), async (file, { imports }) => {
       const links: Link[] = [];
       for (const statement of imports) links.push({ file, statement, files: await this.filesOf(file.path, statement) });
       return links.filter(({ files }) => files.some((path) => wanted.has(path)));

@@ -11,6 +11,8 @@ export interface ConfigProblem {
   line: number;
   column: number;
   message: string;
+  /** The tool or prompt in whose entry it lies. */
+  entry?: { kind: 'tool' | 'prompt'; id: string };
 }
 
 export function describeProblem({ file, line, column, severity, message }: ConfigProblem): string {

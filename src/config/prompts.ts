@@ -49,7 +49,7 @@ export function renderPrompt(
 ): Pick<Prompt, 'description' | 'messages'> {
   const prompt = config.prompts.get(id);
   if (prompt?.type !== 'prompt') {
-    const problem = config.problems.find(({ message }) => message.startsWith(`prompt "${id}"`));
+    const problem = config.problems.find(({ entry }) => entry?.kind === 'prompt' && entry.id === id);
     if (problem) throw new UserError(`The prompt "${id}" could not be loaded. ${describeProblem(problem)}`);
     config.exclusions.requireKnown();
     const known = listedPrompts(config).map((listed) => listed.id);

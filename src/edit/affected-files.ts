@@ -1,112 +1,155 @@
-/** Which files an edit may have broken or mended, judged by the names in them. */
+/** Which files an edit may have broken or mended. */
 
 import { basename } from 'node:path';
+import { grouped } from '../base/collections.ts';
+import { UserError } from '../base/errors.ts';
+import { Gaps } from '../base/gaps.ts';
 import { escapeRegExp } from '../base/glob.ts';
-import { withoutExtension } from '../base/paths.ts';
+import { extensionOf } from '../base/paths.ts';
 import type { CodeCall } from '../code/call.ts';
-import { declaringFiles, mapFiles, mapParsed, sourceFiles } from '../code/candidates.ts';
+import { declaringFiles, sourceFiles } from '../code/candidates.ts';
+import { unsupported } from '../code/coverage.ts';
 import { kinOf } from '../code/mentions.ts';
+import { ModuleGraph } from '../code/module-graph.ts';
 import type { SourceFile } from '../code/source-file.ts';
+import { projectFileTest } from '../languages/common/project-files.ts';
+import { SOURCE_EXTENSIONS } from '../languages/file-types.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
-import { impactOf } from './change-impact.ts';
+import { addChanges, addRenamed, type Versions } from './change-impact.ts';
 import type { Draft } from './draft.ts';
-import { moduleNameOf } from './steps/modules.ts';
+import { Flow, Ripple } from './ripple.ts';
 
-export const MAX_CHECKED_FILES = 300;
-/** With more, it is a rename or a replacement, whose users are among the changed files. */
-const MAX_COMPARED_FILES = 12;
-/** A search for more would be slow, and its pattern perhaps too long. */
-const NAMES_AT_ONCE = 60;
-const MAX_FIELDS = 20;
-const FEW_FILES = 4;
+/** With more, comparing them takes longer than checking all. */
+const MAX_COMPARED_FILES = 500;
+const MAX_NAMES = 60;
+const NOT_CHECKED = 'Errors were not looked for';
 
-/** A pattern for the lines with which other files import this one. */
-function importOf({ path, language }: SourceFile): string {
-  if (language?.family === 'c') return asWord(escapeRegExp(basename(path)));
-  const name = escapeRegExp(moduleNameOf(path));
-  if (language?.family === 'typescript')
-    return `["'/](?:${name}${basename(path).startsWith('index.') ? '|index|\\.\\.?' : ''})(?:\\.\\w+)*/?["']`;
-  if (language?.id !== 'python') return asWord(escapeRegExp(withoutExtension(basename(path))));
-  // In an import, in a list of imported names, or before a member.
-  const fromOwnPackage = basename(path).startsWith('__init__') ? '|^\\s*from \\.+ ' : '';
-  return `^\\s*(?:(?:from|import)\\s.*|[\\w\\s,]*,\\s*)?${asWord(name)}|\\.${name}\\.${fromOwnPackage}`;
+export interface AffectedFiles {
+  /** The changed files, and then the others, the likeliest to be affected first. */
+  paths: string[];
+  /** Those that are changed, or name what is. Of the others, only those that a build checks matter. */
+  direct: Set<string>;
 }
 
-/** The files with these names; then those with the aliases and the heirs that those give them, and so on. */
-async function usersOf(code: CodeCall, extensions: string[], start: string[]): Promise<string[]> {
-  const known = new Set(start);
-  const waiting = [...known];
-  const users = new Set<string>();
-  while (waiting.length > 0 && users.size <= MAX_CHECKED_FILES) {
-    const any = asWord(waiting.splice(0, NAMES_AT_ONCE).map(escapeRegExp).join('|'));
-    const found = await sourceFiles(
-      await code.search(),
-      extensions,
-      contentPattern(any, { regex: true, case: 'sensitive' }),
+const pathOf = ({ before, after }: Versions): string => ((after ?? before) as SourceFile).path;
+
+/** A moved file is one change, and not two. */
+function versionsOf({ changed, files }: Draft): Versions[] {
+  const origins = new Set(changed.map(([, { origin }]) => origin));
+  return changed.flatMap(([path, { before, after, origin }]) => {
+    if (!after && origins.has(path)) return [];
+    return { before: origin ? files.get(origin)?.before : before, after };
+  });
+}
+
+/** Those that may declare one of the names, as an implementation does. */
+async function declarers(code: CodeCall, extensions: string[], names: string[]): Promise<string[]> {
+  const source = names.slice(0, MAX_NAMES).map(escapeRegExp).join('|');
+  return source ? declaringFiles(await code.search(), { source, isWhole: true, ignoresCase: false }, extensions) : [];
+}
+
+/** Returns false if the change cannot be told from the syntax. */
+async function start(draft: Draft, ripple: Ripple, files: Versions[], extensions: string[]): Promise<boolean> {
+  const isRenamed = ({ before, after }: Versions): boolean =>
+    before !== undefined &&
+    before.path === after?.path &&
+    draft.withNewNames(before.text) === draft.withNewNames(after.text);
+  const [renamed, others] = [files.filter(isRenamed), files.filter((one) => !isRenamed(one))];
+  if (others.length > MAX_COMPARED_FILES || others.some(({ before, after }) => !(after ?? before)?.language))
+    return false;
+  const oldNames = renamed.length > 0 ? draft.replacedNames.map(([old]) => old) : [];
+  for (const name of renamed.length > 0 ? draft.replacedNames.flat() : []) ripple.addName(name, Flow.none);
+  const declaring = new Set(await declarers(draft.onDisk, extensions, oldNames));
+  try {
+    for (const { before } of renamed)
+      if (before?.language && declaring.has(before.path)) await addRenamed(ripple, before, oldNames);
+    await addChanges(
+      ripple,
+      others,
+      files.some(({ before, after }) => before && after && before.path !== after.path),
     );
-    for (const path of found) users.add(path);
-    const derived = new RegExp(
-      `${any} as (\\w+)(?=\\s*[,}\\n])|\\b(?:class|interface|record|struct) (\\w+)\\b[^{;\\n]{0,200}?${any}`,
-      'gu',
-    );
-    const further = await mapFiles(code, found.slice(0, MAX_CHECKED_FILES), ({ text }) =>
-      [...text.matchAll(derived)].map(([, alias, heir]) => alias ?? heir),
-    );
-    for (const name of further) {
-      if (name === 'const' || known.has(name)) continue;
-      known.add(name);
-      waiting.push(name);
-    }
+    return true;
+  } catch (error) {
+    if (error instanceof UserError && !draft.code.signal.aborted) return false;
+    throw error;
   }
-  return [...users];
 }
 
-/** Those that may declare one of the names too, as an implementation does. */
-async function fellowDeclarers(code: CodeCall, own: string[], names: string[]): Promise<string[]> {
-  const source = names.slice(0, NAMES_AT_ONCE).map(escapeRegExp).join('|');
-  return source ? declaringFiles(await code.search(), { source, isWhole: true, ignoresCase: false }, own) : [];
+/** The users of the changed files of one server. `data` are files that its sources import, such as JSON. */
+async function usersOf(draft: Draft, files: Versions[], data: string[], like: string): Promise<AffectedFiles> {
+  // What cannot be read or parsed here is checked all the same, and named then.
+  const code = { ...draft.onDisk, gaps: new Gaps() };
+  const { own, neighbours } = kinOf(code, like);
+  const graph = new ModuleGraph(code);
+  const ripple = new Ripple(code, graph, own);
+  for (const one of files) ripple.affected.add(pathOf(one));
+  for (const path of data) ripple.addModule({ path, names: undefined, flow: Flow.all, like });
+  const isKnown = await start(draft, ripple, files, own);
+  const names = ripple.changedNames.slice(0, MAX_NAMES);
+  const isFollowed = (await ripple.run()) && isKnown;
+  const likeliest = ripple.direct.size > 4 ? await declarers(code, own, names) : [];
+  const rest = isFollowed ? [] : await sourceFiles(await code.search(), own);
+  for (const gap of code.gaps) if (gap.code !== 'limit') draft.onDisk.gaps.add(gap);
+
+  const pattern =
+    names.length > 0 && contentPattern(asWord(names.map(escapeRegExp).join('|')), { regex: true, case: 'sensitive' });
+  const unread = neighbours.filter((extension) => SOURCE_EXTENSIONS.includes(extension));
+  for (const path of pattern && unread.length > 0 ? await sourceFiles(await code.search(), unread, pattern) : [])
+    draft.onDisk.gaps.add({ ...unsupported(path, NOT_CHECKED), places: [code.display(path)] });
+  return {
+    paths: [...likeliest.filter((path) => ripple.direct.has(path)), ...ripple.affected, ...rest],
+    direct: ripple.direct,
+  };
 }
 
-/** The fields that these files declare with one of the types. */
-async function fieldsOfTypes(code: CodeCall, paths: string[], types: string[]): Promise<string[]> {
-  if (types.length === 0) return [];
-  const hasType = new RegExp(asWord(types.map(escapeRegExp).join('|')), 'u');
-  return mapParsed(code, paths.slice(0, MAX_CHECKED_FILES), (_file, { declarations }) =>
-    declarations.flatMap(({ kind, name, signature }) =>
-      /^(field|property)$/.test(kind) && hasType.test(signature) ? name : [],
-    ),
+/** Names the changed files whose effects no check follows. */
+function reportUnchecked({ changed, onDisk: code }: Draft): void {
+  const tests = code.servers.definitions.map(projectFileTest);
+  // Then a project file has only been kept in step.
+  const addsOrRemoves = changed.some(
+    ([path, { before, after }]) => kinOf(code, path).own.length > 0 && !(before && after),
   );
+  for (const [path, { before, after }] of changed) {
+    const places = [code.display(path)];
+    const isSource = (after ?? before)?.language !== undefined || kinOf(code, path).own.length > 0;
+    if (!isSource && SOURCE_EXTENSIONS.includes(extensionOf(path)))
+      code.gaps.add({ ...unsupported(path, NOT_CHECKED), places });
+    if (!addsOrRemoves && tests.some((test) => test(basename(path))))
+      code.gaps.add({
+        code: 'unchecked',
+        places,
+        message: (files) => `${NOT_CHECKED} in the projects that rest on ${files}.`,
+        remedy: 'diagnostics checks them.',
+      });
+  }
 }
 
-/** The changed files that can be checked, then the others, the likeliest to be affected first. */
-export async function affectedFiles(draft: Draft): Promise<string[]> {
+export async function affectedFiles(draft: Draft): Promise<AffectedFiles> {
   const code = draft.onDisk;
-  const sources = draft.changed.filter(([path]) => kinOf(code, path).own.length > 0);
-  const compared =
-    sources.length <= MAX_COMPARED_FILES
-      ? sources
-      : sources.filter(([, { before, after }]) => !before || !after).slice(0, MAX_COMPARED_FILES);
-  if (sources.length > MAX_COMPARED_FILES)
-    code.notes.add('Errors were looked for in the changed files, and not in their users.');
-  const [declarers, byName, byHolder, byField, importers]: string[][][] = [[], [], [], [], []];
-  for (const [path, drafted] of compared.filter(([one]) => code.servers.definitionFor(one))) {
-    const { own } = kinOf(code, path);
-    const { names, holders, valueTypes, byImport } = await impactOf(draft, drafted);
-    const users = await usersOf(code, own, names);
-    // The order matters only if time may run out.
-    if (users.length > FEW_FILES) declarers.push(await fellowDeclarers(code, own, names));
-    byName.push(users);
-    byHolder.push(await usersOf(code, own, holders));
-    for (const field of [...new Set(await fieldsOfTypes(code, users, valueTypes))].slice(0, MAX_FIELDS))
-      byField.push(await usersOf(code, own, [field]));
-    if (!byImport) continue;
-    const pattern = contentPattern(importOf((drafted.after ?? drafted.before) as SourceFile), {
-      regex: true,
-      case: 'sensitive',
-    });
-    importers.push(await sourceFiles(await code.search(), own, pattern));
+  reportUnchecked(draft);
+  const isSource = ({ before, after }: Versions): boolean =>
+    (after ?? before)?.language !== undefined || kinOf(code, pathOf({ before, after })).own.length > 0;
+  const versions = versionsOf(draft);
+  const changed = versions
+    .filter(isSource)
+    .flatMap(({ before, after }) => [before?.path ?? [], after?.path ?? []].flat());
+  const found: AffectedFiles[] = [{ paths: changed, direct: new Set(changed) }];
+  const byServer = grouped(
+    versions,
+    (one) => code.servers.definitionFor(pathOf(one), (one.after ?? one.before)?.text)?.name,
+  );
+  for (const definition of code.servers.definitions) {
+    const { name, otherSources = [], extensions } = definition;
+    const files = byServer.get(name) ?? [];
+    const data = draft.changed
+      .map(([path]) => path)
+      .filter((path) => otherSources.includes(extensionOf(path)) && !projectFileTest(definition)(basename(path)));
+    const [first] = [...files.map(pathOf), ...data];
+    const like = `${first}.${extensions[0]}`;
+    if (first && (await code.servers.canServe(like))) found.push(await usersOf(draft, files, data, like));
   }
-  // A field with a common name, such as `type`, says little.
-  byField.sort((a, b) => a.length - b.length);
-  return [...new Set([sources.map(([path]) => path), declarers, byName, byHolder, importers, byField].flat(2))];
+  return {
+    paths: [...new Set(found.flatMap(({ paths }) => paths))],
+    direct: new Set(found.flatMap(({ direct }) => [...direct])),
+  };
 }

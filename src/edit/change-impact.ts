@@ -1,77 +1,205 @@
-import { changedSymbols } from '../code/history.ts';
+/** What an edit has changed of a file, as other files see it. */
+import { dirname } from 'node:path';
+import { changedSymbols, type SymbolChange } from '../code/history.ts';
 import type { SourceFile } from '../code/source-file.ts';
-import { type Declaration, isFunction, qualifiedName } from '../languages/common/model.ts';
-import type { Draft, Drafted } from './draft.ts';
+import { type Part, partsOf } from '../code/symbols.ts';
+import { headOf } from '../languages/common/impact.ts';
+import type { Binding, Import } from '../languages/common/imports.ts';
+import { isFunction, qualifiedName, type Span } from '../languages/common/model.ts';
+import { holderOf } from '../languages/common/source.ts';
+import { Flow, type Ripple } from './ripple.ts';
 
-/** How a file may depend on a change. */
-interface ChangeImpact {
-  /** Of what has changed. */
-  names: string[];
-  /** Of the types that hold that, where their users need not name it. */
-  holders: string[];
-  /** Of changed type aliases, whose values are used through fields that have that type. */
-  valueTypes: string[];
-  /** Whether merely importing the file may be enough. */
-  byImport: boolean;
+/** A file in two versions, which may lie at two paths. */
+export interface Versions {
+  before: SourceFile | undefined;
+  after: SourceFile | undefined;
 }
 
-const ONLY_BY_IMPORT: ChangeImpact = { names: [], holders: [], valueTypes: [], byImport: true };
-
-/** Whether its callers can only see its signature. */
-function statesItsType({ signature }: Declaration, { language }: SourceFile): boolean {
-  const flat = (text: string): string => (/\([^()]*\)/.test(text) ? flat(text.replace(/\([^()]*\)/g, '\0')) : text);
-  if (language?.family === 'typescript') return /^[^(]*\0\s*:/.test(flat(signature));
-  return language?.id === 'python' ? signature.includes('->') : !/\b(auto|constexpr|template)\b/.test(signature);
+interface ChangedPart {
+  change: SymbolChange['change'];
+  old: Part | undefined;
+  now: Part | undefined;
 }
 
-/** Whether code can depend on this member without naming it: by making, implementing or operating on its type. */
-function shapesItsType({ kind, name, body, signature }: Declaration, { language }: SourceFile): boolean {
-  const isPlainMethod = kind === 'method' && body !== undefined && /^(?!__)[\p{L}\p{N}_$#]+$/u.test(name);
-  // In TypeScript and Go, a type fits wherever it has the members that are asked for.
-  return !isPlainMethod || (/^(typescript|go)$/.test(language?.family ?? '') && !/\bstatic\b/.test(signature));
+const withoutBlanks = (text: string): string => text.replace(/\s+/g, '');
+
+async function changedParts({ before, after }: Versions): Promise<ChangedPart[]> {
+  const byName = async (file: SourceFile | undefined): Promise<Map<string, Part>> =>
+    new Map((file ? partsOf(file, await file.syntax()) : []).map((part) => [qualifiedName(part.declaration), part]));
+  const [old, now] = [await byName(before), await byName(after)];
+  return (await changedSymbols(before, after)).map(({ name, change }) => ({
+    change,
+    old: old.get(name),
+    now: now.get(name),
+  }));
 }
 
-/** Its imports, exports and statements. */
-async function textOutsideSymbols(file: SourceFile): Promise<string> {
-  let [text, done] = ['', 0];
-  for (const { whole, kind } of (await file.syntax()).declarations) {
-    if (kind === 'namespace') continue;
-    text += file.text.slice(done, whole[0]);
-    done = Math.max(done, whole[1]);
-  }
-  return (text + file.text.slice(done)).replace(/\s+/g, '');
+/** All of it but its body, with overloads and attributes. */
+function outsideBody({ file, syntax, declaration }: Part): string {
+  const own = syntax.declarations.filter((one) => qualifiedName(one) === qualifiedName(declaration));
+  return own
+    .map(({ attributes, head, body, whole }) =>
+      withoutBlanks(file.text.slice(attributes?.[0] ?? head, body?.[0] ?? whole[1])),
+    )
+    .join();
 }
 
-async function impactBySyntax(draft: Draft, { before, after }: Drafted): Promise<ChangeImpact> {
-  const file = (after ?? before) as SourceFile;
-  // Only a file that includes it can see into a source file of C.
-  if (!file.language || /\.(c|cc|cpp|cxx)$/i.test(file.path)) return ONLY_BY_IMPORT;
-  if (before && draft.withNewNames(before.text) === after?.text)
-    return { names: draft.replacedNames.flat(), holders: [], valueTypes: [], byImport: false };
-  const old = new Map((before ? (await before.syntax()).declarations : []).map((one) => [qualifiedName(one), one]));
-  const visible = (await changedSymbols(before, after)).filter(({ name, change, declaration }) => {
-    const { head, body } = old.get(name) ?? {};
-    const isSameHead =
-      body &&
-      declaration.body &&
-      before?.text.slice(head, body[0]) === after?.text.slice(declaration.head, declaration.body[0]);
-    return !(change === 'modified' && isFunction(declaration) && isSameHead && statesItsType(declaration, file));
-  });
-  // There a symbol has any name that its importer gives it, and its type flows into others that do not state theirs.
-  const mayFlow =
-    /^(typescript|python)$/.test(file.language.family) && visible.some(({ change }) => change !== 'created');
-  const declarations = visible.map(({ declaration }) => declaration);
-  return {
-    names: declarations.map(({ name }) => name),
-    holders: declarations.filter((one) => shapesItsType(one, file)).flatMap(({ containers }) => containers.slice(-1)),
-    valueTypes: visible.flatMap(({ change, declaration: { kind, name } }) =>
-      kind === 'type' && change !== 'created' ? name : [],
-    ),
-    byImport: mayFlow || !before || !after || (await textOutsideSymbols(before)) !== (await textOutsideSymbols(after)),
+/** Whether it gives what it gave, and only takes other arguments. */
+function differsInParameters(old: Part, now: Part): boolean {
+  const result = (part: Part): string => {
+    const head = headOf(part);
+    const { file, declaration } = part;
+    const body = file.language?.impact?.statesItsType?.(part) ? '' : file.text.slice(...(declaration.body ?? [0, 0]));
+    const attributes = file.text.slice(...(declaration.attributes ?? [0, 0]));
+    return withoutBlanks(attributes + withoutParameters(head, declaration.at - declaration.head) + body);
   };
+  return isFunction(old.declaration) && isFunction(now.declaration) && result(old) === result(now);
 }
 
-export function impactOf(draft: Draft, drafted: Drafted): Promise<ChangeImpact> {
-  // A file that cannot be parsed may have changed in any way.
-  return impactBySyntax(draft, drafted).catch(() => ONLY_BY_IMPORT);
+/** Without the first pair of round brackets after `from`. */
+function withoutParameters(head: string, from: number): string {
+  const start = head.indexOf('(', from);
+  for (let at = start, depth = 0; at >= 0 && at < head.length; at++) {
+    depth += Number(head[at] === '(') - Number(head[at] === ')');
+    if (depth === 0) return head.slice(0, start) + head.slice(at + 1);
+  }
+  return head;
+}
+
+/** Undefined if no other code can tell the difference. */
+function flowOf({ old, now }: ChangedPart): Flow | undefined {
+  const { statesItsType, unknownIsSilent } = ((old ?? now) as Part).file.language?.impact ?? {};
+  // What it overrides, or what it hid, takes its place.
+  const holder = holderOf((old ?? now) as Part);
+  const mayOverride = holder !== undefined && holder.bases.length > 0;
+  if (!old) return mayOverride ? Flow.all : Flow.none;
+  if (!now) return unknownIsSilent && !mayOverride ? Flow.none : Flow.all;
+  const isStated = statesItsType?.(old) && statesItsType(now);
+  if (isStated && outsideBody(old) === outsideBody(now) && docTypesOf(old) === docTypesOf(now)) return undefined;
+  return differsInParameters(old, now) && docTypesOf(old) === docTypesOf(now) ? Flow.values : Flow.all;
+}
+
+function docTypesOf(part: Part): string {
+  const { doc } = part.declaration;
+  return doc && part.file.language?.impact?.hasTypesInProse?.(part, doc[0]) ? part.file.text.slice(...doc) : '';
+}
+
+/** Its statements: what is left without declarations and imports. */
+async function statementsOf(file: SourceFile | undefined): Promise<string> {
+  if (!file) return '';
+  const { declarations, imports } = await file.syntax();
+  const cuts: Span[] = [
+    ...declarations.flatMap(({ whole, kind }): Span[] => (kind === 'namespace' ? [] : [whole])),
+    ...imports.map(({ whole, group = whole }) => group),
+  ];
+  let [text, done] = ['', 0];
+  for (const [start, end] of cuts.sort((a, b) => a[0] - b[0])) {
+    text += file.text.slice(done, Math.max(done, start));
+    done = Math.max(done, end);
+  }
+  return withoutBlanks(text + file.text.slice(done));
+}
+
+interface Bound {
+  file: SourceFile;
+  statement: Import;
+  binding: Binding | undefined;
+}
+
+async function bindingsOf(file: SourceFile | undefined, countsModules: boolean): Promise<Map<string, Bound>> {
+  const found = new Map<string, Bound>();
+  for (const statement of file ? (await file.syntax()).imports : []) {
+    for (const binding of statement.names.length > 0 ? statement.names : [undefined]) {
+      const module = countsModules ? statement.module : '';
+      const key = [statement.kind, module, binding?.kind, binding?.kind === 'named' && binding.name, binding?.local];
+      found.set(`${key} ${statement.isTypeOnly || binding?.isTypeOnly || false}`, {
+        file: file as SourceFile,
+        statement,
+        binding,
+      });
+    }
+  }
+  return found;
+}
+
+async function addImports(ripple: Ripple, { before, after }: Versions, isMove: boolean): Promise<void> {
+  // After a move, an import has another path and the same meaning.
+  const [old, now] = [await bindingsOf(before, !isMove), await bindingsOf(after, !isMove)];
+  const flow = isMove ? Flow.none : Flow.all;
+  for (const [key, { file, statement, binding }] of [...old, ...now]) {
+    if (old.has(key) && now.has(key)) continue;
+    if (binding?.local) await ripple.followBinding(file, statement, binding.local, flow);
+    else if (statement.kind === 'reexport' || file.language?.impact?.passesImportsOn)
+      ripple.addModule({ path: file.path, names: undefined, flow });
+  }
+}
+
+/** The declarations that have gone from one file and come to another, with the same text. */
+function movedAmong(changes: ChangedPart[]): Set<ChangedPart> {
+  const textOf = ({ file, declaration }: Part): string =>
+    withoutBlanks(file.text.slice(declaration.at, declaration.whole[1]));
+  const [gone, come] = (['deleted', 'created'] as const).map(
+    (kind) => new Set(changes.flatMap(({ change, old, now }) => (change === kind ? textOf((old ?? now) as Part) : []))),
+  );
+  return new Set(
+    changes.filter(
+      ({ change, old, now }) => change !== 'modified' && (old ? come : gone).has(textOf((old ?? now) as Part)),
+    ),
+  );
+}
+
+/** A file that leaves its folder may leave its package, and takes all its names along. */
+function asSeenByOthers(versions: Versions): Versions[] {
+  const { before, after } = versions;
+  const leavesScope =
+    before && after && before.language?.symbols.scope === 'folder' && dirname(before.path) !== dirname(after.path);
+  return leavesScope
+    ? [
+        { before, after: undefined },
+        { before: undefined, after },
+      ]
+    : [versions];
+}
+
+/** Starts the ripple from these files, which are of one family of languages. */
+export async function addChanges(ripple: Ripple, files: Versions[], movesFiles: boolean): Promise<void> {
+  const all = files.flatMap(asSeenByOthers);
+  const changes = (await Promise.all(all.map(changedParts))).flat();
+  const moved = movedAmong(changes);
+  const isMove = movesFiles || moved.size > 0;
+  for (const one of changes) {
+    const flow = moved.has(one) ? Flow.none : flowOf(one);
+    if (flow === undefined) continue;
+    for (const part of [one.old, one.now].filter((version) => version !== undefined)) {
+      const { name } = part.declaration;
+      // Those who name a member are the likeliest to break, even where its type is what is followed.
+      if (part.declaration.containers.length > 0 && holderOf(part)?.kind !== 'namespace')
+        ripple.addName(name, Flow.none);
+      await ripple.addDeclaration(
+        part,
+        flow,
+        !one.now && part.file.language?.impact?.unknownIsSilent ? Flow.none : Flow.all,
+      );
+      if (!one.old && !holderOf(part) && part.file.language?.impact?.exportedAs?.(part))
+        ripple.addModule({ path: part.file.path, names: [name], flow });
+      for (const member of flow === Flow.all ? (part.file.language?.impact?.membersSetBy?.(part) ?? []) : [])
+        ripple.addName(member, flow);
+    }
+  }
+  for (const { before, after } of all) {
+    const { path } = (before ?? after) as SourceFile;
+    await addImports(ripple, { before, after }, isMove);
+    if (before?.path !== after?.path) ripple.addModule({ path, names: undefined, flow: Flow.none });
+    if ((await statementsOf(before)) !== (await statementsOf(after)))
+      ripple.addModule({ path, names: undefined, flow: isMove ? Flow.none : Flow.all });
+  }
+}
+
+/** After a rename, every use has the new name. But a value of the member's type may no longer fit where it did. */
+export async function addRenamed(ripple: Ripple, file: SourceFile, oldNames: string[]): Promise<void> {
+  const renamed = partsOf(file, await file.syntax()).filter(
+    ({ declaration }) => !declaration.isLocal && oldNames.includes(declaration.name),
+  );
+  for (const part of renamed)
+    if (file.language?.impact?.isStructural) await ripple.addDeclaration(part, Flow.none, Flow.all);
 }

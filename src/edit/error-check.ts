@@ -4,10 +4,11 @@ import type { CodeCall } from '../code/call.ts';
 import { type Cause, Coverage } from '../code/coverage.ts';
 import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
 import { SourceFile } from '../code/source-file.ts';
-import { affectedFiles, MAX_CHECKED_FILES } from './affected-files.ts';
+import { affectedFiles } from './affected-files.ts';
 import type { Draft } from './draft.ts';
 import { reportInactiveChanges } from './inactive-changes.ts';
 
+const MAX_CHECKED_FILES = 5000;
 const PASS_LIMIT_MS = 20_000;
 /** Of the call's time, what the look before the edit may take. The one after it must cover the same files. */
 const FIRST_PASS_SHARE = 0.45;
@@ -30,7 +31,7 @@ function beforeTheEdit({ onDisk, changed }: Draft): CodeCall {
 
 /** Looks at the files as they are. The function that it gives looks again, through a call that sees the edit. */
 export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) => Promise<ErrorChanges>) | undefined> {
-  const affected = await affectedFiles(draft);
+  const { paths: affected, direct } = await affectedFiles(draft);
   if (affected.length === 0) return undefined;
   const skipped = new Set(affected.slice(MAX_CHECKED_FILES));
   const cause: Cause = {
@@ -40,7 +41,10 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     remedy: 'diagnostics checks all.',
   };
   const errorsIn = async (code: CodeCall, coverage: Coverage, ms: number): Promise<Finding[]> => {
-    const findings = await findingsFor(code, coverage, { limit: { ms, skipped, cause } });
+    const findings = await findingsFor(code, coverage, {
+      limit: { ms, skipped, cause },
+      changed: new Set(draft.files.keys()),
+    });
     return findings.filter(({ severity }) => severity === 'error');
   };
   const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
@@ -60,7 +64,8 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
 
   return async (now) => {
     const all = await errorsIn(now, later, 2 * PASS_LIMIT_MS);
-    later.report(now);
+    // No build checks a file of no project, so it matters only if it names the change itself.
+    later.report(now, (path, { code }) => code !== 'no-project' || direct.has(path));
     await reportInactiveChanges(draft, now, [earlier.inactive, later.inactive]);
     const isJudged = (path: string): boolean => !later.causeOf(path);
     const [before, after] = [found, all].map((findings) =>

@@ -1,4 +1,5 @@
 /** The one way in which Freshet writes to a root: lock, check, journal, write all or none, record. */
+
 import { dirname } from 'node:path';
 import { messageOf, UserError } from '../base/errors.ts';
 import { log } from '../base/log.ts';
@@ -10,7 +11,7 @@ import type { LiveTree } from '../watch/live-tree.ts';
 import { Operation, type OperationCounts } from '../watch/operations.ts';
 import { type Action, actionsOf } from './disk/actions.ts';
 import { DisplacedFiles, type Tell } from './disk/displaced.ts';
-import { lstatAt } from './disk/files.ts';
+import { lstatAt, WriteRefusal } from './disk/files.ts';
 import { canExchange, sparePathsOf } from './disk/staging.ts';
 import type { Draft } from './draft.ts';
 import { GitRecorder } from './git-commits.ts';
@@ -111,7 +112,7 @@ export class Editor {
     }
     if (failure && left.length === 0) throw failure.error;
     if (failure) {
-      const cause = messageOf(failure.error).replace(/(, so)? nothing was changed.*/is, '');
+      const cause = failure.error instanceof WriteRefusal ? failure.error.reason : messageOf(failure.error);
       throw new UserError(
         `Operation ${entry.id} stopped midway: ${cause}. It could not be taken back in ${listSome(left)}. ${waysOut(entry)}`,
       );

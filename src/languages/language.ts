@@ -2,8 +2,10 @@
  * All that Freshet knows of one language. Shared code asks for these capabilities, and never which language it has.
  * Each is optional: without it, shared code does the plainest thing or refuses.
  */
+
 import type { EditRules } from './common/edits.ts';
 import type { Grammar } from './common/grammar.ts';
+import type { ImpactRules } from './common/impact.ts';
 import type { ImportRules } from './common/imports.ts';
 import type { Manifest } from './common/manifest.ts';
 import type { ModuleRules } from './common/modules.ts';
@@ -37,5 +39,6 @@ export interface Language {
   edits: EditRules;
   imports?: ImportRules;
   modules?: ModuleRules;
+  impact?: ImpactRules;
   server?: ServerDefinition;
 }

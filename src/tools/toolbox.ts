@@ -114,7 +114,7 @@ export class Toolbox {
     const reason = flag ? `it is turned off by ${flag}` : config.withheld.get(name);
     if (reason) throw new UserError(`The tool "${name}" is not offered: ${reason}`);
     if (tool && (!DOCUMENT_TOOLS.includes(tool) || offersDocumentTools(config))) return tool;
-    const problem = config.problems.find(({ message }) => message.startsWith(`tool "${name}"`));
+    const problem = config.problems.find(({ entry }) => entry?.kind === 'tool' && entry.id === name);
     if (problem) throw new UserError(`The tool "${name}" could not be loaded. ${describeProblem(problem)}`);
     const names = [...this.offered(config).map((known) => known.name), ...config.withheld.keys()];
     const error = config.problems.find(({ severity }) => severity === 'error');

@@ -114,6 +114,14 @@ export class LanguageServers {
     return (await this.host.treeHolding(path)) !== undefined;
   }
 
+  /** Whether there is a server for the file that may run. */
+  canServe(path: string): Promise<boolean> {
+    return this.sessionFor(path).then(
+      () => true,
+      () => false,
+    );
+  }
+
   /** Asks the server of the file at `path`. What keeps it from whole answers goes among the call's gaps. */
   async ask<T>(code: CodeCall, path: string, question: (server: LoadedServer) => Promise<T>): Promise<T> {
     const session = await this.sessionFor(path);

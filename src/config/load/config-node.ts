@@ -25,15 +25,19 @@ export class ConfigNode {
     private readonly problems: ConfigProblem[],
     readonly value: unknown,
     private readonly path: KeyPath = [],
+    private readonly entry?: ConfigProblem['entry'],
   ) {}
 
   at(...keys: KeyPath): ConfigNode {
     const step = (value: unknown, key: PropertyKey): unknown =>
       typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
-    return new ConfigNode(this.file, this.problems, keys.reduce(step, this.value) ?? undefined, [
-      ...this.path,
-      ...keys,
-    ]);
+    return new ConfigNode(
+      this.file,
+      this.problems,
+      keys.reduce(step, this.value) ?? undefined,
+      [...this.path, ...keys],
+      this.entry,
+    );
   }
 
   /** The value as a name, however it is spaced. A list or a map is none. */
@@ -48,12 +52,23 @@ export class ConfigNode {
 
   /** The same place, read as if something else were written there. */
   holding(value: unknown): ConfigNode {
-    return new ConfigNode(this.file, this.problems, value, this.path);
+    return new ConfigNode(this.file, this.problems, value, this.path, this.entry);
+  }
+
+  /** The same place, whose problems are those of this tool or prompt. */
+  asEntry(kind: 'tool' | 'prompt'): ConfigNode {
+    return new ConfigNode(this.file, this.problems, this.value, this.path, { kind, id: this.at('id').word });
   }
 
   report(message: string, severity: ConfigProblem['severity'] = 'error'): void {
     const { path: file, text, offsetOf } = this.file;
-    this.problems.push({ severity, file, ...lineAndColumn(text, offsetOf(this.path)), message });
+    this.problems.push({
+      severity,
+      file,
+      ...lineAndColumn(text, offsetOf(this.path)),
+      message,
+      ...(this.entry && { entry: this.entry }),
+    });
   }
 
   /** Reports a failure that the user can mend, and gives undefined for it. */

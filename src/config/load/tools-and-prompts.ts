@@ -62,7 +62,7 @@ export function buildTools(
     earlier,
     (place) => place.at('id').word,
     async (written, id) => {
-      const place = withPlainType(written);
+      const place = withPlainType(written).asEntry('tool');
       const subject = `tool "${id}"`;
       const obstacle = builtIn.includes(id)
         ? 'a built-in tool has this name, and stays. Choose another id.'
@@ -117,7 +117,8 @@ export async function buildPrompts(
     entries,
     earlier,
     ({ place }) => place.at('id').word,
-    async ({ place, isRemote }, id) => {
+    async ({ place: written, isRemote }, id) => {
+      const place = written.asEntry('prompt');
       places.set(id, place);
       const prompt = place.read(promptSchema, `prompt "${id}"`);
       if (!prompt) return undefined;

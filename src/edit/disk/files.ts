@@ -22,10 +22,20 @@ import { lease, renameAtomically } from './system-calls.ts';
 /** How long to wait each time for a program that has the file open. A save is over within these; a log is not. */
 export const WAITS_MS = [1, 4, 15, 60, 200];
 
+/** A file cannot be written. `reason` is the cause alone, for a reply in which something has been changed after all. */
+export class WriteRefusal extends UserError {
+  constructor(
+    readonly reason: string,
+    outcome = '. Nothing was changed.',
+  ) {
+    super(reason + outcome);
+  }
+}
+
 /** A file is no longer as the edit was planned for, and the edit has changed nothing. It may be planned again. */
-export class Conflict extends UserError {
+export class Conflict extends WriteRefusal {
   constructor(path: string) {
-    super(`${path} changed while the edit was being made, so nothing was changed. Call again.`);
+    super(`${path} changed while the edit was being made`, ', so nothing was changed. Call again.');
   }
 }
 
@@ -112,9 +122,7 @@ export async function holdsOnceSaved(path: string, bytes: Buffer): Promise<boole
 export async function requireUnchanged(path: string, bytes: Buffer): Promise<void> {
   const verdict = await holdsOnceSaved(path, bytes);
   if (verdict === 'busy')
-    throw new UserError(
-      `Another program keeps ${path} open for writing, and an edit could lose what it writes. Nothing was changed.`,
-    );
+    throw new WriteRefusal(`Another program keeps ${path} open for writing, and an edit could lose what it writes`);
   if (!verdict) throw new Conflict(path);
 }
 

@@ -1,4 +1,5 @@
 /** New contents wait in spare files, whole and synced, until they take their places. What they displace lands there too. */
+
 import {
   closeSync,
   fchmodSync,
@@ -13,12 +14,11 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { UserError } from '../../base/errors.ts';
 import { foldersUpFrom, isWithin, osPath } from '../../base/paths.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import { userFolders } from '../../policy/user-folders.ts';
 import { type Action, actionsOf, type Changes } from './actions.ts';
-import { Conflict, identityOf, lstatAt, openRegular, shareMount } from './files.ts';
+import { Conflict, identityOf, lstatAt, openRegular, shareMount, WriteRefusal } from './files.ts';
 import { attributesOf, copyAttributes, flagsOf } from './system-calls.ts';
 
 export interface Staged {
@@ -97,7 +97,7 @@ export async function stage(action: Extract<Action, { after: Buffer }>, spare: s
     const isAlike = old === undefined || madeAlike(old, fresh);
     if (action.kind === 'replace' && !isAlike) return { identity: undefined, like };
     if (like && (like.nlink > 1 || like.uid !== fstatSync(fresh).uid))
-      throw new UserError(`${source} would lose its owner or a hard link on another file system. Nothing was changed.`);
+      throw new WriteRefusal(`${source} would lose its owner or a hard link on another file system`);
     await promisify(fsync)(fresh);
     return { identity: identityOf(fstatSync(fresh)), like };
   } finally {

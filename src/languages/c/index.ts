@@ -1,5 +1,8 @@
 /** C and C++. */
+
 import { C_KEYWORDS } from '../common/edits.ts';
+import { statedUnless } from '../common/impact.ts';
+import type { SourceText } from '../common/source.ts';
 import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
@@ -16,6 +19,11 @@ const shared = {
     hasDirectives: true,
     // The end of `extern "C" {`.
     epilogue: /^#[ \t]*if.*__cplusplus.*\s+\}.*\s+#[ \t]*endif/m,
+  },
+  impact: {
+    statesItsType: statedUnless(/\b(auto|constexpr|consteval|template)\b/),
+    passesImportsOn: true,
+    isPrivate: ({ path }: SourceText) => /\.(c|cc|cpp|cxx)$/i.test(path),
   },
   server,
 };

@@ -1,4 +1,5 @@
 import { C_KEYWORDS, lineComments } from '../common/edits.ts';
+import { statedUnless } from '../common/impact.ts';
 import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
 import { manifest } from './manifest.ts';
@@ -28,5 +29,6 @@ export const csharp: Language = {
     docComment: lineComments('///'),
     optionalSuffix: 'Attribute',
   },
+  impact: { statesItsType: statedUnless(/\bconst\b/) },
   server,
 };

@@ -1,5 +1,6 @@
 import { lineComments } from '../common/edits.ts';
 import { captured } from '../common/manifest.ts';
+import { isFunction } from '../common/model.ts';
 import type { Language } from '../language.ts';
 import { areVariants } from './constraints.ts';
 import { imports } from './imports.ts';
@@ -29,6 +30,11 @@ export const go: Language = {
       'break case chan const continue default defer else fallthrough for func go goto if import interface map package range return select struct switch type var',
     placeOfMember: (code) => (/^\s*func\b/m.test(code) ? 'file' : undefined),
     docComment: lineComments('//'),
+  },
+  impact: {
+    statesItsType: ({ declaration }) => isFunction(declaration),
+    shapesItsType: () => true,
+    isStructural: true,
   },
   server,
 };

@@ -1,5 +1,5 @@
 import { captured } from '../common/manifest.ts';
-import { isType } from '../common/model.ts';
+import { isFunction, isType } from '../common/model.ts';
 import { CALLED_ON_SOMETHING, IN_EXPRESSION_OR_TYPE, SELECTED, TYPE_OF_A_NAME } from '../common/symbols.ts';
 import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
@@ -28,5 +28,6 @@ export const java: Language = {
   },
   imports,
   modules,
+  impact: { statesItsType: ({ declaration }) => isFunction(declaration) },
   edits: {},
 };

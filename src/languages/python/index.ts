@@ -1,6 +1,7 @@
 import { tomlManifest } from '../common/manifest.ts';
 import type { Language } from '../language.ts';
 import { edits } from './edits.ts';
+import { impact } from './impact.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
@@ -20,5 +21,6 @@ export const python: Language = {
   imports,
   modules,
   edits,
+  impact,
   server,
 };

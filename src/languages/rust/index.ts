@@ -1,4 +1,5 @@
 import { lineComments } from '../common/edits.ts';
+import { statedUnless } from '../common/impact.ts';
 import { tomlManifest } from '../common/manifest.ts';
 import { isType } from '../common/model.ts';
 import { holderOf } from '../common/source.ts';
@@ -23,6 +24,7 @@ export const rust: Language = {
   },
   imports,
   modules,
+  impact: { statesItsType: statedUnless(/\b(impl|const)\b/) },
   edits: {
     namespacesAreBlocks: true,
     listsFields: true,

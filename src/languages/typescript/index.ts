@@ -1,6 +1,7 @@
 import { jsonManifest } from '../common/manifest.ts';
 import type { Language } from '../language.ts';
 import { edits } from './edits.ts';
+import { impact } from './impact.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
@@ -14,6 +15,7 @@ const shared = {
   imports,
   modules,
   edits,
+  impact,
   server,
 };
 const syntax = (wasm: string): Language['syntax'] => ({

@@ -1,0 +1,245 @@
+/**
+ * Follows a change through the code, by syntax. A file can get a new error only if it names something whose type may
+ * have changed, and a declaration's type may have changed if its head names such a thing, or its body where no type is stated.
+ */
+import { chunksOf } from '../base/async.ts';
+import { grouped } from '../base/collections.ts';
+import { escapeRegExp } from '../base/glob.ts';
+import type { CodeCall } from '../code/call.ts';
+import { mapFiles, sourceFiles } from '../code/candidates.ts';
+import type { ModuleGraph } from '../code/module-graph.ts';
+import type { SourceFile } from '../code/source-file.ts';
+import type { Part } from '../code/symbols.ts';
+import { DEFAULT_EXPORT, isPlainMethod } from '../languages/common/impact.ts';
+import { holds, type Import, importAt } from '../languages/common/imports.ts';
+import { type Declaration, type FileSyntax, isFunction, isProse, isType } from '../languages/common/model.ts';
+import { holderOf } from '../languages/common/source.ts';
+import { asWord, contentPattern } from '../search/text/pattern.ts';
+
+/** Which uses of a name carry the change further: none, all but calls, or all. */
+export const Flow = { none: 0, values: 1, all: 2 } as const;
+export type Flow = (typeof Flow)[keyof typeof Flow];
+
+/** A search for more would be slow, and its pattern perhaps too long. */
+const NAMES_AT_ONCE = 60;
+/** Past this many, following costs more than it saves. */
+const MAX_FOLLOWED_FILES = 1500;
+
+interface ChangedName {
+  flow: Flow;
+  /** A file can mean it only through an import. */
+  needsImport: boolean;
+}
+
+/** `names` is undefined if all that the file offers may have changed. */
+interface ChangedModule {
+  path: string;
+  names: string[] | undefined;
+  flow: Flow;
+  /** A path in the language of its importers, if it is in none. */
+  like?: string;
+}
+
+function wordsPattern(names: Iterable<string>): string {
+  return asWord([...names].map(escapeRegExp).join('|'));
+}
+
+/** The innermost declaration around an offset that other code can name; or all those that share the statement there. */
+function visibleAround({ declarations }: FileSyntax, offset: number): Declaration[] {
+  const around = declarations.filter(
+    ({ whole, isLocal, kind }) => !isLocal && kind !== 'namespace' && holds(whole, offset),
+  );
+  const innermost = around.filter(({ head }) => head === around[around.length - 1].head);
+  const own = innermost.filter(({ share }) => share && holds(share, offset));
+  return own.length > 0 ? own : innermost;
+}
+
+export class Ripple {
+  /** In the order in which they were reached. */
+  readonly affected = new Set<string>();
+  /** Those that name the change itself. */
+  readonly direct = new Set<string>();
+  private readonly names = new Map<string, ChangedName>();
+  private readonly waitingNames = new Set<string>();
+  private readonly modules = new Set<string>();
+  private readonly waitingModules: ChangedModule[] = [];
+  /** By file, the names that have been followed in it. */
+  private readonly followed = new Map<SourceFile, Map<string, Flow>>();
+
+  /** `extensions` are those of one family of languages. */
+  constructor(
+    private readonly code: CodeCall,
+    private readonly graph: ModuleGraph,
+    private readonly extensions: string[],
+  ) {}
+
+  get changedNames(): string[] {
+    return [...this.names.keys()];
+  }
+
+  addName(name: string, flow: Flow, needsImport = false): void {
+    const known = this.names.get(name);
+    if (known && known.flow >= flow && (needsImport || !known.needsImport)) return;
+    const widest = Math.max(flow, known?.flow ?? flow) as Flow;
+    this.names.set(name, { flow: widest, needsImport: needsImport && (known?.needsImport ?? true) });
+    this.waitingNames.add(name);
+  }
+
+  addModule(module: ChangedModule): void {
+    const key = JSON.stringify(module);
+    if (this.modules.size < this.modules.add(key).size) this.waitingModules.push(module);
+  }
+
+  /** A declaration whose type may have changed. `shape` is how far the type that holds it carries that. */
+  async addDeclaration(part: Part, flow: Flow, shape: Flow = Flow.all): Promise<void> {
+    const { file, declaration } = part;
+    const { exportedAs, shapesItsType, isPrivate, needsImport } = file.language?.impact ?? {};
+    const holder = holderOf(part);
+    const isMember = holder ? holder.kind !== 'namespace' : declaration.kind === 'method';
+    if (isMember && (shapesItsType?.(part) ?? !isPlainMethod(part))) {
+      // A constructor is called by the name of its type, and leaves the instances as they are.
+      const reach = declaration.kind === 'constructor' ? (Math.min(flow, Flow.values) as Flow) : shape;
+      if (holder) await this.addDeclaration({ ...part, declaration: holder }, reach, reach);
+      else this.addName(declaration.containers.at(-1) ?? declaration.name, reach);
+      // Any use of the member needs a value of that type, so following the type is enough.
+      if (reach === Flow.all) return;
+    }
+    const name = holder || isMember || !exportedAs ? declaration.name : exportedAs(part);
+    if (isPrivate?.(file)) this.addModule({ path: file.path, names: undefined, flow: Flow.none });
+    else if (name === DEFAULT_EXPORT) this.addModule({ path: file.path, names: [name], flow });
+    else if (name) this.addName(name, flow, !holder && !isMember && (needsImport?.(part) ?? false));
+    await this.follow(file, declaration.name, flow);
+  }
+
+  /** Follows the uses of a name within one file. */
+  async follow(file: SourceFile, name: string, flow: Flow): Promise<void> {
+    const known = this.followed.get(file) ?? new Map<string, Flow>();
+    if ((known.get(name) ?? -1) >= flow) return;
+    this.followed.set(file, known.set(name, flow));
+    const syntax = await file.syntax();
+    for (const { index: at } of file.text.matchAll(new RegExp(wordsPattern([name]), 'gu'))) {
+      const statement = importAt(syntax, at);
+      if (statement) await this.followImport(file, statement, name, flow);
+      else await this.followUse(file, syntax, name, at, flow);
+    }
+  }
+
+  /** Returns false if it gave up, so that any file may be affected. */
+  async run(): Promise<boolean> {
+    for (let isFirst = true; this.waitingNames.size + this.waitingModules.length > 0; isFirst = false) {
+      const [names, modules] = [[...this.waitingNames], this.waitingModules.splice(0)];
+      this.waitingNames.clear();
+      const reached: string[][] = [];
+      for (const module of modules) reached.push(await this.importersOf(module));
+      // Those who name a changed member come before those who only hold its type.
+      for (const alike of grouped(names, (name) => this.names.get(name)?.flow === Flow.none).values())
+        for (const batch of chunksOf(alike, NAMES_AT_ONCE)) reached.push(await this.usersOf(batch));
+      for (const path of reached.flat()) this.affected.add(path);
+      for (const path of isFirst ? reached.flat() : []) this.direct.add(path);
+      if (this.affected.size > MAX_FOLLOWED_FILES) return false;
+    }
+    return true;
+  }
+
+  private async followUse(file: SourceFile, syntax: FileSyntax, name: string, at: number, flow: Flow): Promise<void> {
+    const around = visibleAround(syntax, at);
+    if (around.length === 0 && !isProse(syntax, at)) await this.followExport(file, name, at, flow);
+    for (const declaration of around) await this.followInto({ file, syntax, declaration }, name, at, flow);
+  }
+
+  private async followInto(part: Part, name: string, at: number, flow: Flow): Promise<void> {
+    const { file, syntax, declaration } = part;
+    const { statesItsType, membersSetBy, hasTypesInProse } = file.language?.impact ?? {};
+    const { body, head } = declaration;
+    const isCall = /^\s*[(<]/.test(file.text.slice(at + name.length, at + name.length + 4));
+    if (flow === Flow.none || (flow === Flow.values && isCall) || declaration.at === at) return;
+    if (isProse(syntax, at) && !hasTypesInProse?.(part, at)) return;
+    const isInBody = body !== undefined && at >= Math.max(body[0], head);
+    for (const member of isInBody && isFunction(declaration) ? (membersSetBy?.(part) ?? []) : [])
+      this.addName(member, Flow.all);
+    if (isInBody && !isType(declaration) && statesItsType?.(part)) return;
+    // An heir takes over its base's constructor, and no more has changed.
+    await this.addDeclaration(part, isType(declaration) && !isInBody ? flow : Flow.all);
+  }
+
+  /** A statement at the top of a file may offer the name to others. */
+  private async followExport(file: SourceFile, name: string, at: number, flow: Flow): Promise<void> {
+    if (!file.language?.impact?.exportedAs || !file.text.includes('export')) return;
+    const statement = (await file.names())?.exports.find(({ span }) => holds(span, at));
+    if (!statement) return;
+    const listed = statement.names.filter((one) => one.name === name).map(({ local }) => local);
+    for (const offered of listed) this.offer(file, offered, flow);
+    if (listed.length === 0) this.addModule({ path: file.path, names: undefined, flow });
+  }
+
+  private offer({ path }: SourceFile, name: string, flow: Flow): void {
+    if (name === DEFAULT_EXPORT) this.addModule({ path, names: [name], flow });
+    else this.addName(name, flow, true);
+  }
+
+  private async followImport(file: SourceFile, statement: Import, name: string, flow: Flow): Promise<void> {
+    for (const { local } of statement.names.filter((one) => one.name === name && one.local !== name))
+      await this.followBinding(file, statement, local, flow);
+  }
+
+  /** What an import binds under this name has changed. */
+  async followBinding(file: SourceFile, statement: Import, local: string, flow: Flow): Promise<void> {
+    if (statement.kind === 'reexport') return this.offer(file, local, flow);
+    if (file.language?.impact?.passesImportsOn) this.addModule({ path: file.path, names: [local], flow });
+    await this.follow(file, local, flow);
+  }
+
+  private async usersOf(names: string[]): Promise<string[]> {
+    const source = wordsPattern(names);
+    const pattern = contentPattern(source, { regex: true, case: 'sensitive' });
+    const paths = await sourceFiles(await this.code.search(), this.extensions, pattern);
+    if (paths.length > MAX_FOLLOWED_FILES) return paths;
+    const flows = names.some((name) => this.names.get(name)?.flow !== Flow.none);
+    const unread = paths.filter((path) => flows || !this.affected.has(path));
+    return mapFiles(this.code, unread, async (file) => {
+      const syntax = file.language && (await file.syntax().catch(() => undefined));
+      if (!syntax) return [file.path];
+      const meant = [...new Set(file.text.match(new RegExp(source, 'gu')))].filter((name) =>
+        this.mayMean(file, syntax, name),
+      );
+      for (const name of meant) await this.follow(file, name, (this.names.get(name) as ChangedName).flow);
+      return meant.length > 0 ? [file.path] : [];
+    });
+  }
+
+  private mayMean({ text, language }: SourceFile, { imports }: FileSyntax, name: string): boolean {
+    if (!this.names.get(name)?.needsImport || text.includes(`.${name}`)) return true;
+    // A module that is held as a value can be taken apart without a dot.
+    const holdsModule = ({ kind, names }: Import): boolean =>
+      !language?.impact?.passesImportsOn && (kind === 'load' || names.some((one) => one.kind === 'namespace'));
+    return imports.some(
+      (statement) =>
+        statement.kind === 'patch' ||
+        holdsModule(statement) ||
+        statement.names.some((one) => one.name === name || one.kind === 'star'),
+    );
+  }
+
+  private async importersOf({ path, names, flow, like }: ChangedModule): Promise<string[]> {
+    const reached: string[] = [];
+    for (const { file, statement } of await this.graph.importersOf([path], like)) {
+      const passesOn = statement.kind === 'reexport' || file.language?.impact?.passesImportsOn;
+      const isOpen = statement.names.length === 0 || statement.names.some(({ kind }) => kind === 'star');
+      if (isOpen && passesOn) this.addModule({ path: file.path, names, flow });
+      // Two modules that it passes on may now have a name in common.
+      if (isOpen && statement.kind === 'reexport') reached.push(file.path);
+      const held = names?.filter((name) => name === DEFAULT_EXPORT || file.text.includes(name));
+      if (held?.length === 0) continue;
+      const bound = statement.names.filter(
+        ({ kind, name, local }) => local !== '' && (!held || held.includes(kind === 'named' ? name : DEFAULT_EXPORT)),
+      );
+      const isWhole = isOpen || statement.names.some(({ kind }) => kind === 'namespace');
+      if (bound.length === 0 && !isWhole) continue;
+      reached.push(file.path);
+      for (const { local } of bound) await this.followBinding(file, statement, local, flow);
+      for (const name of isWhole ? (held ?? []) : []) if (name !== DEFAULT_EXPORT) await this.follow(file, name, flow);
+      if (statement.kind === 'load') await this.followUse(file, await file.syntax(), '', statement.span[1] + 1, flow);
+    }
+    return reached;
+  }
+}

@@ -1,0 +1,44 @@
+/** How far a change to one declaration can be felt. Without a rule, the widest reach is assumed. */
+import { isFunction } from './model.ts';
+import type { Declared, SourceText } from './source.ts';
+
+/** What a file's default export is called among its exports. */
+export const DEFAULT_EXPORT = 'default';
+
+export interface ImpactRules {
+  /** Whether its users see only its head, so that nothing in its body decides its type. */
+  statesItsType?(part: Declared): boolean;
+  /** The name by which other files reach a declaration of the top level; undefined if they cannot. Default: its own. */
+  exportedAs?(part: Declared): string | undefined;
+  /** Whether a value can stand for its type, or fail to, by this member alone. Default: all but plain methods. */
+  shapesItsType?(member: Declared): boolean;
+  /** A value fits wherever it has the members that are asked for. */
+  isStructural?: boolean;
+  /** Whether other files can name a declaration of the top level only by importing it. */
+  needsImport?(part: Declared): boolean;
+  /** Whether the comment or string at this offset of a declaration may state a type. */
+  hasTypesInProse?(part: Declared, offset: number): boolean;
+  /** Further members whose types a function's body decides. */
+  membersSetBy?(part: Declared): string[];
+  /** What a file imports, its importers get too. */
+  passesImportsOn?: boolean;
+  /** A use of what has gone is an error there, and its unknown type causes none further on. */
+  unknownIsSilent?: boolean;
+  /** Whether the file is one that only includes see into. */
+  isPrivate?(file: SourceText): boolean;
+}
+
+/** For languages in which only these words leave a type to the body. */
+export function statedUnless(words: RegExp): (part: Declared) => boolean {
+  return ({ declaration }) =>
+    (isFunction(declaration) || declaration.kind === 'property') && !words.test(declaration.signature);
+}
+
+export function isPlainMethod({ declaration: { kind, body, name } }: Declared): boolean {
+  return kind === 'method' && body !== undefined && /^(?!__)[\p{L}\p{N}_$#]+$/u.test(name);
+}
+
+/** From where it begins to its body. */
+export function headOf({ file, declaration: { head, body, whole } }: Declared): string {
+  return file.text.slice(head, body?.[0] ?? whole[1]);
+}

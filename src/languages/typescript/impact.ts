@@ -1,0 +1,50 @@
+import { DEFAULT_EXPORT, headOf, type ImpactRules } from '../common/impact.ts';
+import { isFunction } from '../common/model.ts';
+import type { Declared } from '../common/source.ts';
+
+const SCRIPT = /\.[cm]?jsx?$/i;
+
+/** A file that neither imports nor exports is a script, and one that declares may do so for all. */
+function mayBeGlobal({ file: { text, path }, syntax }: Declared): boolean {
+  return (
+    /\.d\.[cm]?ts$/.test(path) ||
+    text.includes('declare global') ||
+    (syntax.imports.length === 0 && !/\bexports?\b/.test(text))
+  );
+}
+
+/** With each pair of round brackets, and all that is in it, as one NUL. */
+function flattened(text: string): string {
+  const flatter = text.replace(/\([^()]*\)/g, '\0');
+  return flatter === text ? text : flattened(flatter);
+}
+
+export const impact: ImpactRules = {
+  statesItsType(part) {
+    const { file, declaration } = part;
+    const { kind, at, name, doc } = declaration;
+    const isScript = SCRIPT.test(file.path);
+    // In JavaScript, a constructor's assignments declare the fields.
+    if (kind === 'constructor') return !isScript;
+    const hasValue = /^(variable|field)$/.test(kind);
+    if (!hasValue && !isFunction(declaration) && kind !== 'property') return false;
+    if (isScript) return doc !== undefined && /@(returns?|type)\s+\{/.test(file.text.slice(...doc));
+    const isAnnotated = /^[?!]?\s*:/.test(file.text.slice(at + name.length, at + name.length + 8));
+    return hasValue ? isAnnotated : /\0\s*:[^\0]*(?:\0[^\0]*)*$/.test(flattened(headOf(part)));
+  },
+  exportedAs(part) {
+    const {
+      file,
+      declaration: { head, at, name },
+    } = part;
+    const lead = file.text.slice(head, at);
+    if (/^export\s+default\b/.test(lead)) return DEFAULT_EXPORT;
+    return mayBeGlobal(part) || /^export\b|\bexports\b/.test(lead) ? name : undefined;
+  },
+  needsImport: (part) => !mayBeGlobal(part),
+  hasTypesInProse: ({ file, declaration: { head, body, kind } }, offset) =>
+    // A literal type in a head may name a member.
+    SCRIPT.test(file.path) || (offset >= head && (kind === 'type' || offset < (body?.[0] ?? Number.POSITIVE_INFINITY))),
+  isStructural: true,
+  shapesItsType: ({ declaration }) => !/\bstatic\b/.test(declaration.signature),
+};

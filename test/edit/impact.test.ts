@@ -1,0 +1,134 @@
+/** An edit's report of errors, against a check of the whole project. */
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { PROGRAMS } from '../support/programs.ts';
+import { testWith, withQuestions } from '../support/projects.ts';
+import { sandbox } from '../support/sandbox.ts';
+
+const TSCONFIG = JSON.stringify({ compilerOptions: { strict: true, module: 'preserve', target: 'es2022' } });
+const project = (files) => withQuestions(sandbox({ 'tsconfig.json': TSCONFIG, ...files }));
+const placesOf = ({ errors_introduced }) => errors_introduced.map(({ path, line }) => `${path}:${line}`).sort();
+
+/**
+ * Ways in which a module hands on a value that it has from the one before. Each is given that value as an expression,
+ * and returns its code, with the import and the expression by which the next one gets it.
+ */
+const HAND_ONS = [
+  (value, n) => [`export const v${n} = ${value};`, `import { v${n} }`, `v${n}`],
+  (value, n) => [
+    `export function f${n}() {\n  const kept = ${value};\n  return kept;\n}`,
+    `import { f${n} as g }`,
+    'g()',
+  ],
+  (value) => [`export default () => ${value};`, 'import any', 'any()'],
+  (value) => [`function own() { return ${value}; }\nexport default own;`, 'import other', 'other()'],
+  (value, n) => [`const own = ${value};\nexport { own as w${n} };`, 'import * as all', `all.w${n}`],
+  (value, n) => [`export class C${n} { held = ${value}; }`, `import { C${n} }`, `new C${n}().held`],
+  (value, n) => [
+    `class B { get() { return ${value}; } }\nexport class D${n} extends B {}`,
+    `import { D${n} }`,
+    `new D${n}().get()`,
+  ],
+  (value, n) => [`export class S${n} { static one = ${value}; }`, `import { S${n} }`, `S${n}.one`],
+  (value, n) => [
+    `const own = ${value};\nexport type T${n} = typeof own;`,
+    `import type { T${n} }`,
+    `(0 as never as T${n})`,
+  ],
+  (value, n) => [`export const o${n} = { get() { return ${value}; } };`, `import { o${n} }`, `o${n}.get()`],
+  (value, n) => [`export const { d${n} } = { d${n}: ${value} };`, `import { d${n} }`, `d${n}`],
+  (value, n) => [`export namespace N${n} { export const x = ${value}; }`, `import { N${n} }`, `N${n}.x`],
+];
+
+test('an inferred type is followed through any chain of modules', async () => {
+  const links = fc.array(fc.record({ way: fc.nat(HAND_ONS.length - 1), hasBarrel: fc.boolean() }), {
+    minLength: 3,
+    maxLength: 6,
+  });
+  const property = fc.asyncProperty(links, async (chain) => {
+    const files = {
+      'm0.ts': 'export function origin() {\n  return 1;\n}\n',
+      'bystander.ts': 'export const alone = 1;\n',
+    };
+    let [head, value] = ["import { origin } from './m0';", 'origin()'];
+    for (const [at, { way, hasBarrel }] of chain.entries()) {
+      const [code, nextImport, nextValue] = HAND_ONS[way](value, at);
+      files[`m${at + 1}.ts`] = `${head}\n${code}\n`;
+      const passed = code.includes('default') ? '{ default }' : '*';
+      if (hasBarrel) files[`b${at}/index.ts`] = `export ${passed} from '../m${at + 1}';\n`;
+      [head, value] = [`${nextImport} from './${hasBarrel ? `b${at}` : `m${at + 1}`}';`, nextValue];
+    }
+    const box = project({ ...files, 'last.ts': `${head}\nexport const end: number = ${value};\n` });
+    expect(await box.errors()).toEqual([]);
+    const reply = await box.data('replace_text', { path: 'm0.ts', pattern: '1', replacement: "'one'" });
+    expect([reply.complete, placesOf(reply)]).toEqual([true, ['last.ts:2']]);
+    await box.toolbox.close();
+  });
+  await fc.assert(property, { numRuns: 30, seed: Number(process.env.SEED ?? 1), endOnFailure: true });
+}, 240_000);
+
+test.each([
+  ['renamed', 'rename_symbol', { symbol: 'Box.size', new_name: 'length' }],
+  ['deleted', 'delete_symbol', { symbol: 'Box.size', force: true }],
+  ['given a parameter', 'replace_text', { path: 'box.ts', pattern: 'size()', replacement: 'size(unit: string)' }],
+])('a method that is %s breaks a file that names neither it nor its class', async (_, tool, args) => {
+  const box = project({
+    'box.ts': 'export class Box {\n  size(): number {\n    return 1;\n  }\n}\n',
+    'make.ts': "import { Box } from './box';\nexport const make = (): Box => new Box();\n",
+    'weigh.ts': 'export function weigh(_thing: { size(): number }): void {}\n',
+    'use.ts': "import { make } from './make';\nimport { weigh } from './weigh';\nweigh(make());\n",
+  });
+  expect(placesOf(await box.data(tool, args))).toEqual(['use.ts:3']);
+});
+
+test('a change of very many files has their users checked', async () => {
+  const numbers = Array.from({ length: 20 }, (_, at) => at);
+  const box = project({
+    ...Object.fromEntries(numbers.map((at) => [`m${at}.ts`, `export const v${at}: number = 0 as never;\n`])),
+    'use.ts': "import { v19 } from './m19';\nv19.toFixed();\n",
+  });
+  const reply = await box.data('replace_text', { files: 'm*.ts', pattern: 'number', replacement: 'string' });
+  expect(placesOf(reply)).toEqual(['use.ts:2']);
+});
+
+test('re-exports, imported data and project files', async () => {
+  const box = project({
+    'a.ts': 'export const one = 1;\n',
+    'b.ts': 'export const two = 2;\n',
+    'index.ts': "export * from './a';\nexport * from './b';\n",
+    'data.json': '{ "port": 1 }\n',
+    'use.ts': "import data from './data.json';\nimport { two } from '.';\nexport const sum = data.port + two;\n",
+  });
+  const tried = async (tool, args) => placesOf(await box.data(tool, { ...args, dry_run: true }));
+  expect(await tried('replace_text', { path: 'index.ts', pattern: "export * from './b';", replacement: '' })).toEqual([
+    'use.ts:2',
+  ]);
+  expect(await tried('add_member', { target: 'a.ts', code: 'export const two = 3;' })).toEqual(['index.ts:2']);
+  expect(placesOf(await box.data('replace_text', { path: 'data.json', pattern: 'port', replacement: 'host' }))).toEqual(
+    ['use.ts:3'],
+  );
+  const reply = await box.data('replace_text', { path: 'tsconfig.json', pattern: 'es2022', replacement: 'es2015' });
+  expect(reply.gaps).toMatchObject([{ code: 'unchecked', paths: ['tsconfig.json'] }]);
+});
+
+test('a body whose type is stated has only its own file checked', async () => {
+  const box = project({
+    'a.ts': 'export function one(): number {\n  return 1;\n}\n',
+    'b.ts': "import { one } from './a';\nexport const two = one();\n",
+  });
+  expect(await box.text('replace_text', { path: 'a.ts', pattern: '1', replacement: '2' })).toContain(
+    'no new errors in 1 checked file',
+  );
+});
+
+testWith(PROGRAMS.python.programs)('in Python, a type is followed through results, fields and aliases', async () => {
+  const box = sandbox({
+    'a.py': 'def origin():\n    return 1\n',
+    'b.py': 'from a import origin as first\n\n\nclass Holder:\n    def load(self):\n        self.held = first()\n',
+    'c.py': 'import b\n\n\ndef fetch():\n    return b.Holder().held\n',
+    'd.py': 'from c import *\n',
+    'e.py': 'from d import fetch\n\nend: int = fetch()\n',
+  });
+  const reply = await box.data('replace_text', { path: 'a.py', pattern: '1', replacement: '"one"' });
+  expect([reply.complete, placesOf(reply)]).toEqual([true, ['e.py:3']]);
+});
