@@ -256,6 +256,33 @@ test('packages that use each other are both still checked', async () => {
   expect(await box.verdict()).toEqual(['a/src/index.ts:2 2322', 'b/src/index.ts:2 2322']);
 });
 
+test('a config that only editors and tests use is not faulted for what it could not emit', async () => {
+  const box = project({
+    ...compiler('5.6'),
+    'tsconfig.json': tsconfig({ ...COMMON, rootDir: 'lib', outDir: 'dist' }),
+    'tsconfig.build.json': '{"extends": "./tsconfig.json", "include": ["lib"]}',
+    'lib/main.ts': '',
+    'test/add.ts': ADD,
+    'test/main.ts': using('./add'),
+  });
+  expect(await box.verdict()).toEqual([]);
+  box.write('lib/main.ts', using('../test/add'));
+  expect(await box.verdict()).toEqual(box.tsc('5.6', '-p', 'tsconfig.build.json', '--noEmit'));
+});
+
+test('where vue-tsc does the checking, the import of a component is a gap and no error', async () => {
+  const box = project({
+    'node_modules/vue-tsc/package.json': '{}',
+    'tsconfig.json': tsconfig(COMMON),
+    'src/main.ts': "import App from '../App.vue';\nexport default App;",
+    'App.vue': '',
+  });
+  expect(await box.data('diagnostics', { path: 'src' })).toMatchObject({
+    results: [],
+    gaps: [{ code: 'other-compiler' }],
+  });
+});
+
 test('JavaScript is checked as its own compiler understands it', async () => {
   const box = project({
     ...compiler('5.6'),

@@ -9,6 +9,7 @@ import { INSTALLED } from '../common/disk-view.ts';
 import { anchorsOf } from '../common/project-files.ts';
 import type { Inputs, Plan, Project, ProjectError } from '../common/server.ts';
 import { EngineChoice, NATIVE_ARGS, NATIVE_SETTINGS } from './engine-choice.ts';
+import { isOnlyAboutEmit } from './excused.ts';
 import type { Lookups } from './host/protocol.ts';
 import { NativeInputs } from './native-inputs.ts';
 import { type Compiler, Compilers, isNative, shippedLibraries } from './projects/compilers.ts';
@@ -19,6 +20,12 @@ import { Router } from './router.ts';
 const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 /** An option is unknown, deprecated or removed, or has a value that is. A compiler of another version cannot tell that. */
 const VERSION_ERRORS = /^TS(5023|5025|5101|5102|5107|5108|6046)$/;
+
+const COMPONENT_GAP: Gap = {
+  code: 'other-compiler',
+  message: 'The types of imported Vue components are not known, so their uses were not checked.',
+  remedy: 'Run vue-tsc for those.',
+};
 
 function reasonOf({ because }: Required<Compiler>['standsInFor']): string {
   return because === 'untrusted' ? 'may not run in a root that is not trusted' : 'is not installed';
@@ -91,6 +98,7 @@ export async function planOf(project: Project): Promise<Plan> {
   const choice = new EngineChoice(layout, project.program, await layout.compilers.shipped(6));
   const native = new NativeInputs(project, choice.translations);
   const changed = new Set<string>();
+  const hasNative = choice.navigator !== choice.host || layout.active.some(({ compiler }) => isNative(compiler));
   let router: Router | undefined;
 
   /** TypeScript 7 loads only the projects of open files. */
@@ -103,7 +111,7 @@ export async function planOf(project: Project): Promise<Plan> {
     inputs: inputsOf(project, layout),
     anchors: layout.active.length > 0 ? layout.active.map(anchorOf) : anchorsOf([], project.sourceFiles),
     // For a file that is not open, TypeScript 7 takes any project that has read it.
-    needsOpening: () => layout.active.length > 1,
+    needsOpening: () => layout.active.length > 1 && hasNative,
     connect(start) {
       router = new Router(layout, choice, start);
       return router;
@@ -123,7 +131,7 @@ export async function planOf(project: Project): Promise<Plan> {
       const paths = [...changed];
       changed.clear();
       for (const path of paths) {
-        const owner = layout.ownerOf(path)?.project ?? router?.importers.get(path);
+        const owner = layout.ownerOf(path)?.project ?? router?.verdicts.get(path)?.project;
         if (owner) await native.noteChange(owner, path);
       }
       const all = [await native.takeLookups(router?.readNatively ?? layout.active), await router?.lookups()];
@@ -135,8 +143,8 @@ export async function planOf(project: Project): Promise<Plan> {
       return inputs;
     },
     caveat(path) {
-      const judge = router?.importers.get(path) ?? layout.ownerOf(path)?.project;
-      return judge && standInGap(project.root, judge.compiler);
+      const verdict = router?.verdicts.get(path);
+      return verdict?.lacksComponents ? COMPONENT_GAP : verdict && standInGap(project.root, verdict.project.compiler);
     },
     async projectErrors(isWanted) {
       const wanted = layout.projects.filter(({ config }) => [config.path, ...config.bases].some(isWanted));
@@ -144,8 +152,8 @@ export async function planOf(project: Project): Promise<Plan> {
       const errors: ProjectError[] = [];
       for (const one of wanted) {
         const own = isNative(one.compiler) ? await native.errorsOf(one) : (found.get(one.config.path) ?? []);
-        const isDoubtful = ({ code = '' }: ProjectError): boolean =>
-          Boolean(one.compiler.standsInFor) && VERSION_ERRORS.test(code);
+        const isDoubtful = ({ path, code = '' }: ProjectError): boolean =>
+          isOnlyAboutEmit(one, path, code) || (Boolean(one.compiler.standsInFor) && VERSION_ERRORS.test(code));
         errors.push(
           ...own.filter((error) => (isWanted(one.config.path) || isWanted(error.path)) && !isDoubtful(error)),
         );

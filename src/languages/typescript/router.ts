@@ -8,7 +8,8 @@ import { ServerFailure } from '../common/failure.ts';
 import type { ProjectError, ServerProcess, StartServer } from '../common/server.ts';
 import type { EngineChoice } from './engine-choice.ts';
 import { type Engine, Engines } from './engines.ts';
-import { LOOKUPS, type Lookups, PROJECT_ERRORS } from './host/protocol.ts';
+import { isAboutComponent, isOnlyAboutEmit } from './excused.ts';
+import { FILE_CHANGED, FILE_CREATED, LOOKUPS, type Lookups, PROJECT_ERRORS } from './host/protocol.ts';
 import { isNative } from './projects/compilers.ts';
 import type { Layout, TsProject } from './projects/layout.ts';
 import { spellingsOf } from './projects/links.ts';
@@ -16,8 +17,6 @@ import { holdsUnderAnyOptions } from './unconfigured.ts';
 
 type Report = { items: lsp.Diagnostic[] };
 
-const CREATED = 1;
-const CHANGED = 2;
 const configsOf = (projects: TsProject[]): string[] => projects.map(({ config }) => config.path);
 const about = (path: string): object => ({ textDocument: { uri: pathToFileURL(path).href } });
 const isEmpty = (answer: unknown): boolean => answer === null || (Array.isArray(answer) && answer.length === 0);
@@ -28,8 +27,8 @@ export class Router implements ServerProcess {
     implementationProvider: true,
     diagnosticProvider: { interFileDependencies: true, workspaceDiagnostics: false },
   };
-  /** The project under which each file that none includes was last judged. */
-  readonly importers = new Map<string, TsProject>();
+  /** How each file was last judged. */
+  readonly verdicts = new Map<string, { project: TsProject; lacksComponents: boolean }>();
   /** Those whose files a native compiler has read. */
   readonly readNatively = new Set<TsProject>();
   /** The sources that are checked with `stat`. */
@@ -66,7 +65,7 @@ export class Router implements ServerProcess {
     // Whether such a file was there when TypeScript 7 looked is not known, and it passes over a change to one that was not.
     const changes = (params as Partial<lsp.DidChangeWatchedFilesParams>).changes?.map(({ uri, type }) => ({
       uri,
-      type: type === CHANGED && this.unwatched.has(fileURLToPath(uri)) ? CREATED : type,
+      type: type === FILE_CHANGED && this.unwatched.has(fileURLToPath(uri)) ? FILE_CREATED : type,
     }));
     this.engines.notify(method, changes ? { changes } : params);
   }
@@ -126,8 +125,9 @@ export class Router implements ServerProcess {
               signal,
             );
         if (!report) continue;
-        if (!project.includes(path)) this.importers.set(path, project);
-        return report;
+        const items = report.items.filter((one) => !isAboutComponent(project, one));
+        this.verdicts.set(path, { project, lacksComponents: items.length < report.items.length });
+        return { items: items.filter(({ code }) => !isOnlyAboutEmit(project, path, code)) };
       }
       // Under a project that only imports it, it would get errors that its own does not give.
       if (isNative(project.compiler) && project.includes(path))
@@ -136,7 +136,7 @@ export class Router implements ServerProcess {
           'no-project',
         );
     }
-    this.importers.delete(path);
+    this.verdicts.delete(path);
     if (!this.layout.isUnconfigured(path))
       throw new ServerFailure(
         'No tsconfig.json or jsconfig.json includes such a file, and no project imports it.',

@@ -43,12 +43,20 @@ export class Disk {
     return lookups;
   }
 
-  /** Looks at a file anew. What kind of change it was is not taken on trust. */
-  refresh(path: string): void {
+  /** Opens or changes a document or, with no text, closes it. */
+  show(path: string, text: string | undefined): void {
+    this.fileExists(path);
+    if (text === undefined) this.open.delete(path);
+    else this.open.set(path, text);
+    this.refresh(path, false);
+  }
+
+  /** Looks at a file anew. A project may list one that no compiler has looked at, so `isNewOrGone` is believed of those. */
+  refresh(path: string, isNewOrGone: boolean): void {
     const [existed, wasRead, before] = [this.files.get(path), this.texts.has(path), this.texts.get(path)];
     this.files.delete(path);
     this.texts.delete(path);
-    const hasComeOrGone = this.fileExists(path) !== existed;
+    const hasComeOrGone = (isNewOrGone && !wasRead) || (existed !== undefined && this.fileExists(path) !== existed);
     const isRewritten = wasRead && this.readFile(path) !== before;
     if (hasComeOrGone || isRewritten) this.versions.set(path, ++this.version);
     if (!hasComeOrGone && !(isRewritten && /package\.json$|\.map$/.test(path))) return;

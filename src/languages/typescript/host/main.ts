@@ -10,7 +10,7 @@ import type * as lsp from 'vscode-languageserver-protocol';
 import { move, organizeImports, rename } from './edits.ts';
 import { fileErrors, projectErrors } from './errors.ts';
 import { locations } from './navigation.ts';
-import { type HostSetup, type InProjects, LOOKUPS, PROJECT_ERRORS } from './protocol.ts';
+import { FILE_CHANGED, type HostSetup, type InProjects, LOOKUPS, PROJECT_ERRORS } from './protocol.ts';
 import { type Held, Services } from './services.ts';
 
 type About = InProjects & { textDocument: lsp.TextDocumentIdentifier; position?: lsp.Position };
@@ -18,13 +18,6 @@ type About = InProjects & { textDocument: lsp.TextDocumentIdentifier; position?:
 const rpc = createMessageConnection(process.stdin, process.stdout);
 const pathOf = (uri: string): string => resolve(fileURLToPath(uri));
 let services: Services;
-
-function setText(uri: string, text: string | undefined): void {
-  const { disk } = services;
-  if (text === undefined) disk.open.delete(pathOf(uri));
-  else disk.open.set(pathOf(uri), text);
-  disk.refresh(pathOf(uri));
-}
 
 function onQuestion<Params>(method: string, answer: (home: Held, at: number, params: Params) => unknown): void {
   rpc.onRequest(`textDocument/${method}`, (params: About & Params) => {
@@ -40,16 +33,16 @@ rpc.onRequest('initialize', ({ initializationOptions }: { initializationOptions:
 });
 
 rpc.onNotification('textDocument/didOpen', ({ textDocument }: lsp.DidOpenTextDocumentParams) =>
-  setText(textDocument.uri, textDocument.text),
+  services.disk.show(pathOf(textDocument.uri), textDocument.text),
 );
 rpc.onNotification('textDocument/didChange', ({ textDocument, contentChanges }: lsp.DidChangeTextDocumentParams) =>
-  setText(textDocument.uri, contentChanges[0].text),
+  services.disk.show(pathOf(textDocument.uri), contentChanges[0].text),
 );
 rpc.onNotification('textDocument/didClose', ({ textDocument }: lsp.DidCloseTextDocumentParams) =>
-  setText(textDocument.uri, undefined),
+  services.disk.show(pathOf(textDocument.uri), undefined),
 );
 rpc.onNotification('workspace/didChangeWatchedFiles', ({ changes }: lsp.DidChangeWatchedFilesParams) => {
-  for (const { uri } of changes) services.disk.refresh(pathOf(uri));
+  for (const { uri, type } of changes) services.disk.refresh(pathOf(uri), type !== FILE_CHANGED);
 });
 
 for (const question of ['definition', 'references', 'implementation'] as const)

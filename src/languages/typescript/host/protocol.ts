@@ -35,6 +35,10 @@ export interface Lookups {
   absent: string[];
 }
 
+/** The protocol's kinds of event. */
+export const FILE_CREATED = 1;
+export const FILE_CHANGED = 2;
+
 /** Gives the `Lookups` since the last such request. */
 export const LOOKUPS = 'freshet/lookups';
 /** Gives the errors of `InProjects` that lie in no source. */

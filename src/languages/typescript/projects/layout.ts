@@ -9,7 +9,7 @@ import { usedPackages } from './built-packages.ts';
 import { type Compiler, Compilers } from './compilers.ts';
 import { isScript, memberTest } from './file-set.ts';
 import { type Link, spellingsOf } from './links.ts';
-import { isFile, readTsconfig, type Tsconfig } from './tsconfig.ts';
+import { installedPackage, isFile, readTsconfig, type Tsconfig } from './tsconfig.ts';
 
 const USUAL_NAMES = ['tsconfig.json', 'jsconfig.json'];
 
@@ -23,9 +23,23 @@ export interface TsProject {
   files: string[];
   /** The projects of the built packages that it uses, where its `references` lack them. */
   buildsOn: TsProject[];
+  /** It is there for editors and tests: it includes files that it could not emit, and one beside it does the build. */
+  isNeverEmitted: boolean;
+  usesVueTsc: boolean;
 }
 
 export const hasUsualName = (path: string): boolean => USUAL_NAMES.includes(basename(path));
+
+export function liesOutsideRootDir({ config: { options } }: TsProject, path: string): boolean {
+  return typeof options.rootDir === 'string' && !isWithin(options.rootDir, path) && !/\.d\.[cm]?ts$/.test(path);
+}
+
+function isNeverEmitted(project: TsProject, all: TsProject[]): boolean {
+  const stray = project.files.find((path) => liesOutsideRootDir(project, path));
+  const isBeside = ({ config }: TsProject): boolean =>
+    dirname(config.path) === dirname(project.config.path) && config.options.rootDir === project.config.options.rootDir;
+  return stray !== undefined && all.some((other) => isBeside(other) && !other.includes(stray));
+}
 
 async function configsOf({ root, projectFiles }: Project): Promise<Tsconfig[]> {
   const paths = projectFiles.filter((path) => basename(path) !== 'package.json');
@@ -56,7 +70,17 @@ export async function projectsOf(project: Project, compilers: Compilers): Promis
     const isBase = extended.has(config.path) || /\.base\.json$/.test(config.path);
     if (!isUsual && isBase && !config.listsFiles) continue;
     const compiler = await compilers.of(config);
-    projects.push({ config, compiler, isUsual, includes: memberTest(config.fileSet), files: [], buildsOn: [] });
+    const usesVueTsc = (await installedPackage(dirname(config.path), 'vue-tsc')) !== undefined;
+    projects.push({
+      config,
+      compiler,
+      isUsual,
+      includes: memberTest(config.fileSet),
+      files: [],
+      buildsOn: [],
+      isNeverEmitted: false,
+      usesVueTsc,
+    });
   }
   return projects;
 }
@@ -87,6 +111,7 @@ export class Layout {
     const compilers = new Compilers(project.program, project.isTrusted);
     const layout = new Layout(await projectsOf(project, compilers), linksOf(project), compilers);
     for (const path of project.sourceFiles) (layout.ownerOf(path)?.project.files ?? layout.looseFiles).push(path);
+    for (const one of layout.projects) one.isNeverEmitted = isNeverEmitted(one, layout.projects);
     await layout.addBuiltPackages(project);
     return layout;
   }
