@@ -1,4 +1,4 @@
-/** Tells from a line alone that a name on it is only being used, so that most files which hold a name need no parsing. */
+/** Tells from a line, or from it and the one above, that a name on it is only being used, so that most files which hold a name need no parsing. */
 
 import { grouped } from '../base/collections.ts';
 import { ANY, CALLED_ON_SOMETHING, type Use } from '../languages/common/symbols.ts';
@@ -10,7 +10,7 @@ import { type ContentPattern, contentPattern } from '../search/text/pattern.ts';
 const NAME = '[^\\s!-#%-/:-@[-^`{-~]';
 
 const EVERYWHERE: Use = [
-  /->|(?<!macro_rules)!|&& |\|\| |\b(?:return|await|throw) |\b(?:if|while) ?\(|^import [\w{}, ]*/,
+  /->|(?<!macro_rules)!|[ )]&& |\|\| |\b(?:return|await|throw) |\b(?:if|while) ?\(|^import [\w{}, ]*/,
   ANY,
 ];
 
@@ -40,10 +40,11 @@ export function declaringPatterns(wanted: NameSearch): { extensions: string[]; p
     regex: true,
     case: wanted.ignoresCase ? 'insensitive' : 'sensitive',
   });
-  return DIALECTS.map(({ extensions, uses }) => ({
-    extensions,
-    pattern: { ...anywhere, regex: new RegExp(unlessUsed(wanted, uses), anywhere.regex.flags) },
-  }));
+  return DIALECTS.map(({ extensions, uses }) => {
+    const seesLineAbove = uses.some(([before]) => before.source.includes('\\n'));
+    const flags = [...new Set(anywhere.regex.flags + (seesLineAbove ? 'm' : ''))].join('');
+    return { extensions, pattern: { ...anywhere, seesLineAbove, regex: new RegExp(unlessUsed(wanted, uses), flags) } };
+  });
 }
 
 /** Finds the same places in the whole text of a file. */

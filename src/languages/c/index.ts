@@ -9,6 +9,9 @@ import { modules } from './modules.ts';
 import { server } from './server.ts';
 import { IN_C, symbols } from './symbols.ts';
 
+const ONLY_IN_CPP =
+  /^[ \t]*(class (\w+(\(.*\))? +)*\w+\s*[:{;\r\n]|struct [\w ]+: *[A-Za-z]|enum class |namespace [\w{]|template\s*<|(public|protected|private):)/m;
+
 const shared = {
   family: 'c',
   neighbours: ['s', 'm', 'mm', 'inc', 'inl', 'cu'],
@@ -43,7 +46,7 @@ export const cpp: Language = {
   title: 'C++',
   aliases: ['c++'],
   extensions: ['cpp', 'cc', 'cxx', 'hpp', 'hh', 'hxx'],
-  shares: { extension: 'h', text: /^\s*(class \w+\s*[:{;\r\n]|namespace [\w{]|template\s*<|(public|private):)/m },
+  shares: { extension: 'h', text: ONLY_IN_CPP },
   syntax: { wasm: 'tree-sitter-cpp/tree-sitter-cpp', grammar: async () => (await import('./syntax.ts')).cpp },
   symbols: { ...symbols, hasOverloads: true },
 };

@@ -1,12 +1,17 @@
 import { type Declaration, isType } from '../common/model.ts';
 import type { SymbolRules, Use } from '../common/symbols.ts';
 
+/** The start of a line, unless the one above may be the type of a function that is declared on it. */
+const AFTER_NO_TYPE =
+  /(?<!^[ \t]*(?!(?:else|do|if|for|while|switch|return)\b)[A-Za-z_][\w \t*&<>"]*(?:\([\w \t*]*\)[ \t*]*)?\r?\n)^/
+    .source;
+
 export const IN_C: Use[] = [
   [/= /, /\(/],
-  // A definition whose type is on the line above goes on to its body.
-  [/^\t\s*/, /\((?!.*\)[\s\w]*(?:\{.*)?$)/],
-  [/^ +/, /\(.*;$/],
-  [/\bstruct /, /[ \t]+(?!final\b)[*\w][^{\n]*$/],
+  // A definition goes on to its body.
+  [new RegExp(`${AFTER_NO_TYPE}\\t[ \\t]*`), /\((?!.*\)[\s\w]*(?:\{.*)?$)/],
+  [new RegExp(`${AFTER_NO_TYPE} +`), /\(.*;$/],
+  [/\bstruct /, /[ \t]+(?!final\b|__|[A-Z]{3})[*\w][^{\n]*$/],
 ];
 
 /** As in `struct S { … } x;`. */

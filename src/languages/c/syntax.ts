@@ -1,6 +1,7 @@
 /** C and C++. */
 import type { Node } from 'web-tree-sitter';
 import { among, childrenOf, type Found, field, type Grammar, sharing, typeName } from '../common/grammar.ts';
+import { withoutDecoratingMacros } from './macros.ts';
 
 /** Goes down through `*`, `[]` and `()` to the name. It is a function if the last of those is its parameter list. */
 function declared(declarator: Node | null): { name: Node | null; qualifier: string[]; call: Node | null } {
@@ -50,6 +51,8 @@ function withoutQualifyingMacros(text: string): string {
 function grammar(hasOverloads: boolean): Grammar {
   const callable = (declarator: Node | null): Found | undefined => {
     const { name, qualifier, call } = declared(declarator);
+    if (name?.type === 'operator_cast')
+      return { kind: 'method', name, label: name.text.split(/\s*\(/)[0], qualifier, parameters: [] };
     const parameters = childrenOf(field(call, 'parameters'))
       .map(parameterType)
       .filter((type) => type !== 'void');
@@ -76,7 +79,10 @@ function grammar(hasOverloads: boolean): Grammar {
     return field(node, 'body') ? { kind, ...declared(field(node, 'name')), bases: bases.map(typeName) } : undefined;
   };
   return {
-    prepare: (text) => withoutCommentsInMacros(hasOverloads ? text : withoutQualifyingMacros(text)),
+    prepare(text) {
+      const plain = withoutDecoratingMacros(text);
+      return withoutCommentsInMacros(hasOverloads ? plain : withoutQualifyingMacros(plain));
+    },
     rules: {
       function_definition: (node) => callable(field(node, 'declarator')),
       declaration: declarators('variable'),

@@ -73,12 +73,21 @@ export function sharing(parts: Node[], find: (part: Node) => Found | undefined):
   });
 }
 
-/** One `Found` for each target of an assignment such as `a = b = 1`. */
-export function chained(assignment: Node, find: (target: Node, value: Node | null) => Found | undefined): Found[] {
+/** Names that one node gives one type or value. All of it is each one's share, since a change to it changes each. */
+export function inseparable(node: Node, all: Found[]): Found[] {
+  return all.map((found) => ({ ...found, share: node, isInseparable: true }));
+}
+
+/** The `Found`s of each target of an assignment such as `a = b = 1`. */
+export function chained(
+  assignment: Node,
+  find: (target: Node, value: Node | null) => Found | Found[] | undefined,
+): Found[] {
   const targets: Node[] = [];
   let value: Node | null = assignment;
   for (; value?.type === assignment.type; value = field(value, 'right')) targets.push(field(value, 'left') ?? value);
-  return sharing(targets, (target) => find(target, value)).map((found) => ({ ...found, isInseparable: true }));
+  const all = targets.flatMap((target) => find(target, value) ?? []);
+  return targets.length > 1 ? inseparable(assignment, all) : all;
 }
 
 /** Each parameter's type: its text up to its name, without attributes. */

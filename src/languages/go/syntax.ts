@@ -1,11 +1,12 @@
 import type { Node } from 'web-tree-sitter';
-import { among, childrenOf, type Found, field, type Grammar, sharing, typeName } from '../common/grammar.ts';
+import { among, childrenOf, type Found, field, type Grammar, inseparable, typeName } from '../common/grammar.ts';
 
-const names = (kind: Found['kind']) => (node: Node) =>
-  sharing(
-    node.childrenForFieldName('name').filter(({ isNamed }) => isNamed),
-    (name) => ({ kind, name, body: field(node, 'value'), isInseparable: true }),
-  );
+const names = (kind: Found['kind']) => (node: Node) => {
+  const all = node
+    .childrenForFieldName('name')
+    .flatMap((name): Found[] => (name.isNamed ? [{ kind, name, body: field(node, 'value') }] : []));
+  return all.length > 1 ? inseparable(node, all) : all;
+};
 
 function type(node: Node): Found {
   const defined = field(node, 'type');

@@ -9,6 +9,8 @@ import type { SymbolRules } from '../common/symbols.ts';
 import { isInstalled } from './projects.ts';
 import { useInOtherFile } from './strings.ts';
 
+/** After a name in `a, (b, *c) = d`, or in such a list with one name on each line. */
+const IN_TARGET_LIST = /(?<=^(?:[\w\s.,*)\]]|(?<!\w)[([])*)[,)\]][\w\s.,*()[\]]*=(?!=)|(?<=^\s+[\w.*]+),?\s*(?:#.*)?$/;
 /** These hand back what they are given, and keep no list of it. */
 const INERT_DECORATORS =
   /(^|\.)(\w*property|(static|class|abstract)\w*method|[gs]etter|deleter|overload|override|final|wraps|\w*cache|\w*contextmanager|dataclass|total_ordering|runtime_checkable|deprecated|no_type_check|unique|skip\w*|patch(\.\w+)?|mark\.\w+)$/;
@@ -65,7 +67,7 @@ const lateBinding: LateBinding = {
 };
 
 export const symbols: SymbolRules = {
-  uses: [[/(?<!\b(?:def|class|type)\s+)/, /(?!\s*(?::|=(?!=)|\\$))/]],
+  uses: [[/(?<!\b(?:def|class|type)\s+)/, new RegExp(`(?!\\s*(?::|=(?!=)|\\\\$)|${IN_TARGET_LIST.source})`)]],
   hasUnfollowedAliases: true,
   initializer: '__init__',
   // The class's name becomes part of one that begins with two underscores.

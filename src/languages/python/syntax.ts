@@ -1,5 +1,14 @@
 import type { Node } from 'web-tree-sitter';
-import { among, chained, childrenOf, type Found, field, type Grammar, typeName } from '../common/grammar.ts';
+import {
+  among,
+  chained,
+  childrenOf,
+  type Found,
+  field,
+  type Grammar,
+  inseparable,
+  typeName,
+} from '../common/grammar.ts';
 
 function docstring(node: Node): Node | undefined {
   const [first] = childrenOf(field(node, 'body'));
@@ -8,7 +17,11 @@ function docstring(node: Node): Node | undefined {
     : undefined;
 }
 
-function assigned(target: Node, body: Node | null): Found | undefined {
+const PATTERNS = ['pattern_list', 'tuple_pattern', 'list_pattern', 'list_splat_pattern'];
+
+function assigned(target: Node, body: Node | null): Found | Found[] | undefined {
+  if (PATTERNS.includes(target.type))
+    return childrenOf(target).flatMap((part) => (part.text === '_' ? [] : (assigned(part, null) ?? [])));
   if (target.type === 'attribute' && field(target, 'object')?.text === 'self')
     return { kind: 'field', name: field(target, 'attribute'), body, isHoisted: true };
   return target.type === 'identifier' ? { kind: 'variable', name: target, body } : undefined;
@@ -32,7 +45,10 @@ export const python: Grammar = {
         .filter(({ type }) => type !== 'keyword_argument')
         .map(typeName),
     }),
-    assignment: (node) => (node.parent?.type === 'assignment' ? undefined : chained(node, assigned)),
+    assignment(node) {
+      const all = node.parent?.type === 'assignment' ? [] : chained(node, assigned);
+      return PATTERNS.includes(field(node, 'left')?.type ?? '') ? inseparable(node, all) : all;
+    },
     type_alias_statement: (node) => ({ kind: 'type', name: typeName(field(node, 'left')) }),
   },
   wraps: among('decorated_definition'),

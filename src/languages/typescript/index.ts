@@ -18,9 +18,9 @@ const shared = {
   impact,
   server,
 };
-const syntax = (wasm: string): Language['syntax'] => ({
+const syntax = (wasm: string, rules: 'typescript' | 'javascript' = 'typescript'): Language['syntax'] => ({
   wasm,
-  grammar: async () => (await import('./syntax.ts')).typescript,
+  grammar: async () => (await import('./syntax.ts'))[rules],
 });
 
 export const typescript: Language = {
@@ -47,5 +47,5 @@ export const javascript: Language = {
   aliases: ['js'],
   extensions: ['js', 'jsx', 'mjs', 'cjs'],
   interpreters: ['node', 'nodejs'],
-  syntax: syntax('tree-sitter-javascript/tree-sitter-javascript'),
+  syntax: syntax('tree-sitter-javascript/tree-sitter-javascript', 'javascript'),
 };

@@ -1,9 +1,18 @@
 import { isType } from '../common/model.ts';
 import { holderOf } from '../common/source.ts';
-import { IN_EXPRESSION_OR_TYPE, SELECTED, type SymbolRules } from '../common/symbols.ts';
+import { IN_EXPRESSION_OR_TYPE, SELECTED, type SymbolRules, type Use } from '../common/symbols.ts';
+
+/** The line so far, where it may be part of a pattern such as `const { a: b, ...c } = d`. */
+const PATTERN = /^\s*(?:(?:export )?(?:declare )?(?:const|let|var) .*[{[][^;]*|[\w\s$:,{[\]}.'"]*)/.source;
+
+/** In a pattern, a colon or three dots stand before a name that is being declared. */
+function outsidePatterns([before, after]: Use): Use {
+  const isBound = `(?<=${PATTERN}(?:: |\\.{3})[\\w$]+)(?:,|\\s*[}\\]]| =|\\s*$)`;
+  return [before, new RegExp(`(?!${isBound})(?:${after.source})`)];
+}
 
 export const symbols: SymbolRules = {
-  uses: [...IN_EXPRESSION_OR_TYPE, SELECTED, [/\./, /[(<]/]],
+  uses: [...IN_EXPRESSION_OR_TYPE.map(outsidePatterns), SELECTED, [/\./, /[(<]/]],
   quotes: '"\'`',
   lookupSpace(part) {
     const holder = holderOf(part);

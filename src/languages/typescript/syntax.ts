@@ -1,5 +1,14 @@
 import type { Node } from 'web-tree-sitter';
-import { among, chained, childrenOf, type Found, field, type Grammar, sharing, typeName } from '../common/grammar.ts';
+import {
+  among,
+  chained,
+  childrenOf,
+  type Found,
+  field,
+  type Grammar,
+  inseparable,
+  typeName,
+} from '../common/grammar.ts';
 import type { SymbolKind } from '../common/model.ts';
 
 const FUNCTIONS = ['arrow_function', 'function_expression', 'generator_function'];
@@ -22,11 +31,27 @@ function holding(kind: SymbolKind, name: Node | null, value: Node | null): Found
     : { kind, name, body: value };
 }
 
+/** The names that a pattern binds, at any depth. */
+function boundBy(pattern: Node | null): Node[] {
+  if (!pattern || /^(identifier|shorthand_property_identifier_pattern)$/.test(pattern.type))
+    return pattern ? [pattern] : [];
+  const inner = field(pattern, 'left') ?? field(pattern, 'value');
+  return inner ? boundBy(inner) : childrenOf(pattern).flatMap(boundBy);
+}
+
 function variables(statement: Node): Found[] {
   if (statement.parent?.type === 'for_statement') return [];
-  return sharing(childrenOf(statement, 'variable_declarator'), (part) => {
-    const name = field(part, 'name');
-    return name?.type === 'identifier' ? holding('variable', name, field(part, 'value')) : undefined;
+  const parts = childrenOf(statement, 'variable_declarator');
+  return parts.flatMap((part) => {
+    const [target, value] = [field(part, 'name'), field(part, 'value')];
+    if (target?.type === 'identifier')
+      return { ...holding('variable', target, value), share: parts.length > 1 ? part : undefined };
+    // That is an import, whose names are declared where they come from.
+    if (/^\(?(require|await import)\(/.test(value?.text ?? '')) return [];
+    return inseparable(
+      part,
+      boundBy(target).map((name) => ({ kind: 'variable', name, body: null })),
+    );
   });
 }
 
@@ -45,12 +70,95 @@ function member(kind: SymbolKind): (node: Node) => Found | undefined {
   };
 }
 
-/** `exports.f = function` and `A.prototype.f = function`. */
+/** `exports.f = 1`, `A.prototype.f = 1` and `a.f = function`, outside functions. */
 function assigned(target: Node, value: Node | null): Found | undefined {
-  if (target.type !== 'member_expression' || target.text === 'module.exports') return undefined;
+  if (target.text === 'module.exports') {
+    const name = /^(class|function_expression|generator_function)$/.test(value?.type ?? '') && field(value, 'name');
+    return name ? holding('variable', name, value) : undefined;
+  }
+  if (target.type !== 'member_expression') return undefined;
   const found = holding('variable', field(target, 'property'), value);
-  const owner = (field(target, 'object') as Node).text.replace(/^(module\.)?exports$|\.prototype$/, '');
-  return found.kind === 'variable' && owner ? undefined : { ...found, qualifier: owner ? owner.split('.') : [] };
+  const object = (field(target, 'object') as Node).text;
+  const owner = object.replace(/^(module\.)?exports$|\.prototype$/, '');
+  return found.kind === 'variable' && owner === object
+    ? undefined
+    : { ...found, qualifier: owner ? owner.split('.') : [] };
+}
+
+function functionAround(node: Node): Node | null {
+  let above = node.parent;
+  while (
+    above &&
+    !/^(function_(declaration|expression)|generator_function|method_definition|class_body)/.test(above.type)
+  )
+    above = above.parent;
+  return above;
+}
+
+/** `this.f = 1` in a constructor, and `self.f = function` in a factory. */
+function assignedWithin(statement: Node, target: Node, value: Node | null, declaresFields: boolean): Found | undefined {
+  const [object, name] = [field(target, 'object')?.text ?? '', field(target, 'property')];
+  if (!name || !/^[\w$.]+$/.test(object) || target.text === 'module.exports') return undefined;
+  const found = holding('property', name, value);
+  if (!/^(this|self|that)$/.test(object))
+    return found.kind === 'property' && !/^(module\.)?exports$/.test(object)
+      ? undefined
+      : { ...assigned(target, value), ...found };
+  const maker = functionAround(statement);
+  const makerName = (field(maker, 'name') ?? field(maker?.parent, 'name'))?.text ?? '';
+  if (maker?.parent?.type === 'class_body' && object === 'this') {
+    const isDeclared = childrenOf(maker.parent).some(
+      (one) => (field(one, 'name') ?? field(one, 'property'))?.text === name.text,
+    );
+    if (declaresFields || isDeclared || value?.text.startsWith(`${target.text}.`)) return undefined;
+    return { ...found, kind: found.kind === 'function' ? 'method' : 'field', isHoisted: true };
+  }
+  if (found.kind !== 'property') return found;
+  // Only a function that is called with `new` gives its object fields, each where it first sets it.
+  const isFirst = (): boolean =>
+    field(maker, 'body')
+      ?.descendantsOfType('assignment_expression')
+      .find((one) => field(one, 'left')?.text === target.text)?.startIndex === target.startIndex;
+  return /^[A-Z]/.test(makerName) && isFirst() ? found : undefined;
+}
+
+const assignments = (declaresFields: boolean) => (statement: Node) => {
+  const { parent, firstNamedChild: first } = statement;
+  if (first?.type !== 'assignment_expression') return undefined;
+  if (parent?.type === 'program') return chained(first, assigned);
+  // Without braces around it, it could not be taken out.
+  if (parent?.type !== 'statement_block') return undefined;
+  return chained(first, (target, value) => assignedWithin(statement, target, value, declaresFields));
+};
+
+function keepsValue(node: Node): boolean {
+  const called = field(node.type === 'arguments' ? node.parent : node, 'function');
+  return (
+    /^(as|satisfies|parenthesized)_expression$/.test(node.type) || /^Object\.(freeze|seal)$/.test(called?.text ?? '')
+  );
+}
+
+/** Whether an object is the value of a module's variable or export, or of a member of such an object. */
+function isNamedObject(object: Node | null): boolean {
+  let holder = object?.parent;
+  while (holder && keepsValue(holder)) holder = holder.parent;
+  if (holder?.type === 'pair') return isNamedObject(holder.parent);
+  if (
+    holder?.type === 'assignment_expression' &&
+    !/^(module\.)?exports\b|\.prototype$/.test(holder.text.split(/\s*=/, 1)[0])
+  )
+    return false;
+  const statement = /^(variable_declarator|assignment_expression)$/.test(holder?.type ?? '') ? holder?.parent : holder;
+  const isStatement = /^(\w+_declaration|(export|expression)_statement)$/.test(statement?.type ?? '');
+  return isStatement && /^(program|export_statement)$/.test(statement?.parent?.type ?? '');
+}
+
+function pair(node: Node): Found | undefined {
+  const [key, value] = [field(node, 'key'), field(node, 'value')];
+  if (value && FUNCTIONS.includes(value.type)) return holding('method', key, value);
+  // `parse: parse` only passes on what is declared elsewhere.
+  const isOwn = /^["']?[\p{L}_$][\p{L}\p{N}_$]*["']?$/u.test(key?.text ?? '') && key?.text !== value?.text;
+  return isOwn && isNamedObject(node.parent) ? holding('property', key, value) : undefined;
 }
 
 const classField = (node: Node): Found =>
@@ -81,15 +189,17 @@ export const typescript: Grammar = {
     field_definition: classField,
     lexical_declaration: variables,
     variable_declaration: variables,
-    expression_statement: ({ parent, firstNamedChild: first }) =>
-      parent?.type === 'program' && first?.type === 'assignment_expression' ? chained(first, assigned) : undefined,
-    pair(node) {
-      const value = field(node, 'value');
-      return value && FUNCTIONS.includes(value.type) ? holding('method', field(node, 'key'), value) : undefined;
-    },
+    expression_statement: assignments(true),
+    pair,
   },
   wraps: among('export_statement', 'ambient_declaration', 'expression_statement'),
   scopes: [...FUNCTIONS, 'class_static_block', 'if_statement', 'for_statement', 'for_in_statement', 'try_statement'],
   attributes: ['decorator'],
   strings: ['string_fragment', 'jsx_text', 'regex_pattern'],
+};
+
+/** There, a class has the fields that its constructor sets. */
+export const javascript: Grammar = {
+  ...typescript,
+  rules: { ...typescript.rules, expression_statement: assignments(false) },
 };

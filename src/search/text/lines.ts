@@ -83,7 +83,8 @@ function eachMatchingLine(text: string, pattern: ContentPattern, visit: Visit): 
     if (within < 0) return;
     if (find) start = startOfLine(text, within);
     end = endOfLine(text, within);
-    if ((finderDecides || regex.test(lineAt(text, start, end, seesCarriageReturns))) && !visit(start, end)) return;
+    const from = pattern.seesLineAbove && start > 0 ? startOfLine(text, start - 1) : start;
+    if ((finderDecides || regex.test(lineAt(text, from, end, seesCarriageReturns))) && !visit(start, end)) return;
   }
 }
 

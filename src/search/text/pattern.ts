@@ -38,6 +38,8 @@ export interface ContentPattern {
   /** Whether a line in which `finder` finds something needs no other test. */
   finderDecides: boolean;
   multiline: boolean;
+  /** `regex` is given the line above too. That suits only the question whether a file matches at all. */
+  seesLineAbove?: boolean;
   /** CRLF reads as a line break, unless the pattern asks for the CR. */
   seesCarriageReturns: boolean;
   /** Whether it is sure to take little time for each character. */
