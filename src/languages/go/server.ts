@@ -20,7 +20,6 @@ export const server: ServerDefinition = {
   install: (folder) => ({ command: ['go', 'install', 'golang.org/x/tools/gopls@latest'], env: { GOBIN: folder } }),
   needsTrust: true,
   opening: 'possible',
-  renamesInPart: true,
   lineBreaks: /\n/g,
   async plan({ root, projectFiles, sourceFiles, program }) {
     const command = findProgram('go') ?? findProgram(join(dirname(program), 'go'));
