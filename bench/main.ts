@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { describeMachine } from './lib/machine.ts';
 import { renderSection, type Section } from './lib/report.ts';
 import { PROJECT_DIR, progress } from './lib/work.ts';
-import { code } from './parts/code.ts';
+import { code, olderCode } from './parts/code.ts';
 import { codeFreshness, symbols } from './parts/code-freshness.ts';
 import { freshness } from './parts/freshness.ts';
 import { generate } from './parts/generate.ts';
@@ -37,6 +37,7 @@ const PARTS = new Map<string, () => Promise<Section>>([
   ['text-small', () => textQueries(smallTree(), SMALL_TEXT_QUERIES, false)],
   ['text-freshness', textFreshness],
   ['code', code],
+  ['code-older', olderCode],
   ['symbols', symbols],
   ['code-freshness', codeFreshness],
   ['machine', machine],

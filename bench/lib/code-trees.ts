@@ -1,8 +1,8 @@
 // Copies of real projects that a benchmark may edit.
-import { cpSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { smallTree } from '../trees/small.ts';
-import { withScratch } from './work.ts';
+import { PROJECT_DIR, withScratch } from './work.ts';
 
 export const TSCONFIG = {
   compilerOptions: {
@@ -23,6 +23,23 @@ export function withRxjs<T>(use: (root: string) => Promise<T>): Promise<T> {
     cpSync(smallTree().root, root, { recursive: true, filter: (path) => !/tsconfig/.test(path) });
     writeFileSync(join(root, 'tsconfig.json'), JSON.stringify(TSCONFIG));
     writeFileSync(join(root, 'package.json'), '{}');
+    return use(root);
+  });
+}
+
+/** As a project for TypeScript 5.6, with options that 7 has lost. `hasScripts` adds JavaScript, which only 5.6 can trace. */
+export function withOlderRxjs<T>(hasScripts: boolean, use: (root: string) => Promise<T>): Promise<T> {
+  return withRxjs((root) => {
+    const compilerOptions = {
+      ...TSCONFIG.compilerOptions,
+      moduleResolution: 'node',
+      baseUrl: '.',
+      allowJs: hasScripts,
+    };
+    writeFileSync(join(root, 'tsconfig.json'), JSON.stringify({ ...TSCONFIG, compilerOptions }));
+    if (hasScripts) writeFileSync(join(root, 'src/script.js'), 'export const version = 1;\n');
+    mkdirSync(join(root, 'node_modules'));
+    symlinkSync(join(PROJECT_DIR, 'node_modules/typescript-5.6'), join(root, 'node_modules/typescript'), 'junction');
     return use(root);
   });
 }

@@ -2,13 +2,13 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { OPERATE, withRxjs } from '../lib/code-trees.ts';
+import { OPERATE, withOlderRxjs, withRxjs } from '../lib/code-trees.ts';
 import { type Server, withServer } from '../lib/freshet.ts';
 import { median } from '../lib/measure.ts';
 import { treeBytes } from '../lib/proc.ts';
 import { formatCount, formatMiB, formatMs, formatRatio, type Section, type Target } from '../lib/report.ts';
 import { progress } from '../lib/work.ts';
-import { BRIDGES, type Navigator } from '../peers/lsp-bridges.ts';
+import { BRIDGES, cclsp, type Navigator } from '../peers/lsp-bridges.ts';
 import { filesIn } from '../trees/tree.ts';
 
 const REFERENCES = 139;
@@ -42,15 +42,27 @@ const usesOf = (root: string, name: string): number =>
     .length;
 
 /** NaN stands for a wrong answer. A peer is asked until its answer is whole; Freshet's first must be. */
+async function untilWhole(
+  navigator: Navigator,
+  server: Server,
+  root: string,
+  count: number,
+  start = performance.now(),
+): Promise<number> {
+  while ((await navigator.references(server, root)).count !== count) {
+    if (navigator === freshet || performance.now() - start > PATIENCE_MS) return Number.NaN;
+    await sleep(10);
+  }
+  return performance.now() - start;
+}
+
+const addUse = (root: string): void =>
+  appendFileSync(join(root, 'src/internal/operators/map.ts'), 'operate(() => {});\n');
+
 async function measureNavigator(navigator: Navigator) {
   progress(`Measuring ${navigator.name}`);
-  const until = async (server: Server, root: string, count: number, start = performance.now()): Promise<number> => {
-    while ((await navigator.references(server, root)).count !== count) {
-      if (navigator === freshet || performance.now() - start > PATIENCE_MS) return Number.NaN;
-      await sleep(10);
-    }
-    return performance.now() - start;
-  };
+  const until = (server: Server, root: string, count: number, start?: number): Promise<number> =>
+    untilWhole(navigator, server, root, count, start);
   const renaming = async (
     server: Server,
     root: string,
@@ -77,7 +89,7 @@ async function measureNavigator(navigator: Navigator) {
       const warm = await medianOf(3 * ROUNDS, () => until(server, root, REFERENCES));
       const { bytes } = await navigator.references(server, root);
       const edited = await medianOf(ROUNDS, (round) => {
-        appendFileSync(join(root, 'src/internal/operators/map.ts'), 'operate(() => {});\n');
+        addUse(root);
         return until(server, root, REFERENCES + round + 1);
       });
       const memory = treeBytes(server.rpc.pid);
@@ -155,5 +167,62 @@ export async function code(): Promise<Section> {
     ],
     wrongAnswers: Object.values(ours).some(Number.isNaN) ? ['One of the answers of Freshet was not whole.'] : [],
     raw: { results, checks },
+  };
+}
+
+/** Freshet and cclsp, each on a copy of its own, take turns. */
+function measureOlder(hasScripts: boolean): Promise<{ warm: number[]; edited: number[] }> {
+  type Side = { navigator: Navigator; server: Server; root: string };
+  const withSide = <T>(navigator: Navigator, use: (side: Side) => Promise<T>): Promise<T> =>
+    withOlderRxjs(hasScripts, (root) => navigator.open(root, (server) => use({ navigator, server, root })));
+  const inTurns = async (sides: Side[], edits: boolean): Promise<number[]> => {
+    const samples = sides.map((): number[] => []);
+    for (let round = 1; round <= 3 * ROUNDS; round++) {
+      for (const [at, { navigator, server, root }] of sides.entries()) {
+        if (edits) addUse(root);
+        samples[at].push(await untilWhole(navigator, server, root, REFERENCES + (edits ? round : 0)));
+      }
+    }
+    // The first round of all has the load in it.
+    return samples.map((one) => (one.slice(1).some(Number.isNaN) ? Number.NaN : median(one.slice(1))));
+  };
+  return withSide(freshet, (ours) =>
+    withSide(cclsp, async (peer) => ({
+      warm: await inTurns([ours, peer], false),
+      edited: await inTurns([ours, peer], true),
+    })),
+  );
+}
+
+export async function olderCode(): Promise<Section> {
+  const cases = [
+    { name: 'TypeScript only', ...(await measureOlder(false)) },
+    { name: 'With JavaScript', ...(await measureOlder(true)) },
+  ];
+  const target = (goal: string, [ours, peer]: number[]): Target => ({
+    goal: `${goal}: 2x cclsp`,
+    result: formatRatio(peer / ours),
+    met: peer / ours >= 2,
+  });
+  return {
+    title: 'References in a TypeScript 5 project',
+    about: [
+      'rxjs with TypeScript 5.6 installed, `baseUrl` and `moduleResolution: node`. With JavaScript among the sources, 5.6 traces names too.',
+    ],
+    rows: cases.map(({ name, warm, edited }) => ({
+      Project: name,
+      Warm: formatMs(warm[0]),
+      'cclsp, warm': formatMs(warm[1]),
+      'After an edit': formatMs(edited[0]),
+      'cclsp, after an edit': formatMs(edited[1]),
+    })),
+    targets: cases.flatMap(({ name, warm, edited }) => [
+      target(`${name}, warm`, warm),
+      target(`${name}, after an edit`, edited),
+    ]),
+    wrongAnswers: cases.some(({ warm, edited }) => Number.isNaN(warm[0] + edited[0]))
+      ? ['One of the answers of Freshet was not whole.']
+      : [],
+    raw: cases,
   };
 }

@@ -41,7 +41,7 @@ function counted(text: string, pattern: RegExp): { count: number; bytes: number 
   return { count: text.match(pattern)?.length ?? 0, bytes: Buffer.byteLength(text) };
 }
 
-const cclsp: Navigator = {
+export const cclsp: Navigator = {
   name: 'cclsp 0.7.0',
   open(root, use) {
     const config = join(root, 'cclsp.json');

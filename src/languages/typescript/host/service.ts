@@ -18,11 +18,25 @@ interface Library {
 
 const libraries = new Map<string, Library>();
 
+function registryOf(ts: typeof TS): TS.DocumentRegistry {
+  const registry = ts.createDocumentRegistry(ts.sys.useCaseSensitiveFileNames);
+  return {
+    ...registry,
+    releaseDocumentWithKey(...args: unknown[]) {
+      try {
+        Reflect.apply(registry.releaseDocumentWithKey, registry, args);
+      } catch {
+        // TypeScript releases the second copy of a package under the module format of the first, and may not find it.
+      }
+    },
+  };
+}
+
 function libraryAt(path: string): Library {
   const known = libraries.get(path);
   if (known) return known;
   const ts: typeof TS = createRequire(path)(path);
-  const library = { ts, registry: ts.createDocumentRegistry(ts.sys.useCaseSensitiveFileNames) };
+  const library = { ts, registry: registryOf(ts) };
   libraries.set(path, library);
   return library;
 }
