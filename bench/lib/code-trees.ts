@@ -27,17 +27,11 @@ export function withRxjs<T>(use: (root: string) => Promise<T>): Promise<T> {
   });
 }
 
-/** As a project for TypeScript 5.6, with options that 7 has lost. `hasScripts` adds JavaScript, which only 5.6 can trace. */
-export function withOlderRxjs<T>(hasScripts: boolean, use: (root: string) => Promise<T>): Promise<T> {
+/** As a project for TypeScript 5.6, with options that 7 has lost. */
+export function withOlderRxjs<T>(moduleResolution: string, use: (root: string) => Promise<T>): Promise<T> {
   return withRxjs((root) => {
-    const compilerOptions = {
-      ...TSCONFIG.compilerOptions,
-      moduleResolution: 'node',
-      baseUrl: '.',
-      allowJs: hasScripts,
-    };
+    const compilerOptions = { ...TSCONFIG.compilerOptions, moduleResolution, baseUrl: '.' };
     writeFileSync(join(root, 'tsconfig.json'), JSON.stringify({ ...TSCONFIG, compilerOptions }));
-    if (hasScripts) writeFileSync(join(root, 'src/script.js'), 'export const version = 1;\n');
     mkdirSync(join(root, 'node_modules'));
     symlinkSync(join(PROJECT_DIR, 'node_modules/typescript-5.6'), join(root, 'node_modules/typescript'), 'junction');
     return use(root);

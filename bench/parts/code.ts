@@ -171,10 +171,10 @@ export async function code(): Promise<Section> {
 }
 
 /** Freshet and cclsp, each on a copy of its own, take turns. */
-function measureOlder(hasScripts: boolean): Promise<{ warm: number[]; edited: number[] }> {
+function measureOlder(resolution: string): Promise<{ warm: number[]; edited: number[] }> {
   type Side = { navigator: Navigator; server: Server; root: string };
   const withSide = <T>(navigator: Navigator, use: (side: Side) => Promise<T>): Promise<T> =>
-    withOlderRxjs(hasScripts, (root) => navigator.open(root, (server) => use({ navigator, server, root })));
+    withOlderRxjs(resolution, (root) => navigator.open(root, (server) => use({ navigator, server, root })));
   const inTurns = async (sides: Side[], edits: boolean): Promise<number[]> => {
     const samples = sides.map((): number[] => []);
     for (let round = 1; round <= 3 * ROUNDS; round++) {
@@ -196,8 +196,8 @@ function measureOlder(hasScripts: boolean): Promise<{ warm: number[]; edited: nu
 
 export async function olderCode(): Promise<Section> {
   const cases = [
-    { name: 'TypeScript only', ...(await measureOlder(false)) },
-    { name: 'With JavaScript', ...(await measureOlder(true)) },
+    { name: 'Traced by 7', ...(await measureOlder('node')) },
+    { name: 'Traced by 5.6', ...(await measureOlder('classic')) },
   ];
   const target = (goal: string, [ours, peer]: number[]): Target => ({
     goal: `${goal}: 2x cclsp`,
@@ -207,7 +207,7 @@ export async function olderCode(): Promise<Section> {
   return {
     title: 'References in a TypeScript 5 project',
     about: [
-      'rxjs with TypeScript 5.6 installed, `baseUrl` and `moduleResolution: node`. With JavaScript among the sources, 5.6 traces names too.',
+      'rxjs with TypeScript 5.6 installed, `baseUrl` and `moduleResolution: node`. With `classic`, for which 7 has no equivalent, 5.6 traces names too.',
     ],
     rows: cases.map(({ name, warm, edited }) => ({
       Project: name,

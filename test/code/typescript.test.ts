@@ -283,6 +283,18 @@ test('where vue-tsc does the checking, the import of a component is a gap and no
   });
 });
 
+test('a use under another name is found in a project whose config has no usual name', async () => {
+  const box = project({
+    ...compiler('5.6'),
+    'tsconfig.json': tsconfig({ ...COMMON, baseUrl: '.' }, { include: ['src'] }),
+    'tsconfig.spec.json': '{"extends": "./tsconfig.json", "include": ["src", "spec"]}',
+    'src/one.ts': 'export default function one() {}',
+    'spec/a.ts': 'export {};',
+    'spec/b.ts': "import first from 'src/one';\nfirst();",
+  });
+  expect(await box.related('one')).toEqual(['spec/b.ts:1', 'spec/b.ts:2', 'src/one.ts:1']);
+});
+
 test('JavaScript is checked as its own compiler understands it', async () => {
   const box = project({
     ...compiler('5.6'),

@@ -1,11 +1,11 @@
 /** Errors come from a project's own compiler. Names are traced by TypeScript 7, which is faster, wherever it sees the same projects. */
 
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { isRecord } from '../../base/json.ts';
+import { isWithin } from '../../base/paths.ts';
 import type { Engine } from './engines.ts';
 import type { HostSetup } from './host/protocol.ts';
 import { type Compiler, hostScript, isNative } from './projects/compilers.ts';
-import { isScript } from './projects/file-set.ts';
 import { hasUsualName, type Layout, type TsProject } from './projects/layout.ts';
 import { equivalentOptions } from './projects/native-options.ts';
 import type { Json } from './projects/tsconfig.ts';
@@ -29,12 +29,12 @@ function nativeEngine(program: string, configs: Map<string, string>, customConfi
   };
 }
 
-function configWith({ config: { json }, buildsOn }: TsProject, options: Json = {}): string {
+function configWith({ config: { json } }: TsProject, referenced: TsProject[], options: Json = {}): string {
   const own = Array.isArray(json.references) ? json.references : [];
   return JSON.stringify({
     ...json,
     compilerOptions: { ...(isRecord(json.compilerOptions) && json.compilerOptions), ...options },
-    references: [...own, ...buildsOn.map(({ config }) => ({ path: config.path }))],
+    references: [...own, ...referenced.map(({ config }) => ({ path: config.path }))],
   });
 }
 
@@ -75,7 +75,9 @@ export class EngineChoice {
       initializationOptions: setup,
     };
     const building = layout.projects.filter(({ compiler, buildsOn }) => isNative(compiler) && buildsOn.length > 0);
-    this.nativeConfigs = new Map(building.map((project) => [project.config.path, configWith(project)]));
+    this.nativeConfigs = new Map(
+      building.map((project) => [project.config.path, configWith(project, project.buildsOn)]),
+    );
     this.plain = nativeEngine(program, this.nativeConfigs);
     this.navigator = this.nativeNavigator(program) ?? this.host;
   }
@@ -90,21 +92,26 @@ export class EngineChoice {
 
   private nativeNavigator(program: string): Engine | undefined {
     const { active, links } = this.layout;
-    const isPlain = ({ isUsual, buildsOn, files, config }: TsProject): boolean =>
-      isUsual &&
-      buildsOn.length === 0 &&
-      (!hasUsualName(config.path) || files.some((path) => path.startsWith(dirname(config.path))));
-    if (links.length > 0 || !active.every(isPlain)) return undefined;
+    // It finds a project from a file below its config.
+    const isFound = ({ files, config }: TsProject): boolean =>
+      files.some((path) => isWithin(dirname(config.path), path));
+    if (links.length > 0 || active.some((one) => one.buildsOn.length > 0 || !isFound(one))) return undefined;
+    const strays = active.filter(({ isUsual }) => !isUsual);
     const older = active.filter(({ compiler }) => !isNative(compiler));
-    if (older.length === 0) return active.length > 0 ? this.judgesOf(active[0])[0] : this.plain;
-    // A config of TypeScript 7 might extend one that is translated. And that version understands less of JavaScript.
-    if (older.length < active.length || older.some(({ files }) => files.some(isScript))) return undefined;
+    if (older.length === 0 && strays.length === 0) return active.length > 0 ? this.judgesOf(active[0])[0] : this.plain;
+    // A config of TypeScript 7 might extend one that is translated.
+    if (older.length < active.length) return undefined;
+    // It is led to a config of another name by a reference from the usual one beside it.
+    const guides = strays.map(({ config }) => this.layout.at(join(dirname(config.path), 'tsconfig.json')));
+    if (guides.some((guide) => !guide || !older.includes(guide))) return undefined;
     const translated = older.map((project) => equivalentOptions(project.config.options, project.compiler.major));
     if (translated.includes(undefined)) return undefined;
-    for (const [at, project] of older.entries()) this.translations.set(project, translated[at] as Json);
-    const configs = [...this.translations].map(
-      ([project, options]) => [project.config.path, configWith(project, options)] as const,
-    );
-    return nativeEngine(program, new Map(configs));
+    const configs = new Map<string, string>();
+    for (const [at, project] of older.entries()) {
+      this.translations.set(project, translated[at] as Json);
+      const guided = strays.filter((_, index) => guides[index] === project);
+      configs.set(project.config.path, configWith(project, guided, translated[at]));
+    }
+    return nativeEngine(program, configs);
   }
 }

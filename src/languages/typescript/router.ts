@@ -11,6 +11,7 @@ import { type Engine, Engines } from './engines.ts';
 import { isAboutComponent, isOnlyAboutEmit } from './excused.ts';
 import { FILE_CHANGED, FILE_CREATED, LOOKUPS, type Lookups, PROJECT_ERRORS } from './host/protocol.ts';
 import { isNative } from './projects/compilers.ts';
+import { isScript } from './projects/file-set.ts';
 import type { Layout, TsProject } from './projects/layout.ts';
 import { spellingsOf } from './projects/links.ts';
 import { holdsUnderAnyOptions } from './unconfigured.ts';
@@ -82,11 +83,11 @@ export class Router implements ServerProcess {
     const { navigator, host, translations } = this.choice;
     const askHost = (): Promise<T> =>
       this.askHost(method, { ...params, projects: path ? configsOf(this.layout.candidatesFor(path)) : [] }, signal);
-    // How an import is written depends on the options as they are.
-    if (navigator === host || (translations.size > 0 && !path)) return askHost();
+    const isInOlderProject = translations.size > 0 && (!path || this.layout.ownerOf(path));
+    // How a moved file's imports are written depends on the real options. And TypeScript 7 understands less of JavaScript.
+    if (navigator === host || (isInOlderProject && (!path || isScript(path)))) return askHost();
     const answer = await (await this.navigator()).request<T>(method, params, signal);
     // The older compiler may know a value that TypeScript 7 has no type for.
-    const isInOlderProject = translations.size > 0 && path && this.layout.ownerOf(path);
     return isInOlderProject && isEmpty(answer) && method !== 'textDocument/implementation' ? askHost() : answer;
   }
 

@@ -7,6 +7,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
 import type * as lsp from 'vscode-languageserver-protocol';
+import { lastUsed } from '../../../base/collections.ts';
 import { move, organizeImports, rename } from './edits.ts';
 import { fileErrors, projectErrors } from './errors.ts';
 import { locations } from './navigation.ts';
@@ -17,13 +18,21 @@ type About = InProjects & { textDocument: lsp.TextDocumentIdentifier; position?:
 
 const rpc = createMessageConnection(process.stdin, process.stdout);
 const pathOf = (uri: string): string => resolve(fileURLToPath(uri));
+/** A look at a symbol's references is often followed by its rename or deletion, which asks for them again. */
+const answers = lastUsed<object>(16);
 let services: Services;
 
-function onQuestion<Params>(method: string, answer: (home: Held, at: number, params: Params) => unknown): void {
+function onQuestion<Params>(method: string, answer: (home: Held, at: number, params: Params) => object): void {
   rpc.onRequest(`textDocument/${method}`, (params: About & Params) => {
+    const key = JSON.stringify([method, services.disk.version, params]);
+    const known = answers.get(key);
+    if (known) return known;
     const home = services.homeOf(pathOf(params.textDocument.uri), params.projects);
     const { position = { line: 0, character: 0 } } = params;
-    return home ? answer(home, services.places.offsetOf(home.name, position), params) : null;
+    if (!home) return null;
+    const found = answer(home, services.places.offsetOf(home.name, position), params);
+    answers.set(key, found);
+    return found;
   });
 }
 

@@ -60,7 +60,7 @@ export function acrossProjects<T extends TS.DocumentSpan>(
     for (const service of others) {
       // Files in no project are many and unrelated, so only a name brings them in.
       const wanted = [...words].filter((word) => word || service !== services.loose);
-      if (!service.mentions(wanted) && service !== home.service) continue;
+      if (service !== home.service && !service.mentions(wanted)) continue;
       for (const start of [...starts.values()])
         for (const held of services.heldBy(service, start.path)) ask(held, start.at);
     }
