@@ -99,7 +99,12 @@ export async function trackRelativePaths(
     const left: Site[] = [];
     for (const [home, paths] of broken)
       for (const site of relativePathsIn(await code.sources.read(home)))
-        if (paths.has(site.written) && !(await importAround(site))) left.push(site);
+        if (
+          paths.has(site.written) &&
+          !(await importAround(site)) &&
+          !(site.file.language && (await isForReaders(site)))
+        )
+          left.push(site);
     return left;
   };
 }

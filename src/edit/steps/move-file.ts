@@ -140,25 +140,23 @@ async function follow(draft: Draft, graph: ModuleGraph, importer: Importer, from
   return left.map((at) => ({ file, at }));
 }
 
-/** Rewrites the whole paths that build files list. */
-async function followInBuildFiles(draft: Draft, paths: WrittenPath[], from: string, to: string): Promise<void> {
-  const isListed = ({ file, written }: WrittenPath): boolean =>
-    LANGUAGES.some(({ modules }) => modules?.buildFiles?.test(basename(file.path))) &&
-    !written.includes('\\') &&
-    !written.startsWith('/') &&
-    written.includes('.') &&
-    isWithin(from, resolve(dirname(file.path), written)) &&
-    isWithin(dirname(file.path), to);
-  for (const [file, own] of grouped(paths.filter(isListed), (one) => one.file)) {
+/** Rewrites the paths that build files list: whole ones, and the names after a variable. */
+function followInBuildFiles(draft: Draft, paths: WrittenPath[], from: string, to: string): void {
+  const rewritten = ({ file, written }: WrittenPath): string | undefined => {
     const folder = dirname(file.path);
-    const splices = own.map(({ at, written }) => ({
-      start: at,
-      end: at + written.length,
-      text:
-        (written.startsWith('./') ? './' : '') +
-        withSlashes(relative(folder, rebased(resolve(folder, written), from, to))),
-    }));
-    draft.splice(file, [...new Map(splices.map((one) => [one.start, one])).values()]);
+    const path = resolve(folder, written);
+    if (written.includes('\\') || !written.includes('.')) return undefined;
+    if (isWithin(from, path) && isWithin(folder, to))
+      return (written.startsWith('./') ? './' : '') + withSlashes(relative(folder, rebased(path, from, to)));
+    return written === `/${basename(from)}` ? `/${withSlashes(relative(dirname(from), to))}` : undefined;
+  };
+  for (const [file, own] of grouped(paths, (one) => one.file)) {
+    if (!LANGUAGES.some(({ modules }) => modules?.buildFiles?.test(basename(file.path)))) continue;
+    const splices = [...new Map(own.map((one) => [one.at, one])).values()].flatMap((one) => {
+      const text = rewritten(one);
+      return text === undefined ? [] : { start: one.at, end: one.at + one.written.length, text };
+    });
+    if (splices.length > 0) draft.splice(file, splices);
   }
 }
 
@@ -217,7 +215,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   }
   // The names in a project's files may lead to the new place once those files are mended.
   const early = await pathsToOldPlace(code, new ModuleGraph(code, draft), from, isFolder);
-  await followInBuildFiles(draft, early, from, to);
+  followInBuildFiles(draft, early, from, to);
   const graph = new ModuleGraph(code, draft);
   const left: Site[] = [];
   for (const one of importers) left.push(...(await follow(draft, graph, one, fromServer.get(one.file.path) ?? [])));

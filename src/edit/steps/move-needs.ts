@@ -13,7 +13,7 @@ import {
   meaningThroughStar,
 } from '../../languages/common/meanings.ts';
 import { moduleLike } from '../../languages/common/modules.ts';
-import type { NameUse } from '../../languages/common/names.ts';
+import type { NameUse, TopName } from '../../languages/common/names.ts';
 import type { Splice } from '../draft.ts';
 import { importRulesOf } from './import-edits.ts';
 import { exportedName, isMoved, isSameMeaning, namesOf, type SymbolMove } from './symbol-move.ts';
@@ -23,6 +23,8 @@ export interface Needs {
   imports: ImportShape[];
   /** Names that stay in the source, and that the destination must import from there. */
   fromSource: string[];
+  /** Types that comments of the source declare. */
+  fromComments: TopName[];
   /** Changes of the moved code, at its offsets in the source. */
   changes: Splice[];
   /** Imports that will not lead where they did. */
@@ -78,7 +80,7 @@ function narrowed(bindings: Bound[], uses: NameUse[]): Bound[] {
 }
 
 class Search {
-  readonly needs: Needs = { imports: [], fromSource: [], changes: [], left: [] };
+  readonly needs: Needs = { imports: [], fromSource: [], fromComments: [], changes: [], left: [] };
   private hasUnknownNames = false;
 
   constructor(private readonly move: SymbolMove) {}
@@ -119,6 +121,12 @@ class Search {
   private async provide(name: string, uses: NameUse[]): Promise<void> {
     const { move, needs } = this;
     const { source, destination, draft } = move;
+    const inComment = (await namesOf(source)).declared.find((one) => one.name === name && one.comment);
+    if (inComment && uses.every(({ isImplied }) => isImplied)) {
+      if (!isMoved(move, inComment) && !(await meaningWithin(move, destination, name)))
+        needs.fromComments.push(inComment);
+      return;
+    }
     const [meaning, there] = await Promise.all([source, destination].map((file) => meaningWithin(move, file, name)));
     const theirs = await namesOf(destination);
     const { imports } = await destination.syntax();
@@ -152,7 +160,7 @@ class Search {
     else if (
       home &&
       !(await namesOf(source)).locals.includes(home.name) &&
-      uses.every(({ at }) => !/[{,]\s*$/.test(source.text.slice(at - 40, at)))
+      uses.every(({ at }) => !/[{,]\s*$/.test(source.text.slice(Math.max(0, at - 40), at)))
     )
       needs.changes.push(...uses.map(({ at }) => ({ start: at, end: at + name.length, text: home.name })));
     else if (bindings.length > 0) {

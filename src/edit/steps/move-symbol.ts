@@ -1,4 +1,5 @@
 import { basename, dirname, extname } from 'node:path';
+import { grouped } from '../../base/collections.ts';
 import { UserError } from '../../base/errors.ts';
 import { withoutExtension } from '../../base/paths.ts';
 import { listSome } from '../../base/text.ts';
@@ -6,6 +7,7 @@ import { offsetsOfWord } from '../../code/candidates.ts';
 import { kinOf, mentionsOf } from '../../code/mentions.ts';
 import { ModuleGraph, parsedOf } from '../../code/module-graph.ts';
 import { referencesOf, reportDoubts, searchedNameOf } from '../../code/references.ts';
+import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, stretchesOf } from '../../code/symbols.ts';
 import { holds, type Import } from '../../languages/common/imports.ts';
@@ -133,10 +135,36 @@ async function moveInScope(move: Move): Promise<void> {
     });
 }
 
+/** After the move: strings that are just the symbol's dotted name follow if it is `isWhole`, and other mentions are listed. */
+async function followInText(
+  { draft, symbol, source, destination }: Move,
+  resolver: Resolver,
+  isWhole: boolean,
+): Promise<void> {
+  const { code } = draft;
+  const { name, containers } = symbol.main.declaration;
+  const [old, fresh] = await Promise.all([source, destination].map(({ path }) => resolver.dottedName?.(path)));
+  const named = old ? await mentionsThroughModule(code, source, old, [...containers, name]) : [];
+  const startOf = ({ at }: Site): number => at - 1 - (old?.length ?? 0);
+  const follows = (site: Site): boolean =>
+    isWhole &&
+    site.file.language?.family === source.language?.family &&
+    /^(["'])[\w.:]+\1/.test(site.file.text.slice(startOf(site) - 1, site.at + 200));
+  for (const [file, sites] of grouped(named.filter(follows), (site) => site.file))
+    draft.splice(
+      file,
+      sites.map((site) => ({ start: startOf(site), end: site.at - 1, text: fresh as string })),
+    );
+  const stem = basename(withoutExtension(source.path));
+  const unread = await mentionsOf(code, name, kinOf(code, source.path).neighbours);
+  const left = [...unread.filter(({ file }) => file.text.includes(stem)), ...named.filter((site) => !follows(site))];
+  await reportMentions(code, left, (places) => `these may still mean ${name} in its old place: ${places}.`);
+}
+
 async function moveAcross(move: Move): Promise<void> {
   const { draft, graph, symbol, source, destination, spans } = move;
   const { code } = draft;
-  const { name, containers, parent, at } = symbol.main.declaration;
+  const { name, parent, at } = symbol.main.declaration;
   const linking = source.language?.modules?.linking;
   const resolver = graph.resolverFor(source.path) as Resolver;
   if (!linking) return moveInScope(move);
@@ -146,26 +174,18 @@ async function moveAcross(move: Move): Promise<void> {
     return move.relocate([]);
   }
   const mover = new Mover({ draft, graph, host: graph.host, resolver, linking, name, source, destination, spans });
-  const module = await resolver.dottedName?.(source.path);
-  const stem = basename(withoutExtension(source.path));
-  const unread = (await mentionsOf(code, name, kinOf(code, source.path).neighbours)).filter(({ file }) =>
-    file.text.includes(stem),
-  );
-  const named = module ? await mentionsThroughModule(code, source, module, [...containers, name]) : [];
-  await reportMentions(
-    code,
-    [...unread, ...named],
-    (places) => `these may still mean ${name} in its old place (lines as before the move): ${places}.`,
-  );
-  if (move.isBetweenFiles && parent < 0 && (await namesOf(source)).declared.some((one) => one.at === at))
-    return mover.moveWithUsers(symbol.main, move.relocate);
+  if (move.isBetweenFiles && parent < 0 && (await namesOf(source)).declared.some((one) => one.at === at)) {
+    await mover.moveWithUsers(symbol.main, move.relocate);
+    return followInText(move, resolver, true);
+  }
   await reportUses(move);
   if (move.isBetweenFiles && parent < 0)
     code.gaps.add({
       code: 'left-undone',
       message: `Left to do: ${name} is set by a statement, which now runs only when ${code.display(destination.path)} is loaded.`,
     });
-  return mover.moveAlone(move.relocate);
+  await mover.moveAlone(move.relocate);
+  await followInText(move, resolver, false);
 }
 
 /** Above the declaration that holds an offset, since that needs it while the file loads. */

@@ -8,6 +8,7 @@ import type { Example, ImportShape } from '../../languages/common/imports.ts';
 import { bindingsOf } from '../../languages/common/meanings.ts';
 import type { Splice } from '../draft.ts';
 import { styleOf } from '../layout.ts';
+import { carryCommentTypes } from './comment-types.ts';
 import { chainOfImports, loadedBy } from './import-cycles.ts';
 import {
   addImport,
@@ -174,13 +175,14 @@ export class Mover {
     );
   }
 
-  private async provide({ imports, fromSource, left }: Needs): Promise<void> {
+  private async provide({ imports, fromSource, fromComments, left }: Needs): Promise<void> {
     const { draft, source, destination } = this.move;
     for (const shape of imports) await this.add(destination, shape);
     for (const name of fromSource) {
       await this.offer(source, name);
       await this.link(destination, source, name);
     }
+    await carryCommentTypes(this.move, fromComments);
     leftUndone(
       draft.code,
       left,
@@ -242,7 +244,10 @@ export class Mover {
       const own = names.find((one) => one.name === name && one.local === name);
       if (!own) continue;
       const isItem = list && (names.length > 1 || form || linking.isOpen);
-      const splice = isItem ? withoutItem(from.text, own.span) : withoutStatement(from.text, span);
+      const isOnly = list && from.text.slice(list[0] + 1, list[1] - 1).trim() === from.text.slice(...own.span);
+      const splice = isItem
+        ? withoutItem(from.text, isOnly ? [list[0] + 1, list[1] - 1] : own.span)
+        : withoutStatement(from.text, span);
       // One item in parentheses is a list only with its comma.
       const needsComma =
         names.length === 2 && list && from.text[list[0]] === '(' && !/,\s*\)$/.test(from.text.slice(...list));

@@ -35,6 +35,8 @@ export type ModuleName = Pick<ImportShape, 'module' | 'form'>;
 export interface Resolved extends ModuleName {
   /** The one that it means first, then others that it may mean. A package with no file of its own is its folder. */
   files: string[];
+  /** The end of the name that goes on past the module, with its dot. */
+  member?: string;
   /** It means all of them together. */
   isPackage?: boolean;
   /** Unless it is relative: the folder that it is looked up in, and the start of the name that stands for that. */
@@ -69,6 +71,8 @@ export interface Linking {
   namespaceFor(module: string, like: Bound, free: (name: string) => string): { shape: ImportShape; qualifier: string };
   /** What lets other files import a name that is not exported yet. */
   offer?(file: ParsedFile, names: FileNames, declared: TopName[], form: string | undefined): TextChange[];
+  /** The comment with which a file takes a type that `comment` declares in `module`. Undefined if a copy of that serves. */
+  commentFor?(comment: string, name: string, module: string): string | undefined;
   /** Matches each file that may take a module's names without writing them. */
   takesUnnamed: RegExp;
   /** Whether `star` passes the name on. */

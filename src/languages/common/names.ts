@@ -22,6 +22,8 @@ export interface TopName extends Mention {
   /** Set if its own statement exports it. */
   exportedAs?: string;
   isTypeOnly?: boolean;
+  /** The comment that declares it, or imports it. */
+  comment?: Span;
   /** It has its value before the file runs. */
   isHoisted?: boolean;
 }
@@ -57,6 +59,8 @@ export interface NameRules {
   reaches?(scope: PlainNode, identifier: PlainNode): boolean;
   /** Uses that are no identifiers, such as types in strings and comments. */
   impliedBy?(node: PlainNode, text: string): Mention[];
+  /** Types that a comment at the top of the file declares. */
+  declaredIn?(node: PlainNode, text: string): Mention[];
   exportsIn?(root: Node): Import[];
 }
 
@@ -109,6 +113,15 @@ export function readNames(root: Node, rules: NameRules, text: string): FileNames
   for (const node of plainNodes(root)) {
     for (const implied of rules.impliedBy?.(node, text) ?? [])
       found.push([node, { ...implied, members: [], isDeferred: true, isImplied: true }]);
+    for (const one of rules.declaredIn?.(node, text) ?? [])
+      declared.push({
+        ...one,
+        head: one.at,
+        exportedAs: one.name,
+        isTypeOnly: true,
+        isHoisted: true,
+        comment: node.span,
+      });
     const role = rules.identifiers.includes(node.type) ? rules.roleOf(node, text) : undefined;
     if (!role) continue;
     const mention = mentionOf(node);

@@ -1,6 +1,6 @@
 /** A Python file is also reached as a member of its package: by `from a import b`, and by `a.b.f()`. */
 import { dirname, isAbsolute, join, relative } from 'node:path';
-import type { ImportShape } from '../common/imports.ts';
+import { type ImportShape, importAt } from '../common/imports.ts';
 import {
   type Bound,
   type Modules,
@@ -9,7 +9,15 @@ import {
   meaningOfImport,
   moduleUsesIn,
 } from '../common/meanings.ts';
-import type { FileMove, FollowUp, ParsedFile, Resolved, Resolver } from '../common/modules.ts';
+import { isProse, type Span } from '../common/model.ts';
+import {
+  type FileMove,
+  type FollowUp,
+  moduleLike,
+  type ParsedFile,
+  type Resolved,
+  type Resolver,
+} from '../common/modules.ts';
 import type { FileNames } from '../common/names.ts';
 import { modulePath } from './resolver.ts';
 
@@ -84,11 +92,27 @@ async function followUses(move: FileMove, uses: ModuleUse[], names: FileNames, r
   }
 }
 
+/** The strings that are nothing but a dotted name in a moved module, as in a list of plugins. One word could be anything. */
+async function stringsNaming({ file, after }: FileMove, modules: Modules): Promise<{ span: Span; like: Resolved }[]> {
+  const found: { span: Span; like: Resolved }[] = [];
+  for (const { 2: module, index } of file.text.matchAll(/(["'])(\w+(?:\.\w+)+)(?=(:[\w.]+)?\1)/g)) {
+    const span: Span = [index + 1, index + 1 + module.length];
+    const isString = isProse(file.syntax, span[0]) && !isProse(file.syntax, index) && !importAt(file.syntax, span[0]);
+    const like = isString ? await modules.resolver.resolve(file.path, { module, form: 'member' }) : undefined;
+    if (!like?.route || after(like.files[0]) === like.files[0]) continue;
+    const [, member] = like.member?.split('.') ?? [];
+    const isDotted = module.indexOf('.') < module.length - (like.member?.length ?? 0);
+    if (isDotted || (member && (await meaningOf(modules, like.files[0], member)))) found.push({ span, like });
+  }
+  return found;
+}
+
 export async function followUp(move: FileMove, modules: Modules): Promise<FollowUp> {
   const { file } = move;
   const listed = await submodulesListed(modules, file, (path) => move.after(path) !== path);
   const uses = (await moduleUsesIn(modules, file, () => true)).filter(({ first }) => isAbsolute(first));
   const names = (await modules.host.names(file.path)) as FileNames;
+  const strings = await stringsNaming(move, modules);
   // `__all__` may name a file of the package that nothing has imported.
   const stranded: number[] = [];
   for (const { name, span } of names.exports.flatMap((list) => list.names)) {
@@ -117,6 +141,10 @@ export async function followUp(move: FileMove, modules: Modules): Promise<Follow
       }
     }
     await followUses(move, uses, names, resolver, result);
+    for (const { span, like } of strings) {
+      const text = await moduleLike(resolver, move.after(file.path), move.after(like.files[0]), like);
+      if (text !== undefined) result.changes.push({ start: span[0], end: span[1], text });
+    }
     return result;
   };
 }

@@ -83,7 +83,8 @@ export class PythonResolver implements Resolver {
       const found = roots.map((folder) => ({ folder, files: this.moduleAt(join(folder, ...parts.slice(0, length))) }));
       // A mere folder is a package only if nothing else has the name.
       const best = found.find(({ files }) => /\.pyi?$/.test(files[0] ?? '')) ?? found.find(({ files }) => files[0]);
-      if (best) return { module, form, files: best.files, route: { folder: best.folder, prefix: '' } };
+      const member = module.slice(parts.slice(0, length).join('.').length);
+      if (best) return { module, form, member, files: best.files, route: { folder: best.folder, prefix: '' } };
     }
     return undefined;
   }
@@ -95,7 +96,7 @@ export class PythonResolver implements Resolver {
     if (like && !like.route && isInOnePackage)
       return '.'.repeat(foldersUpFrom(dirname(importer)).indexOf(shared) + 1) + dotted(shared, target);
     const old = like?.route?.folder;
-    const member = like && old && like.form === 'member' ? like.module.slice(dotted(old, like.files[0]).length) : '';
+    const member = like?.member ?? '';
     for (const root of [old, own, ...(await this.rootsFor(dirname(importer)))]) {
       const module = root && isWithin(root, target) ? dotted(root, target) : '';
       const isName = /^[\p{L}_][\p{L}\p{N}_]*(\.[\p{L}_][\p{L}\p{N}_]*)*$/u.test(module);

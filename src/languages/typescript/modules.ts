@@ -42,6 +42,16 @@ const linking: Linking = {
     form === 'require'
       ? [offerToRequire(file, own, declared[0].name)]
       : [...new Set(declared.map(({ head }) => head))].map((head) => ({ start: head, end: head, text: 'export ' })),
+  commentFor(comment, name, module) {
+    if (
+      /^\/\*\*[\s*]*(@import\s[^@]*|@typedef\s+\{(typeof )?import\([^)]*\)[\w.]*\}\s+[\w$]+[\s*]*)\*\/$/.test(comment)
+    )
+      return undefined;
+    // An alias would need the type's parameters.
+    return comment.includes('@template')
+      ? `/** @import { ${name} } from "${module}" */`
+      : `/** @typedef {import("${module}").${name}} ${name} */`;
+  },
   takesUnnamed: /\*\s*(from|as)\b|require|import\s*\(|[mM]ock/,
   starCovers: (name) => name !== 'default',
   isGlobal: (file, own) => systemOf(file, own) === undefined,

@@ -2,7 +2,7 @@
 import type { Node } from 'web-tree-sitter';
 import { childrenOf, field } from '../common/grammar.ts';
 import { type Import, type ImportedName, spanOf } from '../common/imports.ts';
-import type { Mention } from '../common/model.ts';
+import type { Mention, Span } from '../common/model.ts';
 import { childAt, closest, type NameRules, namesWithin, type PlainNode, type Role } from '../common/names.ts';
 import { entriesIn, FUNCTIONS, specifiersIn } from './imports.ts';
 
@@ -82,9 +82,35 @@ function isDeferred(identifier: PlainNode): boolean {
 function impliedBy({ type, span }: PlainNode, text: string): Mention[] {
   if (type === 'jsx_opening_element' || type === 'jsx_self_closing_element') return [{ name: 'React', at: span[0] }];
   if (type !== 'comment' || !text.startsWith('/**', span[0])) return [];
-  return [...text.slice(...span).matchAll(/(?<=@\w+\s+\{)[^\n]*(?=\})/g)].flatMap(({ 0: written, index }) =>
-    namesWithin(text, [span[0] + index, span[0] + index + written.length]),
-  );
+  const own = new Set(text.slice(...span).match(/(?<=@template\s+(\{.*\}\s*)?\[?)\w+/g));
+  return typesIn(text, span)
+    .flatMap((braces) => namesWithin(text, braces))
+    .filter(
+      ({ name, at }) =>
+        !own.has(name) &&
+        !/["'/]/.test(text[at - 1]) &&
+        !/^\??:/.test(text.slice(at + name.length, at + name.length + 2)),
+    );
+}
+
+/** The braces after each tag of a doc comment. */
+function typesIn(text: string, [start, end]: Span): Span[] {
+  return [...text.slice(start, end).matchAll(/@(?!import\b)\w+\s+(?=\{)/g)].map(({ 0: tag, index }) => {
+    const from = start + index + tag.length;
+    let at = from + 1;
+    for (let depth = 1; depth > 0 && at < end; at++) depth += Number(text[at] === '{') - Number(text[at] === '}');
+    return [from, at];
+  });
+}
+
+function declaredIn({ type, span, parent }: PlainNode, text: string): Mention[] {
+  if (type !== 'comment' || parent?.parent || !text.startsWith('/**', span[0])) return [];
+  const comment = text.slice(...span);
+  const defined = typesIn(text, span)
+    .filter(([from]) => /@typedef\s+$/.test(text.slice(span[0], from)))
+    .flatMap(([, to]) => namesWithin(text, [to, span[1]]).slice(0, 1));
+  const others = [...comment.matchAll(/(?<=@callback\s+)[\w$]+|(?<=@import\s[^"']*)[\w$]+(?=\s*[,}]|\s+from\b)/g)];
+  return [...defined, ...others.map(({ 0: name, index }) => ({ name, at: span[0] + index }))];
 }
 
 /** `export { a }`, `module.exports = { a }` and `exports.a = a`. Any other value of `module.exports` lists nothing. */
@@ -121,5 +147,6 @@ export const names: NameRules = {
     place === 'object' || place === 'module' ? childAt(parent, place === 'object' ? 'property' : 'name') : undefined,
   isDeferred,
   impliedBy,
+  declaredIn,
   exportsIn: (root) => childrenOf(root, 'export_statement', 'expression_statement').flatMap(exportsOf),
 };
