@@ -67,6 +67,24 @@ test('a header is judged through an includer that really gets to it', async () =
   expect(await box.text('diagnostics', { path: 'y.h' })).toContain('Not judged: y.h.');
 });
 
+test('a verdict lasts only while all that the unit includes is the same', async () => {
+  const files = {
+    'a.c': '#include <a.h>\nint a = K;\n',
+    'second/a.h': '#include "k.inc"\n',
+    'second/k.inc': 'enum { K };\n',
+  };
+  const box = built(files, { 'a.c': 'gcc -I../first -I ../second' });
+  for (const [path, broken, mended] of [
+    ['second/k.inc', '', files['second/k.inc']],
+    ['first/a.h', '', '#define K 1\n'],
+  ]) {
+    expect(await box.errors({ path: 'a.c' })).toEqual([]);
+    box.write(path, broken);
+    expect(await box.errors({ path: 'a.c' })).toEqual(['a.c:2']);
+    box.write(path, mended);
+  }
+});
+
 test('a header that leaves a brace open has an error', async () => {
   const box = built({ 'a.cpp': '#include "a.h"\n', 'a.h': 'namespace n {\nint f();\n' }, { 'a.cpp': 'g++' });
   expect(await box.errors({ path: 'a.h' })).toEqual(['a.h:2']);

@@ -1,4 +1,5 @@
 /** The commands with which the build compiles its files, found where clangd looks for them. */
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isRecord } from '../../base/json.ts';
 import { foldersUpFrom } from '../../base/paths.ts';
@@ -67,6 +68,8 @@ async function placesIn(folder: string, hasConfig: boolean): Promise<string[]> {
 export class Commands {
   /** The files whose coming, going or change would change a command. */
   readonly inputs: string[] = [];
+  /** Whether a `.clangd` may add flags. */
+  hasConfig = false;
   private readonly byFolder = new Map<string, string>();
   private readonly parsed = new Map<string, Promise<Database>>();
 
@@ -74,6 +77,7 @@ export class Commands {
     const folders = new Set([...new Set([root, ...sourceFiles.map(dirname)])].flatMap(foldersUpFrom));
     const top = new Set(foldersUpFrom(root));
     const configs = new Set(projectFiles.filter((path) => basename(path) === '.clangd').map(dirname));
+    this.hasConfig = configs.size > 0 || [...top].some((folder) => existsSync(join(folder, '.clangd')));
     const places: [folder: string, path: string][] = [];
     for (const folder of folders)
       for (const path of await placesIn(folder, top.has(folder) || configs.has(folder))) places.push([folder, path]);
@@ -108,6 +112,15 @@ export function includeFoldersOf({ directory, args }: Command): string[] {
     const folder = /^(?:[-/]I|-iquote|-isystem|-idirafter)(.*)/.exec(arg)?.[1];
     return folder === undefined ? [] : resolve(directory, folder || (args[at + 1] ?? ''));
   });
+}
+
+/** Whether it may read files or folders that `includeFoldersOf` and the sources do not name. */
+export function hasOtherInputs({ args }: Command): boolean {
+  return args.some((arg) =>
+    /^(@|--?include|-imacros|-i(with)?prefix|-isysroot|--sysroot|-Xclang|-Wp,|-F|[-/]FI|[-/]external|-fmodule)/.test(
+      arg,
+    ),
+  );
 }
 
 export function isForClang({ args }: Command): boolean {

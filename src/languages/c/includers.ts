@@ -1,4 +1,5 @@
 /** Finds how the compiled files come to include a header. Conditions are not looked at. */
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, resolve, sep } from 'node:path';
 import { Pacer } from '../../base/async.ts';
@@ -9,6 +10,9 @@ import type { Change } from '../../watch/change-log.ts';
 import type { SourceText } from '../common/source.ts';
 
 export const INCLUDE = /^[ \t]*#[ \t]*(?:include|import)[ \t]*(["<])([^">\n]+)[">]/gm;
+
+const COMPUTED_INCLUDE = /^[ \t]*#[ \t]*(?:include(?![ \t]*["<])|embed)|__has_include[ (]*"/m;
+const MAX_HASHED_FILES = 300;
 
 interface Include {
   at: number;
@@ -88,6 +92,26 @@ export class Includers {
       barren = new Set();
       yield way;
     }
+  }
+
+  /** A hash of a unit and of all that it may include, but for the system's headers. It rests on no cache. */
+  async contentsOf({ path, includeFolders }: Unit, drafts: SourceText[]): Promise<string | undefined> {
+    const folders = includeFolders();
+    const hash = createHash('sha1');
+    const files = new Set([path]);
+    for (const file of files) {
+      const text = drafts.find((one) => one.path === file)?.text ?? (await readSmallText(file));
+      if (COMPUTED_INCLUDE.test(text) || files.size > MAX_HASHED_FILES) return undefined;
+      hash.update(`${file}\0${text}\0`);
+      // Every namesake counts, so the order in which the compiler tries the folders does not matter.
+      for (const { name, isQuoted } of includesIn(text))
+        for (const next of (isQuoted ? [dirname(file), ...folders] : folders).map((folder) => resolve(folder, name)))
+          if (!files.has(next) && (existsSync(next) || drafts.some((one) => one.path === next))) files.add(next);
+    }
+    // The server reads a draft only under its own name.
+    return drafts.some((one) => !files.has(one.path) && [...files].some((file) => realOrSame(file) === one.path))
+      ? undefined
+      : hash.digest('hex');
   }
 
   private async includesOf(path: string, drafts: SourceText[]): Promise<Include[]> {

@@ -8,11 +8,12 @@ import { NotJudged } from '../common/failure.ts';
 import type { Span } from '../common/model.ts';
 import type { Examination, Project } from '../common/server.ts';
 import type { SourceText } from '../common/source.ts';
-import { type Command, type Commands, type Database, includeFoldersOf } from './commands.ts';
+import { type Command, type Commands, type Database, hasOtherInputs, includeFoldersOf } from './commands.ts';
 import { asTheBuildSees, isMissingInclude, lacksStandard, setCommand } from './flags.ts';
 import { type Compiled, compileInContext, ONCE } from './in-context.ts';
 import { inactiveIn, LINE_BREAK } from './inactive.ts';
 import { INCLUDE, Includers, type Unit } from './includers.ts';
+import { type ContentsOf, Verdicts } from './verdicts.ts';
 
 const UNIT = /\.(c|cpp|cc|cxx)$/i;
 /** Each costs a compile. */
@@ -25,6 +26,7 @@ export class Judge {
   private readonly sources: Set<string>;
   /** What the last verdict on each file has left out. */
   private readonly limits = new Map<string, { inactive: Span[]; isCut: boolean }>();
+  private readonly verdicts = new Verdicts();
   private readonly adjusted = new Set<string>();
 
   constructor(
@@ -66,9 +68,13 @@ export class Judge {
       );
     });
     const isUnit = database ? database.has(file.path) : UNIT.test(file.path);
+    const contentsOf = this.contentsIn(database, examination);
+    const alone = (): Promise<Compiled> => this.alone(file, database?.get(file.path), examination);
     const compiled =
-      (isUnit ? undefined : await this.asIncluded(file, database, examination)) ??
-      (isUnit || !database ? await this.alone(file, database?.get(file.path), examination) : undefined);
+      (await this.verdicts.of(file.path, contentsOf)) ??
+      (isUnit
+        ? await this.verdicts.keeping(file.path, file.path, contentsOf, alone)
+        : ((await this.asIncluded(file, database, examination)) ?? (database ? undefined : await alone())));
     if (!compiled)
       throw new NotJudged(
         `${this.shown(`${origin}`)} has no command for such a file, nor for one that includes it. Generate it again, with the targets that do.`,
@@ -101,19 +107,34 @@ export class Judge {
     let tries = 0;
     for await (const way of includers.waysTo(header.path, units, drafts, signal)) {
       const command = database?.get(way[0].path);
-      const compiled = await compileInContext(header, { way, command, includers }, examination);
+      const compiled = await this.verdicts.keeping(
+        header.path,
+        way[0].path,
+        this.contentsIn(database, examination),
+        async () => {
+          const found = await compileInContext(header, { way, command, includers }, examination);
+          return found && { ...found, diagnostics: asTheBuildSees(found.diagnostics, command) };
+        },
+      );
       if (compiled) {
-        const diagnostics = asTheBuildSees(compiled.diagnostics, command);
         const itself = { path: header.path, includeFolders: () => (command ? includeFoldersOf(command) : []) };
         // Only a guard, and not the pragma, keeps the header out of a copy of itself.
-        const mayRepeat = diagnostics.some(({ severity }) => severity === 1) && ONCE.test(header.text);
+        const mayRepeat = compiled.diagnostics.some(({ severity }) => severity === 1) && ONCE.test(header.text);
         if (mayRepeat && !(await includers.waysTo(header.path, [itself], drafts, signal).next()).done)
           throw new NotJudged('It has #pragma once, and includes itself through other headers.', 'unchecked');
-        return { ...compiled, diagnostics };
+        return compiled;
       }
       if (++tries === MAX_INCLUDERS) break;
     }
     return undefined;
+  }
+
+  private contentsIn(database: Database | undefined, { drafts }: Examination): ContentsOf {
+    return async (path) => {
+      const command = database?.get(path);
+      if (!command || this.commands.hasConfig || hasOtherInputs(command)) return undefined;
+      return this.includers.contentsOf({ path, includeFolders: () => includeFoldersOf(command) }, drafts);
+    };
   }
 
   private unitsOf(database: Database | undefined): Unit[] {

@@ -10,6 +10,7 @@ const DELETIONS_PER_LOAD = 200;
 export const server: ServerDefinition = {
   name: 'c',
   extensions: ['c', 'h', 'cpp', 'cc', 'cxx', 'hpp', 'hh', 'hxx'],
+  otherSources: ['inc', 'inl', 'def', 'ipp', 'tcc', 'tpp'],
   projectFiles: ['compile_commands.json', 'compile_flags.txt', '.clangd'],
   program: () => 'clangd',
   install:
