@@ -19,7 +19,11 @@ export class Coverage {
   private readonly judged = new Set<string>();
   private readonly causes = new Map<string, Cause>();
 
-  constructor(readonly expected: string[]) {}
+  constructor(
+    readonly expected: string[],
+    /** That of the look before an edit. */
+    readonly earlier?: Coverage,
+  ) {}
 
   judge(path: string): void {
     this.judged.add(path);

@@ -149,7 +149,12 @@ async function findingsOn(
     } catch (error) {
       if (error === timeUp.signal.reason) return void skipped.add(path);
       if (!(error instanceof ServerFailure) || server.connection.ending) throw error;
-      if (error instanceof NotJudged) return coverage.miss(path, notJudged(error));
+      if (error instanceof NotJudged) {
+        if (!error.doubted || !coverage.earlier || coverage.earlier.causeOf(path))
+          return coverage.miss(path, notJudged(error));
+        found[at] = error.doubted.map((one) => findingOf(path, one));
+        return coverage.judge(path);
+      }
       coverage.miss(path, syntaxOnly(error));
       found[at] = await syntaxErrors(file).catch(() => []);
     }

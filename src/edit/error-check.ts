@@ -48,7 +48,8 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     return findings.filter(({ severity }) => severity === 'error');
   };
   const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
-  const [earlier, later] = [new Coverage(affected), new Coverage(affected)];
+  const earlier = new Coverage(affected);
+  const later = new Coverage(affected, earlier);
   const ms = Math.min(PASS_LIMIT_MS, draft.onDisk.time.left * FIRST_PASS_SHARE);
   const found = (await errorsIn(beforeTheEdit(draft), earlier, ms)).map((one) => ({
     ...one,

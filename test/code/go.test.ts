@@ -31,11 +31,14 @@ test('a rename reaches the files of other builds', async () => {
   expect(await box.paths('search_text', { pattern: 'Add' })).toEqual([]);
 });
 
-test('an edit reports the builds that it breaks, and names the files that are in none', async () => {
+test('an edit reports the builds that it breaks, and what compiled outside any', async () => {
   const box = open(ELSEWHERE);
-  const { errors_introduced, notes } = await box.data('replace_text', NEW_PARAMETER);
-  expect(errors_introduced.map(({ path }) => path).sort()).toEqual(['a_windows.go', 'b.go', 'nested/x.go']);
-  expect(notes.join()).toContain('Not judged: gen.go, testdata/x.go.');
+  const { errors_introduced, complete } = await box.data('replace_text', NEW_PARAMETER);
+  expect(errors_introduced.map(({ path }) => path).sort()).toEqual(
+    Object.keys(ELSEWHERE).filter((path) => path.endsWith('.go')),
+  );
+  expect(complete).toBe(true);
+  expect(await box.text('diagnostics')).toContain('Not judged: gen.go, testdata/x.go.');
 });
 
 test("a file behind the project's own tag is compiled with it, and stops a rename", async () => {
@@ -58,6 +61,17 @@ test('a function is renamed together with its versions for other systems', async
   const box = open({ ...files, 's.go': 'package m\n\nvar _ = open\n', 'p/o_windows.go': own });
   await box.data('rename_symbol', { symbol: 'o.go:5', new_name: 'begin' });
   expect(await box.paths('search_text', { pattern: 'open' })).toEqual(['p/o_windows.go']);
+});
+
+test('a method that has to fit an interface is renamed with it', async () => {
+  const sized = (name) => `type ${name} struct{}\n\nfunc (${name}) Size() int { return 0 }\n`;
+  const box = open({
+    'a.go': `package m\n\n${sized('A')}`,
+    'i.go': `package m\n\ntype I interface{ Size() int }\n\nvar _ = []I{A{}, B{}}\n\n${sized('B')}`,
+  });
+  const reply = await box.data('rename_symbol', { symbol: 'A.Size', new_name: 'Length' });
+  expect(reply).toMatchObject({ complete: true, errors_introduced: [] });
+  expect(await box.paths('search_text', { pattern: 'Size' })).toEqual([]);
 });
 
 test('what no build compiles gets no errors', async () => {

@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
-import type { WorkspaceEdit } from 'vscode-languageserver-protocol';
+import type { TextDocumentEdit, WorkspaceEdit } from 'vscode-languageserver-protocol';
 import { UserError } from '../../base/errors.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { listSome, plural } from '../../base/text.ts';
+import type { CodeCall } from '../../code/call.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
 import { membersIn } from '../../code/lineage.ts';
 import { kinOf, listLines, mentionsOf, placeOf, placesOf } from '../../code/mentions.ts';
@@ -14,7 +15,7 @@ import {
   type SearchedName,
 } from '../../code/references.ts';
 import { exactMatches } from '../../code/resolve.ts';
-import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
+import { type LoadedServer, pathOf, type Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/symbols.ts';
 import { ServerFailure } from '../../languages/common/failure.ts';
@@ -75,6 +76,22 @@ function touches(name: string): SpliceTest {
       : text.slice(Math.max(0, start - name.length), end + name.length).includes(withoutSuffix(name, language));
 }
 
+/** Where interfaces are implicit, a method that has to fit one can be renamed only from there, with all that do. */
+async function askToRename(code: CodeCall, server: LoadedServer, site: Site, newName: string) {
+  const ask = (from: Site): Promise<WorkspaceEdit | null> =>
+    server.request('textDocument/rename', from.file, { position: server.positionOf(from), newName }, code.signal);
+  return ask(site).catch(async (refusal) => {
+    if (!(refusal instanceof ServerFailure) || !site.file.language?.symbols.hasImplicitInterfaces) throw refusal;
+    for (const other of await server.sites('implementation', site, code.signal).catch(() => [])) {
+      const answer = (await code.servers.holds(other.file.path)) ? await ask(other).catch(() => null) : null;
+      const isHere = (change: object): boolean =>
+        'edits' in change && pathOf((change as TextDocumentEdit).textDocument.uri) === site.file.path;
+      if (answer?.documentChanges?.some(isHere)) return answer;
+    }
+    throw refusal;
+  });
+}
+
 /** Asks from the declaration, and again from each reference that no answer has reached: past a re-export, or in another project. */
 async function collectEdits(
   draft: Draft,
@@ -95,12 +112,7 @@ async function collectEdits(
       addSplices(edits, site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
       continue;
     }
-    const answer = await server.request<WorkspaceEdit>(
-      'textDocument/rename',
-      site.file,
-      { position: server.positionOf(site), newName },
-      draft.code.signal,
-    );
+    const answer = await askToRename(draft.code, server, site, newName);
     for (const [file, splices] of await splicesOf(draft, server, answer, touches(name))) {
       if (server.definition.knowsOnlyOpenFiles && file.path !== site.file.path) continue;
       const fresh = splices

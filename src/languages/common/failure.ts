@@ -1,3 +1,4 @@
+import type { Diagnostic } from 'vscode-languageserver-protocol';
 import { UserError } from '../../base/errors.ts';
 import type { GapCode } from '../../base/gaps.ts';
 
@@ -19,7 +20,16 @@ export class ServerAbsent extends ServerFailure {
 }
 
 /** The build does not compile the file, or cannot as things stand. So none of its errors is known, not even of syntax. */
-export class NotJudged extends ServerFailure {}
+export class NotJudged extends ServerFailure {
+  constructor(
+    message: string,
+    code: GapCode,
+    /** What the server said all the same. It is to be believed if the file could be judged before an edit. */
+    readonly doubted?: Diagnostic[],
+  ) {
+    super(message, code);
+  }
+}
 
 /** A server has answered for another text than the one that we have. No edit may rest on such an answer. */
 export class RangeMisfit extends UserError {}

@@ -31,7 +31,7 @@ export async function judge(
   if (isRefused && !mayBeRefused) throw known;
   const found = isRefused ? await builds.errorsOf(file, drafts) : known;
   if (isOutside && (!found || found.some(({ severity }) => severity === 1)))
-    throw new NotJudged(IN_NO_BUILD, 'no-project');
+    throw new NotJudged(IN_NO_BUILD, 'no-project', found);
   if (!found) throw new NotJudged(IN_OTHER_BUILD, 'no-project');
   if (isOutside) return found;
   const isClean = !isRefused && found.every(({ severity }) => severity !== 1);
