@@ -24,9 +24,12 @@ async function run(node, cwd, program, ...args) {
   return (await promisify(execFile)(program, args, { cwd, env })).stdout;
 }
 
-/** It takes the watcher, the workers, the grammars and TypeScript's server. */
+/** It takes the watcher, the workers, the grammars and TypeScript's servers: for `baseUrl`, the older one too. */
 async function expectItWorks(command, args, env) {
-  const disk = folder({ 'tsconfig.json': '{}', 'a.ts': 'export function add() {}\n' });
+  const disk = folder({
+    'tsconfig.json': '{"compilerOptions": {"baseUrl": "."}}',
+    'a.ts': 'export function add() {}\n',
+  });
   const { text } = await connect('2026', [], {
     launch: { command, args: [...args, '--root', disk.root] },
     cwd: disk.root,
