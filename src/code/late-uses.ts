@@ -1,6 +1,8 @@
 /** Judges the hits of a name that no server can trace: those on values of unknown type, and those in strings. */
+import { once } from '../base/async.ts';
 import type { Gap } from '../base/gaps.ts';
-import type { LateBinding } from '../languages/common/late-binding.ts';
+import { holds } from '../languages/common/imports.ts';
+import { allows, type LateBinding } from '../languages/common/late-binding.ts';
 import { isFunction, isType } from '../languages/common/model.ts';
 import { contentPattern } from '../search/text/pattern.ts';
 import type { CodeCall } from './call.ts';
@@ -26,7 +28,9 @@ export interface LateSubject {
   hits: Hit[];
   /** Whether the server has traced a hit to it. */
   isFound(site: Site): boolean;
-  librariesMayDeclare(): Promise<boolean>;
+  isInNoLibrary(): Promise<boolean>;
+  /** The members of that name in libraries. Undefined if they are not known. */
+  inLibraries(): Promise<Hit[] | undefined>;
 }
 
 /** Whether the server is worth asking about a hit in code. */
@@ -34,11 +38,6 @@ export function mayBeUse({ role, receiver, isInClassBody }: Hit, isMember: boole
   if (role === 'member') return receiver?.kind !== 'literal' && (isMember || receiver?.kind === 'other');
   if (role === 'variable') return !isMember || Boolean(isInClassBody);
   return role === 'keyword' || role === (isMember ? 'attribute' : 'import');
-}
-
-function once<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => (result ??= work());
 }
 
 export class LateUses {
@@ -76,11 +75,20 @@ export class LateUses {
         // Settings are constants, and are overridden by keyword.
         return doubtIf(this.isData && (family || name === name.toUpperCase()));
       case 'key':
-        return doubtIf(family ? this.isData : this.isClass);
+        return doubtIf((family ? this.isData : this.isClass) && (await this.mayBeNamedBy(hit)));
       case 'template':
         return doubtIf(family);
       case 'name':
-        return 'unknown';
+        return doubtIf(await this.mayBeNamedBy(hit));
+      case 'code':
+        // A class spells its own name out in the text that describes an instance.
+        return doubtIf(
+          !family &&
+            !(this.isClass && hit.file.text[hit.at + name.length] === '(') &&
+            (await this.mayBeNamedBy(hit, true)),
+        );
+      case 'label':
+        return this.subject.isFound({ file: hit.file, at: hit.labelled ?? -1 }) ? 'ours' : 'other';
       case 'variable':
       case 'import':
         return doubtIf(mayBeUse(hit, family !== undefined));
@@ -172,24 +180,55 @@ export class LateUses {
     }
     if ((await this.isOnStranger(hit, family)) || (await this.moduleOf(hit))) return 'other';
     for (const type of types) if ((await lineage.membersOf(type, this.rules.forwarder)).length > 0) return 'unknown';
-    return (await this.isOnlyMeaning()) ? 'ours' : 'unknown';
+    const own = this.subject.hits.filter((one) => ours.has(keyOf(one)));
+    if (family.inLibraries.length === 0 && !own.some(({ takes }) => allows(takes, hit.call))) return 'other';
+    const others = await this.otherMeanings();
+    const isOnlyMeaning = others && !others.some(({ takes }) => allows(takes, hit.call));
+    return isOnlyMeaning && !(await this.mayBeForeign(hit)) ? 'ours' : 'unknown';
   }
 
-  /** Whether nothing else could give a value a member of this name. */
-  private readonly isOnlyMeaning = once(async () => {
-    const { family, hits, isFound, name, librariesMayDeclare } = this.subject;
+  /** All else that could give a value a member of this name. Undefined if that is not known. */
+  private readonly otherMeanings = once(async () => {
+    const { hits, isFound, name, inLibraries } = this.subject;
     const makesOne = async (hit: Hit): Promise<boolean> => {
-      if (hit.role === 'keyword' || (hit.isQuoted && hit.role !== 'member')) return this.isData;
-      if (hit.role === 'member') return Boolean(hit.isAssigned);
-      if (hit.role !== 'variable') return hit.role === 'import' || hit.role === 'module';
+      if (hit.role === 'keyword') return this.isData;
+      if (hit.isQuoted && hit.role !== 'member') return this.isData && hit.role !== 'template';
+      if (hit.role !== 'variable') return hit.role === 'attribute' || hit.role === 'import' || Boolean(hit.isAssigned);
       return (await declaredAt(hit))?.declaration.parent === -1;
     };
-    if (family?.rivals.length) return false;
-    for (const hit of hits) if (!isFound(hit) && (await makesOne(hit))) return false;
     // Parsers of options make `dry_run` of `--dry-run`.
-    const option = `--${name.replaceAll('_', '-')}\\b`;
-    return !(this.isData && (await this.filesWhere(option)).length > 0) && !(await librariesMayDeclare());
+    if (this.isData && (await this.filesWhere(`--${name.replaceAll('_', '-')}\\b`)).length > 0) return undefined;
+    const others = (await inLibraries())?.slice();
+    for (const hit of hits) if (!isFound(hit) && (await makesOne(hit))) others?.push(hit);
+    return others;
   });
+
+  /** Whether the receiver may have members that no file declares. */
+  private async mayBeForeign({ file, at, receiver }: Hit): Promise<boolean> {
+    const { family, part } = this.subject;
+    // A wrapper is often named after what it calls, and clients of remote services make their methods up.
+    const wraps = (one: Part | undefined): boolean => one?.file.path === file.path && holds(one.declaration.whole, at);
+    if (family ? receiver?.first === 'self' && family.members.some((one) => wraps(one.part)) : wraps(part)) return true;
+    // A library that is not installed could have any member.
+    for (const { moduleSpan, module, isConditional } of (await file.syntax()).imports) {
+      if (isConditional || module.startsWith('.')) continue;
+      if (!(await this.lineage.definitionsAt({ file, at: moduleSpan[1] - 1 }))?.length) return true;
+    }
+    return false;
+  }
+
+  /** Whether a string that is just the name could be used to look the symbol up. */
+  private async mayBeNamedBy({ file, isConstant }: Hit, isCode = false): Promise<boolean> {
+    const { family, hits, isFound } = this.subject;
+    const near = hits.filter((hit) => hit.file === file && !hit.isQuoted);
+    const declaresOther = async (hit: Hit): Promise<boolean> =>
+      declaresMember(hit) || (await declaredAt(hit))?.declaration.parent === -1;
+    // In a file that has a namesake and knows nothing of this one, it is the namesake's.
+    const isNamesakes = !near.some(isFound) && (await Promise.all(near.map(declaresOther))).includes(true);
+    if (isNamesakes) return false;
+    if (family || this.isClass || isCode || (this.exporters.includes(file) && !isConstant)) return true;
+    return this.exporters.some(({ text }) => this.rules.selfReflection.test(text)) || this.isModuleAValue();
+  }
 
   private async globalOn(hit: Hit): Promise<Verdict> {
     const module = await this.moduleOf(hit);
@@ -204,8 +243,19 @@ export class LateUses {
     const types = await this.typesOf(hit);
     const members = await Promise.all(types.map((type) => this.lineage.membersOf(type, this.subject.name)));
     if (members.length > 0 && members.every(({ length }) => length > 0)) return 'other';
-    const hasOtherMeaning = this.subject.hits.some(declaresMember) || (await this.subject.librariesMayDeclare());
-    return hasOtherMeaning && !(await this.isModuleAValue()) ? 'other' : 'unknown';
+    const own = this.subject.hits.find((one) => keyOf(one) === keyOf(this.subject.site));
+    if (!allows(own?.takes, hit.call)) return 'other';
+    const hasOtherMeaning = this.subject.hits.some(declaresMember) || (await this.subject.inLibraries())?.length !== 0;
+    if (!hasOtherMeaning && (await this.loadsModules()))
+      return (await this.isOnlyGlobal()) && !(await this.mayBeForeign(hit)) ? 'ours' : 'unknown';
+    return (await this.isModuleAValue()) ? 'unknown' : 'other';
+  }
+
+  private readonly loadsModules = once(async () => (await this.filesWhere(this.rules.loadingModules)).length > 0);
+
+  /** Whether its module is handed around, and no other has the name. */
+  private async isOnlyGlobal(): Promise<boolean> {
+    return (await this.otherMeanings())?.length === 0 && (await this.subject.isInNoLibrary()) && this.isModuleAValue();
   }
 
   /** Whether a module that has the global is handed on as a value, or is loaded by a string. */

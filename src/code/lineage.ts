@@ -1,6 +1,7 @@
 /** The bases and heirs of types, within one turn of a server. */
 import { escapeRegExp } from '../base/glob.ts';
 import { ServerFailure } from '../languages/common/failure.ts';
+import { importAt } from '../languages/common/imports.ts';
 import { isType } from '../languages/common/model.ts';
 import { contentPattern } from '../search/text/pattern.ts';
 import type { CodeCall } from './call.ts';
@@ -141,8 +142,7 @@ export class Lineage {
       bases.push(...(await typesAt(held ?? [])));
       // An import that leads nowhere is its own definition.
       const isImport = (site: Site): boolean =>
-        site.file.path === type.file.path &&
-        type.syntax.imports.some(({ span: [start, end] }) => start <= site.at && site.at < end);
+        site.file.path === type.file.path && importAt(type.syntax, site.at) !== undefined;
       if (sites.every(isImport)) this.untraced.add(keyOfPart(type));
     }
     return bases;

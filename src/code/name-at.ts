@@ -30,7 +30,9 @@ async function symbolDeclaredAt(code: CodeCall, { file, at }: Site): Promise<Cod
   const isIt = ({ parts: own }: CodeSymbol): boolean =>
     own.some((one) => one.file.path === file.path && one.declaration.at === part.declaration.at);
   const { named } = await exactMatches(code, { names: [...containers, name] });
-  return symbolsOf(named).find(isIt) ?? { parts: [part], main: part };
+  const meaningOf = file.language?.symbols.meaningOf;
+  const alike = named.filter(({ declaration }) => meaningOf?.(declaration) === meaningOf?.(part.declaration));
+  return symbolsOf(alike).find(isIt) ?? { parts: [part], main: part };
 }
 
 /** Undefined unless that is a place with a column, and with no name beside it. */

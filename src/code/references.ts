@@ -11,7 +11,7 @@ import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
 import type { Family, FamilyReach } from './family.ts';
 import { isAmong } from './inactive.ts';
-import { Lineage } from './lineage.ts';
+import { declaredAt, Lineage } from './lineage.ts';
 import { gapPlacesOf, inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
 import { MAX_PROBES, planFor, type SearchPlan } from './search-plan.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
@@ -150,10 +150,20 @@ class ReferenceVerifier {
       .forEach(keep);
   }
 
+  /** A string by which a member is looked up counts as code. */
+  private async isCode({ file, at }: Site): Promise<boolean> {
+    if (this.plan.areCode || !(await isInProse({ file, at }))) return true;
+    const { name, sites } = this.target;
+    const isLookedUp =
+      file.text[at - 1] === file.text[at + name.length] &&
+      file.language?.symbols.reflection?.test(file.text.slice(Math.max(0, at - 100), at));
+    return Boolean(isLookedUp && (await declaredAt(sites[0]))?.declaration.containers.length);
+  }
+
   /** Returns how many it asked about. */
   private async probeFile(hits: Site[], isThorough: boolean): Promise<number> {
     const inCode: Site[] = [];
-    for (const hit of hits) (!this.plan.areCode && (await isInProse(hit)) ? this.result.prose : inCode).push(hit);
+    for (const hit of hits) ((await this.isCode(hit)) ? inCode : this.result.prose).push(hit);
     const open = inCode.filter((hit) => !this.found.has(keyOf(hit)));
     const asked = isThorough ? open : open.slice(-1);
     this.result.unchecked += open.length - asked.length;

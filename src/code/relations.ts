@@ -6,6 +6,7 @@ import { Gaps } from '../base/gaps.ts';
 import { listSome } from '../base/text.ts';
 import { ServerFailure } from '../languages/common/failure.ts';
 import { enclosing, isType, type Mention, qualifiedName } from '../languages/common/model.ts';
+import { usesUnderOtherNames } from './aliases.ts';
 import type { CodeCall } from './call.ts';
 import { inOrder, isInProse, keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { nameAt } from './name-at.ts';
@@ -127,7 +128,7 @@ async function usesOf(code: CodeCall, target: SearchedName): Promise<Site[]> {
   const references = await referencesOf(code, target);
   reportDoubts(code, target, references);
   reportLateDoubts(code, target, references);
-  return [...references.sites, ...references.indirect];
+  return [...references.sites, ...references.indirect, ...(await usesUnderOtherNames(code, target, references))];
 }
 
 async function callers(code: CodeCall, { target, symbol }: Subject): Promise<Related[]> {

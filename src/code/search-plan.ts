@@ -1,9 +1,11 @@
 /** What a search for references adds to a server's own, where that follows no overrides or names are bound late. */
+import { once } from '../base/async.ts';
 import type { LateBinding } from '../languages/common/late-binding.ts';
 import { isFunction, qualifiedName } from '../languages/common/model.ts';
 import type { CodeCall } from './call.ts';
 import { type Family, type FamilyReach, familyOf } from './family.ts';
 import { LateUses, mayBeUse } from './late-uses.ts';
+import { isInNoLibrary, libraryMembers } from './library-members.ts';
 import { declaredAt, type Lineage, typeAround } from './lineage.ts';
 import { inOrder, keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { declaresMember, type Hit, hitAt, hitsAmong, hitsIn } from './name-uses.ts';
@@ -39,16 +41,13 @@ function mentionsEverywhere(code: CodeCall, name: string, { file }: Site): Promi
 }
 
 function isCode({ role, isQuoted }: Hit): boolean {
-  return role !== 'comment' && role !== 'name' && (!isQuoted || role === 'variable');
-}
-
-function librariesMayDeclare({ plan }: LoadedServer, name: string): () => Promise<boolean> {
-  return async () => (await plan.librariesMayDeclare?.(name)) ?? true;
+  return role !== 'comment' && role !== 'name' && !isQuoted;
 }
 
 function familyAt(context: SearchContext, site: Site, name: string, mentions: Site[], selections: Site[] = []) {
   const { lineage, server, reach } = context;
-  const search = { name, mentions, selections, reach, librariesMayDeclare: librariesMayDeclare(server, name) };
+  const librariesMayDeclare = async (): Promise<boolean> => !(await isInNoLibrary(server, name));
+  const search = { name, mentions, selections, reach, librariesMayDeclare };
   return familyOf(lineage, site, search);
 }
 
@@ -82,7 +81,7 @@ async function planForParameter(context: SearchContext, name: string, owner: Par
   const callees = new Set([owner, ...made].map(({ declaration }) => declaration.name));
   const called = (type ?? owner).declaration.name;
   const uses = await hitsAmong(type ? await mentionsEverywhere(code, called, site) : calls, called);
-  const getsAny = uses.some(({ getsUnknownKeywords }) => getsUnknownKeywords);
+  const getsAny = uses.some(({ call }) => call?.spreads.includes('map'));
   const keywords = new Map(hits.filter(({ role }) => role === 'keyword').map((hit) => [keyOf(hit), hit]));
   const mayBeOurs = (hit: Hit | undefined): boolean => !hit || getsAny || callees.has(hit.callee ?? '');
   const isNamed = (hit: Hit): boolean =>
@@ -146,7 +145,8 @@ async function planForLateBound(
         family,
         hits,
         isFound,
-        librariesMayDeclare: librariesMayDeclare(server, name),
+        isInNoLibrary: () => isInNoLibrary(server, name),
+        inLibraries: once(() => libraryMembers(code, server, rules, name)),
       };
       const late = new LateUses(code, lineage, rules, subject);
       const result = { ...references, family, unresolved: [] as Site[], prose: [] as Site[] };
@@ -172,14 +172,18 @@ async function planForLateBound(
 /** Undefined where the server's answer and the hits of the name are all there is to go by. */
 export async function planFor(
   context: SearchContext,
-  { name, sites: [first], scope }: SearchedName,
+  { name, sites, scope }: SearchedName,
 ): Promise<SearchPlan | undefined> {
   const { code, lineage } = context;
+  const [first] = sites;
   const { lateBinding, hasUnfollowedOverrides } = first.file.language?.symbols ?? {};
   if (!lateBinding) {
     if (!hasUnfollowedOverrides || scope) return undefined;
     const mentions = await mentionsEverywhere(code, name, first);
-    const family = await familyAt(context, first, name, mentions);
+    // A member may be defined apart from its type, which then only announces it.
+    let family: Family | undefined;
+    for (const site of [...sites, ...((await lineage.definitionsAt(first)) ?? [])])
+      family ??= await familyAt(context, site, name, mentions);
     const declarations = family?.members.filter((member) => !family.inLibraries.includes(member)) ?? [];
     return {
       declarations,

@@ -209,6 +209,8 @@ print(fetch(), getattr(client, "retries"), hasattr(client, "transmit"))
     expect(await box.keptAfterRename(symbol), symbol).toEqual([]);
   box.write('more.py', 'STEPS = ["transmit"]\n');
   expect(await box.rename('Client.transmit')).toMatch(/Nothing was renamed.*more.py:1/s);
+  box.write('more.py', 'exec("print(client.transmit())")\n');
+  expect(await box.rename('Client.transmit')).toMatch(/Nothing was renamed.*more.py:1/s);
   box.write('page.html', '<p>{{ client.retries }}</p>');
   expect(await box.rename('Client.retries')).toMatch(/Nothing was renamed.*page.html:1/s);
 });
@@ -235,4 +237,26 @@ print(use(Cart(), None), render(), apply_tax(**{"rate": 1}), "--verbose-log")
     expect(await box.rename(symbol), symbol).toContain('Nothing was renamed');
   box.write('more.py', 'import lib\nimport main\nmain.use(lib, None)\n');
   expect(await box.rename('lib.py:6')).toContain('Nothing was renamed');
+});
+
+test('a call that fits only one declaration is traced by its arguments', async () => {
+  const box = program({
+    'main.py': `from typing import TypeVar
+Item = TypeVar("Item")
+class Printer:
+    def emit_row(self, row, width): return row * width
+class Counter:
+    def emit_row(self): return 1
+class Store:
+    def __init__(self, client): self.client = client
+    def put_blob(self): return self.client.put_blob()
+def use(one, other, mode):
+    return one.emit_row("a", width=2), other.emit_row(), mode == "emit_row"
+print(use(Printer(), Counter(), ""))
+`,
+    'other.py': 'from typing import TypeVar\nItem = TypeVar("Item")\n',
+  });
+  expect(await box.keptAfterRename('Printer.emit_row')).toEqual(['main.py:6', 'main.py:11']);
+  expect(await box.keptAfterRename('main.Item')).toEqual(['other.py:2']);
+  expect(await box.rename('Store.put_blob')).toContain('Nothing was renamed');
 });

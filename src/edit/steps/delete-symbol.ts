@@ -1,5 +1,6 @@
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
+import { usesUnderOtherNames } from '../../code/aliases.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { kinOf, listLines, mentionsOf, placesOf } from '../../code/mentions.ts';
 import { referencesOf, searchedNameOf } from '../../code/references.ts';
@@ -74,6 +75,9 @@ function namesInOtherParts({ parts, main }: CodeSymbol): Span[] {
   const namesakes = partsOf(file, syntax).filter((part) => part.declaration.name === declaration.name);
   const all = symbolsOf(namesakes).find((symbol) => symbol.parts.some(isDeleted))?.parts ?? [];
   const staying = all.filter((part) => !isDeleted(part)).map((part) => part.declaration);
+  const meaningOf = file.language?.symbols.meaningOf;
+  if (staying.every((one) => meaningOf?.(one) !== meaningOf?.(declaration)))
+    return staying.map(({ at }) => [at, at + 1]);
   // Prototypes need their definition, and the rest of a type may need this part's members.
   if (isType(declaration) || (!declaration.isPrototype && staying.every(({ isPrototype }) => isPrototype))) return [];
   // Python's `@name.setter` uses the first part, and no other.
@@ -95,7 +99,8 @@ async function satisfiesImplicitInterface(code: CodeCall, { file, declaration }:
 async function checkUnused(code: CodeCall, symbol: CodeSymbol): Promise<Part[]> {
   const { main } = symbol;
   const { name } = main.declaration;
-  const references = await referencesOf(code, searchedNameOf(symbol), 'bases');
+  const target = searchedNameOf(symbol);
+  const references = await referencesOf(code, target, 'bases');
   const { sites, unresolved, indirect, suspected, prose, unchecked, failure } = references;
   const refuse = (reason: string): never => {
     throw new UserError(`${name} was not deleted. ${reason}\nPass force to delete it all the same.`);
@@ -115,6 +120,8 @@ async function checkUnused(code: CodeCall, symbol: CodeSymbol): Promise<Part[]> 
     .filter(isUse);
   const uses = failure ? named : await withoutOverrides(code, main, references, named);
   if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
+  const aliased = (await usesUnderOtherNames(code, target, references)).filter(isOutside(symbol));
+  if (aliased.length > 0) refuse(`It is used under another name:\n${listLines(code, aliased, 40)}`);
   for (const doubt of references.doubts) code.gaps.add(doubt);
   if (unchecked > 0 || code.gaps.size > 0)
     refuse(

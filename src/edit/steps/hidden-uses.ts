@@ -97,11 +97,20 @@ export async function withoutOverrides(
   const { name, parameters } = part.declaration;
   const isOwn = (type: Part | undefined): boolean => !type || keyOfPart(type) === keyOfPart(own);
   if (family) {
+    // A member may be defined apart from its type.
+    const definesOther = async (site: Site): Promise<boolean> => {
+      const { declaration } = (await declaredAt(site)) ?? {};
+      return declaration?.name === name && declaration.containers.at(-1) !== own.declaration.name;
+    };
     const declares = ({ file, at }: Site, member: Member): boolean =>
       file.path === member.file.path &&
       (member.part?.declaration.attributes?.[0] ?? member.at) <= at &&
       at <= member.at;
-    return sites.filter((site) => !family.members.some((member) => !isOwn(member.type) && declares(site, member)));
+    const left = sites.filter(
+      (site) => !family.members.some((member) => !isOwn(member.type) && declares(site, member)),
+    );
+    const areDefinitions = family.members.length > 1 ? await Promise.all(left.map(definesOther)) : [];
+    return left.filter((_, at) => !areDefinitions[at]);
   }
   const uses: Site[] = [];
   for (const site of sites)

@@ -19,6 +19,7 @@ import { type LoadedServer, pathOf, type Site } from '../../code/servers/loaded-
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/symbols.ts';
 import { ServerFailure } from '../../languages/common/failure.ts';
+import { holds } from '../../languages/common/imports.ts';
 import { isProse, qualifiedName, type Span } from '../../languages/common/model.ts';
 import type { Language } from '../../languages/language.ts';
 import { asWord } from '../../search/text/pattern.ts';
@@ -63,6 +64,10 @@ function addSplices(edits: Edits, file: SourceFile, splices: Splice[]): void {
   edits.set(file.path, { file, splices: [...(edits.get(file.path)?.splices ?? []), ...splices] });
 }
 
+function plainSplice({ at }: Site, name: string, newName: string): Splice {
+  return { start: at, end: at + name.length, text: newName };
+}
+
 function withoutSuffix(name: string, language: Language | undefined): string {
   const suffix = language?.edits.optionalSuffix;
   return suffix && name !== suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name;
@@ -92,43 +97,58 @@ async function askToRename(code: CodeCall, server: LoadedServer, site: Site, new
   });
 }
 
-/** Asks from the declaration, and again from each reference that no answer has reached: past a re-export, or in another project. */
+/** Whether a place is in a list of names that a file imports or exports. */
+async function isInNameList(file: SourceFile, at: number): Promise<boolean> {
+  const statements = [...(await file.syntax()).imports, ...((await file.names())?.exports ?? [])];
+  return statements.some(({ list }) => list && holds(list, at));
+}
+
+/**
+ * Asks from the declaration, and again from each reference that no answer has reached: past a re-export, or in another
+ * project. `needsServer` tells the references at which the bare new name might not do.
+ */
 async function collectEdits(
   draft: Draft,
   server: LoadedServer,
   { name, sites: [first] }: SearchedName,
   references: Site[],
   newName: string,
-  isDeclared: boolean,
+  needsServer: (site: Site) => boolean,
 ): Promise<Edits> {
   const edits: Edits = new Map();
-  const overlaps = (path: string, start: number, end: number): boolean =>
-    Boolean(edits.get(path)?.splices.some((one) => one.start < end && start < Math.max(one.end, one.start + 1)));
+  const overlapping = (path: string, start: number, end: number): Splice | undefined =>
+    edits.get(path)?.splices.find((one) => one.start < end && start < Math.max(one.end, one.start + 1));
+  const isDone = ({ file, at }: Site): boolean => overlapping(file.path, at, at + name.length + 1) !== undefined;
+  const spelledOut = (between: string): string[] => [newName + between + name, name + between + newName];
+  const [aliases, pairs] = [spelledOut(' as '), spelledOut(': ')];
   for (const site of [first, ...references]) {
-    if (!site.file.text.startsWith(name, site.at) || overlaps(site.file.path, site.at, site.at + name.length + 1))
-      continue;
-    // Such a server is needed only to tell whether a name that is no symbol can be renamed at all.
-    if (server.definition.renamesInPart && (isDeclared || site !== first)) {
-      addSplices(edits, site.file, [{ start: site.at, end: site.at + name.length, text: newName }]);
+    if (!site.file.text.startsWith(name, site.at) || isDone(site)) continue;
+    if (!needsServer(site)) {
+      addSplices(edits, site.file, [plainSplice(site, name, newName)]);
       continue;
     }
     const answer = await askToRename(draft.code, server, site, newName);
     for (const [file, splices] of await splicesOf(draft, server, answer, touches(name))) {
       if (server.definition.knowsOnlyOpenFiles && file.path !== site.file.path) continue;
-      const fresh = splices
-        .map(({ start, end, text }) => {
-          // The server would keep the old name alive with an alias; here every user is renamed.
-          const isAlias = text === `${newName} as ${name}` || text === `${name} as ${newName}`;
-          return { start, end, text: isAlias ? newName : text };
-        })
-        .filter(({ start, end }) => !overlaps(file.path, start, end));
+      const fresh: Splice[] = [];
+      for (const { start, end, text } of splices) {
+        const earlier = overlapping(file.path, start, end);
+        // One answer has renamed the key of a shorthand, and another its value.
+        if (earlier && pairs.includes(earlier.text) && earlier.text !== text) earlier.text = newName;
+        // The server would keep the old name alive with an alias; here every user is renamed.
+        const isAlias = aliases.includes(text) || (pairs.includes(text) && (await isInNameList(file, start)));
+        if (!earlier) fresh.push({ start, end, text: isAlias ? newName : text });
+      }
       addSplices(edits, file, fresh);
     }
     if (!edits.has(first.file.path)) break;
-    if (site === first || overlaps(site.file.path, site.at, site.at + name.length + 1)) continue;
-    throw new UserError(
-      `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
-    );
+    if (site === first || isDone(site)) continue;
+    // After a dot, a name has only one role.
+    if (site.file.text[site.at - 1] !== '.')
+      throw new UserError(
+        `The server did not rename the reference at ${placeOf(draft.code, site)}. Nothing was changed.`,
+      );
+    addSplices(edits, site.file, [plainSplice(site, name, newName)]);
   }
   if (!edits.has(first.file.path)) throw new UserError(`The server cannot rename ${name}.`);
   return edits;
@@ -239,25 +259,32 @@ export async function renameSymbol(
         );
       await checkRenamable(code, server, { symbol, target }, found, newName);
       const isDeclared = symbol !== undefined || found.family !== undefined || target.scope !== undefined;
-      return { references: found, edits: await collectEdits(draft, server, target, found.sites, newName, isDeclared) };
+      // A server that follows no overrides may refuse to rename them, as clangd does.
+      const isOverridable =
+        symbol && found.family && home.language?.symbols.isOverridable?.(found.family.members[0].part ?? symbol.main);
+      const isPlain = server.definition.renamesInPart || isOverridable || (found.family?.members.length ?? 0) > 1;
+      const needsServer = (site: Site): boolean => !isPlain || (!isDeclared && site === target.sites[0]);
+      return { references: found, edits: await collectEdits(draft, server, target, found.sites, newName, needsServer) };
     })
     .catch((error) => {
-      throw error instanceof ServerFailure
-        ? new UserError(`A rename needs a language server. ${error.message} replace_text changes text alone.`)
-        : error;
+      if (!(error instanceof ServerFailure)) throw error;
+      const lead =
+        error.code === 'timeout' || error.code === 'loading'
+          ? 'Nothing was renamed.'
+          : 'A rename needs a language server.';
+      throw new UserError(`${lead} ${error.message} replace_text changes text alone.`);
     });
 
   const isLeft = isLeftBy(edits, name);
   for (const { file, at } of references.indirect.filter(isLeft))
-    addSplices(edits, file, [{ start: at, end: at + name.length, text: newName }]);
+    addSplices(edits, file, [plainSplice({ file, at }, name, newName)]);
   const unresolved = [...references.unresolved, ...references.suspected].filter(isLeft);
   if (unresolved.length > 0 && args.unresolved === 'refuse')
     throw new UserError(
       `Nothing was renamed, since the server could not resolve "${name}" in these places, which may be uses:\n${listLines(code, unresolved, 20)}\nPass unresolved: "rename" to change them too, or "leave".`,
     );
   if (unresolved.length > 0 && args.unresolved === 'rename') {
-    for (const { file, at } of unresolved)
-      addSplices(edits, file, [{ start: at, end: at + name.length, text: newName }]);
+    for (const { file, at } of unresolved) addSplices(edits, file, [plainSplice({ file, at }, name, newName)]);
     code.notes.add(`Renamed by the name alone: ${listSome(placesOf(code, unresolved), 20)}.`);
   }
 
@@ -266,7 +293,8 @@ export async function renameSymbol(
     const own = splices.map((splice) => shortened(file, splice, name, newName));
     checkOnlyRenamed(file, spliced(file.text, own), name, newName);
     draft.splice(file, own);
-    if (!symbol?.main.declaration.parameters || !symbol.parts.some((part) => part.file === file)) continue;
+    if (references.family || !symbol?.main.declaration.parameters || !symbol.parts.some((part) => part.file === file))
+      continue;
     const isRenamed = ({ declaration }: Part): boolean =>
       declaration.name === name &&
       splices.some(({ start, end }) => start <= declaration.at + name.length && declaration.at <= end);

@@ -7,7 +7,7 @@ import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
-import { IN_C, symbols } from './symbols.ts';
+import { IN_C, symbols, WITH_CLASSES } from './symbols.ts';
 
 const ONLY_IN_CPP =
   /^[ \t]*(class (\w+(\(.*\))? +)*\w+\s*[:{;\r\n]|struct [\w ]+: *[A-Za-z]|enum class |namespace [\w{]|template\s*<|(public|protected|private):)/m;
@@ -48,5 +48,5 @@ export const cpp: Language = {
   extensions: ['cpp', 'cc', 'cxx', 'hpp', 'hh', 'hxx'],
   shares: { extension: 'h', text: ONLY_IN_CPP },
   syntax: { wasm: 'tree-sitter-cpp/tree-sitter-cpp', grammar: async () => (await import('./syntax.ts')).cpp },
-  symbols: { ...symbols, hasOverloads: true },
+  symbols: { ...symbols, ...WITH_CLASSES },
 };

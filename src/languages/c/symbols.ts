@@ -25,3 +25,10 @@ export const symbols: SymbolRules = {
   declaredAlongside: ({ syntax, declaration }) =>
     syntax.declarations.find((other) => defines(declaration, other) || defines(other, declaration)),
 };
+
+export const WITH_CLASSES: SymbolRules = {
+  hasOverloads: true,
+  hasUnfollowedOverrides: true,
+  isOverridable: ({ declaration }) => /\b(virtual|override|final)\b/.test(declaration.signature),
+  isAbstract: ({ declaration }) => /= *0$/.test(declaration.signature),
+};

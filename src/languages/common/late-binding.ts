@@ -18,14 +18,18 @@ export type Role =
   | 'module'
   /** A string in a module's list of exports. */
   | 'export'
+  /** A string that repeats the name of the variable that its statement declares, as in `T = TypeVar("T")`. */
+  | 'label'
   /** Part of a string that is a dotted name. */
   | 'path'
   /** A string that is just the name. */
   | 'name'
   /** Such a string as the key of a map. */
   | 'key'
-  /** A member in the placeholder of a template. */
+  /** A member in the placeholder of a template, or in a string that reads as code. */
   | 'template'
+  /** Called or imported in a string that reads as code. */
+  | 'code'
   /** In a text that a test compares something with. */
   | 'expected'
   /** Reflection with a name that is put together, and could be this one. */
@@ -42,18 +46,49 @@ export interface Receiver {
   first?: string;
 }
 
+export interface Call {
+  positional: number;
+  keywords: string[];
+  /** It has arguments that come from a list, or keywords that come from a map. */
+  spreads: ('list' | 'map')[];
+}
+
+/** Without the receiver. */
+export interface Signature {
+  required: number;
+  positional: number;
+  /** Undefined if any will do. */
+  keywords: string[] | undefined;
+}
+
+export function allows(takes: NameUse['takes'], call: Call | undefined): boolean {
+  if (!call || takes === undefined) return true;
+  return (
+    takes !== false &&
+    call.positional <= takes.positional &&
+    (call.spreads.length > 0 || call.positional + call.keywords.length >= takes.required) &&
+    call.keywords.every((keyword) => takes.keywords?.includes(keyword) ?? true)
+  );
+}
+
 export interface NameUse {
   at: number;
   role: Role;
   receiver?: Receiver;
   isQuoted?: boolean;
   isAssigned?: boolean;
+  /** A string that is the whole value of a variable. */
+  isConstant?: boolean;
   /** A variable that the members of a class are in scope for. */
   isInClassBody?: boolean;
   /** A member of it is taken, and it is not handed on as a value. */
   isSelectedFrom?: boolean;
-  /** It is called with keywords that come from a map. */
-  getsUnknownKeywords?: boolean;
+  /** If it is called. */
+  call?: Call;
+  /** For a declaration: the calls that it allows, or false if it is no function. Undefined if that is not known. */
+  takes?: Signature | false;
+  /** For a label: where its variable is. */
+  labelled?: number;
   /** For a keyword: the name of what is called. */
   callee?: string;
   /** For a path: the names before it. */
@@ -73,6 +108,12 @@ export interface LateBinding {
   moduleOf(path: string): string[];
   /** A regular expression for the lines that import a module by its own last name, or that spell it in a string. */
   takingModule(name: string): string;
+  /** Matches a file that looks its own globals up by their names. */
+  selfReflection: RegExp;
+  /** A regular expression for the lines that import a module, or from it. */
+  importing(module: string): string;
+  /** A regular expression for the lines that load a module which no import names. */
+  loadingModules: string;
   /** The method that answers for the members that a class lacks. */
   forwarder: string;
   /** Why something outside the sources may use it, though nothing names it. With `isCertain`, something does. */

@@ -103,6 +103,12 @@ export interface Launch {
 
 export type StartServer = (program: string, launch: Launch) => ServerProcess;
 
+export interface LibraryFile {
+  path: string;
+  /** Its values reach only a project that imports this module. */
+  onlyThrough?: string;
+}
+
 /** One load of a root. */
 export interface Plan extends Launch {
   /** For a server that is made of several processes. Default: one, started as the plan says. */
@@ -139,8 +145,8 @@ export interface Plan extends Launch {
   caveat?(path: string): Gap | undefined;
   /** The errors of the wanted project files, and of the files that those build on. */
   projectErrors?(isWanted: (projectFile: string) => boolean): Promise<ProjectError[]>;
-  /** Whether a library that the projects can import may have a member of this name. */
-  librariesMayDeclare?(name: string): Promise<boolean>;
+  /** The files of libraries that may declare a member of this name. Undefined if they are not known, or very many. */
+  libraryFilesWith?(name: string): Promise<LibraryFile[] | undefined>;
   /** What keeps answers from being whole, each with its remedy. */
   problems?: Set<string>;
 }

@@ -1,7 +1,7 @@
 /** How a language's declarations make symbols, and how those are found and used. */
 import type { LateBinding } from './late-binding.ts';
 import type { Declaration } from './model.ts';
-import type { Declared } from './source.ts';
+import type { Declared, SourceText } from './source.ts';
 
 /** What stands before and after a name that is surely not being declared. */
 export type Use = [before: RegExp, after: RegExp];
@@ -60,6 +60,14 @@ export interface SymbolRules {
   lateBinding?: LateBinding;
   /** Whether a file only describes what a build made of other sources. */
   isBuiltTypings?(path: string): boolean;
+  /** Namesakes that one import brings in together, and that go their own ways otherwise, if this differs. */
+  meaningOf?(declaration: Declaration): string;
+  /** A quick test of whether the name here may be given another. The imports and exports of the file then tell. */
+  mayGetAlias?(file: SourceText, at: number, name: string): boolean;
+  /** Whether the name here becomes what its file exports with no name. */
+  isDefaultExport?(file: SourceText, at: number): boolean;
+  /** Matches the end of the text before a quoted name, if that is looked up as a member. */
+  reflection?: RegExp;
   /** Its server follows no `name as alias`. */
   hasUnfollowedAliases?: boolean;
   /** The method that making an instance calls, where its server does not count that as a use. */

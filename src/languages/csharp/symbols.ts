@@ -16,6 +16,7 @@ export const symbols: SymbolRules = {
   // `A` and `A<T>` are two types.
   lookupSpace: ({ declaration }) =>
     `${(isType(declaration) && /^[^:(<]*<([^>]*)>/.exec(declaration.signature)?.[1].split(',').length) || 0}`,
+  reflection: /\.Get(?:Method|Property|Field|Member|Event)\("$/,
   isPartial: ({ signature }) => /\bpartial\b/.test(signature),
   isOverridable: (part) =>
     holderOf(part)?.kind === 'interface' || /\b(virtual|abstract|override)\b/.test(part.declaration.signature),

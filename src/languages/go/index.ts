@@ -21,7 +21,13 @@ export const go: Language = {
     }),
   },
   syntax: { wasm: 'tree-sitter-go/tree-sitter-go', grammar: async () => (await import('./syntax.ts')).go },
-  symbols: { scope: 'folder', hasImplicitInterfaces: true, areVariants, quotes: '"\'`' },
+  symbols: {
+    scope: 'folder',
+    hasImplicitInterfaces: true,
+    reflection: /\.(?:Method|Field)ByName\("$/,
+    areVariants,
+    quotes: '"\'`',
+  },
   imports,
   modules,
   edits: {

@@ -5,7 +5,7 @@ import type { Change } from '../../watch/change-log.ts';
 import { ServerFailure } from '../common/failure.ts';
 import { LOAD_LIMIT_MS, type ServerDefinition, type ServerLink } from '../common/server.ts';
 import { alwaysExcluded, asSettings, isFoundByServer } from './config.ts';
-import { EXTENSIONS, libraryNames, outsideInputs } from './libraries.ts';
+import { EXTENSIONS, libraryNames, MAX_FILES_OF_A_NAME, outsideInputs } from './libraries.ts';
 import { isInstalled, nearestProject, type Projects, type PythonProject, projectsOf } from './projects.ts';
 
 /** For a file that has gone again, or that it never knew, pyright lists nothing again, and says nothing. */
@@ -78,7 +78,7 @@ export const server: ServerDefinition = {
     const isPassedOver = alwaysExcluded(root);
     const isUntracked = ({ path }: Change): boolean =>
       extensionOf(path) !== '' && !isPassedOver(path) && !isInstalled(path) && !all.some((one) => one.tracks(path));
-    let names: Promise<Set<string> | undefined> | undefined;
+    let names: ReturnType<typeof libraryNames> | undefined;
     return {
       args: ['--stdio'],
       leavesTemporaryFiles: true,
@@ -120,9 +120,11 @@ export const server: ServerDefinition = {
         }
         return ask();
       },
-      async librariesMayDeclare(name) {
+      async libraryFilesWith(name) {
         names ??= libraryNames(root, all, program);
-        return (await names)?.has(name) ?? true;
+        const index = await names;
+        const files = index && (index.get(name) ?? []);
+        return files && files.length <= MAX_FILES_OF_A_NAME ? files : undefined;
       },
     };
   },

@@ -58,10 +58,13 @@ const lateBinding: LateBinding = {
     ]);
     return fragments.join('|') || undefined;
   },
-  namedAfter: (name) => `def (?!test)\\w+_${escapeRegExp(name)}\\(`,
+  namedAfter: (name) => `(?:def |^ +|= )(?!test)[a-z]\\w*_${escapeRegExp(name)}(?:\\(| =)`,
   moduleOf,
   takingModule: (name) =>
     `import .*\\b${escapeRegExp(name)}\\b|^\\s+${escapeRegExp(name)},|["'.]${escapeRegExp(name)}["']`,
+  selfReflection: /\b(?:globals|vars|locals)\(\)|\bsys\.modules\b|\.__name__\b|^def __getattr__/m,
+  importing: (module) => `^\\s*(?:from|import(?: .*,)?) +${escapeRegExp(module)}\\b`,
+  loadingModules: '(?:import_module|__import__|module_from_spec|load_module|run_path|importorskip)\\(|sys\\.modules',
   forwarder: '__getattr__',
   hiddenUseOf,
 };
@@ -69,6 +72,7 @@ const lateBinding: LateBinding = {
 export const symbols: SymbolRules = {
   uses: [[/(?<!\b(?:def|class|type)\s+)/, new RegExp(`(?!\\s*(?::|=(?!=)|\\\\$)|${IN_TARGET_LIST.source})`)]],
   hasUnfollowedAliases: true,
+  mayGetAlias: ({ text }, at, name) => text.startsWith(' as ', at + name.length),
   initializer: '__init__',
   // The class's name becomes part of one that begins with two underscores.
   isOverridable: ({ declaration: { name } }) => !name.startsWith('__'),

@@ -3,12 +3,17 @@ import type { Node } from 'web-tree-sitter';
 import { escapeRegExp } from '../../base/glob.ts';
 import { childrenOf, field } from '../common/grammar.ts';
 import type { NameUse, Receiver } from '../common/late-binding.ts';
+import { callOf, takenBy } from './calls.ts';
 import { useInText } from './strings.ts';
 
 /** These take an object, and then the name of one of its members. */
 const REFLECTION = /(?:^|\.)(?:(?:get|has|set|del)attr|patch\.object|spy|getattr_static)$/;
 const LITERALS = /^(?:(?:concatenated_)?string|integer|float|tuple|(?:list|set|dictionary)(?:_comprehension)?)$/;
 const TARGET_LISTS = ['pattern_list', 'tuple_pattern', 'list_pattern', 'list_splat_pattern'];
+const MAKES_TYPE = /^(TypeVar(Tuple)?|ParamSpec|NewType|TypedDict|NamedTuple|namedtuple|\w*Enum|type)$/;
+const TAKES_TEXT =
+  /^(print|_|\w*gettext\w*|(starts|ends)with|replace|[lr]?split|join|write|open|debug|info|warn(ing)?)$/;
+const NAMES_OF_THINGS = /__(name|qualname|dict|all)__|\b(dir|vars|globals)\(|\battr/;
 const HOLE = '\\w+';
 
 function around(node: Node, test: (above: Node) => boolean): Node | undefined {
@@ -68,7 +73,7 @@ function asValue(node: Node): Partial<NameUse> {
   return {
     isAssigned: isAssigned(node),
     isSelectedFrom: node.parent?.type === 'attribute',
-    getsUnknownKeywords: childrenOf(field(call, 'arguments'), 'dictionary_splat').length > 0,
+    call: call && callOf(call),
   };
 }
 
@@ -83,7 +88,13 @@ function isParameter(node: Node): boolean {
 function useInCode(node: Node): NameUse {
   const [at, parent] = [node.startIndex, node.parent as Node];
   if (parent.type === 'attribute' && isField(node, 'attribute'))
-    return { at, role: 'member', receiver: receiverOf(field(parent, 'object') as Node), ...asValue(parent) };
+    return {
+      at,
+      role: 'member',
+      receiver: receiverOf(field(parent, 'object') as Node),
+      takes: isAssigned(parent) ? takenBy(parent.parent as Node, false) : undefined,
+      ...asValue(parent),
+    };
   if (parent.type === 'keyword_argument' && isField(node, 'name')) {
     const callee = field(parent.parent?.parent, 'function');
     return { at, role: callee?.text.endsWith('patch.multiple') ? 'name' : 'keyword', callee: lastName(callee)?.text };
@@ -102,8 +113,8 @@ function useInCode(node: Node): NameUse {
   const isInClassBody = scopeOf(node)?.type === 'class_definition';
   const isDeclared = isAssigned(node) || (parent.type.endsWith('_definition') && isField(node, 'name'));
   return isInClassBody && isDeclared
-    ? { at, role: 'attribute' }
-    : { at, role: 'variable', isInClassBody, ...asValue(node) };
+    ? { at, role: 'attribute', takes: takenBy(parent, true) }
+    : { at, role: 'variable', isInClassBody, takes: isDeclared ? takenBy(parent, false) : undefined, ...asValue(node) };
 }
 
 /** The object that a node names a member of, if it is the second argument of `getattr` or the like. */
@@ -123,12 +134,44 @@ function subjectOf(node: Node): string | undefined {
   return (field(statement, 'left') ?? field(field(statement?.firstNamedChild, 'function'), 'object'))?.text;
 }
 
+/** The name of what a node is an argument of. */
+function calleeOf(node: Node): string | undefined {
+  return node.parent?.type === 'argument_list' ? lastName(field(node.parent.parent, 'function'))?.text : undefined;
+}
+
+/** As in `"name" in row`. */
+function isTestedFor(string: Node): boolean {
+  return (
+    string.parent?.type === 'comparison_operator' &&
+    /^(not )?in$/.test(string.nextSibling?.type ?? '') &&
+    !NAMES_OF_THINGS.test(string.parent.text)
+  );
+}
+
+function isComparedWithName(string: Node): boolean {
+  return isExpected(string) && NAMES_OF_THINGS.test(statementOf(string)?.text ?? '');
+}
+
+/** Whether a string is used for its letters, or names a parameter, so that nothing can be looked up by it. */
+function isMereValue(string: Node, name: string): boolean {
+  const decorated = around(string, ({ type }) => type === 'decorator')?.parent;
+  const parameters = childrenOf(field(field(decorated, 'definition'), 'parameters'));
+  if (parameters.some((one) => (one.firstNamedChild ?? one).text === name)) return true;
+  if (TAKES_TEXT.test(calleeOf(string) ?? '')) return true;
+  const inList = /^(list|tuple|set)$/.test(string.parent?.type ?? '') ? (string.parent as Node) : string;
+  if (/^assert(Not)?(Equal|In)$/.test(calleeOf(inList) ?? '')) return true;
+  if (inList.parent?.type !== 'comparison_operator' || isTestedFor(string)) return false;
+  const isAboutNames =
+    NAMES_OF_THINGS.test(inList.parent.text) || /attr/.test(field(scopeOf(string), 'name')?.text ?? '');
+  return !isAboutNames || isExpected(string);
+}
+
 function isAnnotation(string: Node): boolean {
   const isValue = (above: Node): boolean =>
     above.type === 'argument_list' ||
     (/^(subscript|generic_type)$/.test(above.type) && /\bLiteral$/.test(above.firstNamedChild?.text ?? ''));
   if (around(string, ({ type }) => type === 'type')) return !around(string, isValue);
-  return lastName(field(string.parent?.parent, 'function'))?.text === 'cast' && !string.previousNamedSibling;
+  return calleeOf(string) === 'cast' && !string.previousNamedSibling;
 }
 
 function isExpected(string: Node): boolean {
@@ -150,11 +193,11 @@ function useInString(string: Node, at: number, name: string, text: string): Name
   const isQuoted = true;
   if (isAnnotation(string))
     return before.endsWith('.')
-      ? { at, role: 'member', isQuoted, receiver: { kind: 'other' } }
-      : { at, role: 'variable', isQuoted, isInClassBody: scopeOf(string)?.type === 'class_definition' };
+      ? { at, role: 'member', receiver: { kind: 'other' } }
+      : { at, role: 'variable', isInClassBody: scopeOf(string)?.type === 'class_definition' };
   if (before !== '' || after !== '') {
     const use = useInText(at, before.slice(-300), after.slice(0, 300));
-    return use.role === 'text' && isExpected(string) ? { ...use, role: 'expected' } : use;
+    return (use.role === 'text' || use.role === 'code') && isExpected(string) ? { ...use, role: 'expected' } : use;
   }
   const object = reflectedOn(string);
   if (object) return { at, role: 'member', isQuoted, receiver: receiverOf(object) };
@@ -162,9 +205,24 @@ function useInString(string: Node, at: number, name: string, text: string): Name
   if (subject === '__all__') return { at, role: 'export', isQuoted };
   if (/^__(slots|match_args)__$/.test(subject ?? '') && scopeOf(string)?.type === 'class_definition')
     return { at, role: 'member', isQuoted, receiver: { kind: 'self' } };
+  const target = field(parent.parent?.parent, 'left');
+  if (
+    parent.type === 'argument_list' &&
+    !string.previousNamedSibling &&
+    target?.text === name &&
+    MAKES_TYPE.test(calleeOf(string) ?? '')
+  )
+    return { at, role: 'label', isQuoted, labelled: target.startIndex };
+  if (isMereValue(string, name)) return { at, role: isComparedWithName(string) ? 'expected' : 'text', isQuoted };
+  const isArgumentKey = /^(get|pop|setdefault)$/.test(calleeOf(string) ?? '') && !string.previousNamedSibling;
   const isIndex =
     parent.type === 'subscript' && !/__dict__|\b(globals|vars)\(/.test(field(parent, 'value')?.text ?? '');
-  return { at, role: isIndex || isField(string, 'key') ? 'key' : 'name', isQuoted };
+  return {
+    at,
+    role: isIndex || isArgumentKey || isTestedFor(string) || isField(string, 'key') ? 'key' : 'name',
+    isConstant: parent.type === 'assignment',
+    isQuoted,
+  };
 }
 
 /** A regular expression for the strings that an expression can give. */
