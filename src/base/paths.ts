@@ -45,6 +45,11 @@ export function withoutExtension(path: string): string {
   return path.slice(0, path.length - extname(path).length);
 }
 
+/** Language servers may spell a drive letter in lower case. */
+export function withUpperDrive(path: string): string {
+  return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
 export function withSlashes(path: string): string {
   return sep === '/' ? path : path.replaceAll(sep, '/');
 }

@@ -75,6 +75,15 @@ describe.each(['4.9', '5.6', '6.0', '7'])('TypeScript %s', (version) => {
     expect(await box.text('status')).toMatch(new RegExp(`compiler: TypeScript ${version}[.\\d]+, the project's own`));
   });
 
+  test('errors of declarations count where its tsc finds them', async () => {
+    const box = project({
+      ...compiler(version),
+      'tsconfig.json': tsconfig({ ...COMMON, declaration: true, noEmit: true }),
+      'a.ts': 'export const Hidden = class {\n  private x = 1;\n};',
+    });
+    expect(await box.verdict()).toEqual(box.tsc(version));
+  });
+
   test('a file is judged by the project that includes it, whatever was asked before', async () => {
     const files = {
       ...compiler(version),

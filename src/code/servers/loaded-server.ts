@@ -4,7 +4,7 @@ import { isAbsolute } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type * as lsp from 'vscode-languageserver-protocol';
 import { abortable } from '../../base/async.ts';
-import { extensionOf } from '../../base/paths.ts';
+import { extensionOf, withUpperDrive } from '../../base/paths.ts';
 import { RangeMisfit, ServerFailure } from '../../languages/common/failure.ts';
 import type { Span } from '../../languages/common/model.ts';
 import { type Plan, SCRIPT_MARK, type ServerDefinition, type ServerProcess } from '../../languages/common/server.ts';
@@ -36,7 +36,7 @@ function documentUriOf({ path, language }: SourceFile): string {
 export function pathOf(uri: string): string {
   if (!uri.startsWith('file:')) return uri;
   const [path] = fileURLToPath(uri).split(SCRIPT_MARK);
-  return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+  return withUpperDrive(path);
 }
 
 export class LoadedServer {

@@ -100,7 +100,9 @@ export class LanguageServers {
     for (const definition of this.definitions) {
       const program = definition.compilers && findProgram(definition.program());
       const project = program && (await projectOf(definition, tree, program, this.host));
-      if (project && project.sourceFiles.length > 0) names.push(...((await definition.compilers?.(project)) ?? []));
+      if (!project || project.sourceFiles.length === 0) continue;
+      const projectFiles = project.projectFiles.filter((path) => !this.host.exclusions().hidesFile(path));
+      names.push(...((await definition.compilers?.({ ...project, projectFiles })) ?? []));
     }
     return names;
   }

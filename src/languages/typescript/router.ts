@@ -3,7 +3,7 @@
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type * as lsp from 'vscode-languageserver-protocol';
-import { isWithin } from '../../base/paths.ts';
+import { isWithin, withUpperDrive } from '../../base/paths.ts';
 import { ServerFailure } from '../common/failure.ts';
 import type { ProjectError, ServerProcess, StartServer } from '../common/server.ts';
 import type { EngineChoice } from './engine-choice.ts';
@@ -164,7 +164,7 @@ export class Router implements ServerProcess {
         about(spelling),
         signal,
       );
-      const picked = configFilePath ? layout.at(resolve(configFilePath)) : undefined;
+      const picked = configFilePath ? layout.at(withUpperDrive(resolve(configFilePath))) : undefined;
       // It prefers a config above the file that only imports it. That one's `tsc` checks the file too.
       const isAbove =
         picked?.compiler.path === project.compiler.path && isWithin(dirname(picked.config.path), spelling);

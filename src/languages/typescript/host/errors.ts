@@ -18,10 +18,16 @@ function messageOf({ ts }: Service, { messageText }: TS.Diagnostic): string {
   return ts.flattenDiagnosticMessageText(messageText, '\n');
 }
 
-function diagnosticsOf({ language, settings: { options } }: Service, name: string): TS.Diagnostic[] {
+function diagnosticsOf({ ts, language, program, settings: { options } }: Service, name: string): TS.Diagnostic[] {
   const syntactic = language.getSyntacticDiagnostics(name);
-  // These hold the errors of declarations too, where the project emits those.
-  return [...syntactic, ...(options.noCheck ? [] : language.getSemanticDiagnostics(name))];
+  if (options.noCheck) return syntactic;
+  // The service adds the errors of declarations. Before 5.6, `tsc` found those only by emitting.
+  const skipsDeclarations = options.noEmit && Number(ts.versionMajorMinor) < 5.6;
+  const file = program.getSourceFile(name);
+  return [
+    ...syntactic,
+    ...(skipsDeclarations ? program.getSemanticDiagnostics(file) : language.getSemanticDiagnostics(name)),
+  ];
 }
 
 /** Whether the program takes the file from a referenced project, and so finds no fault in it. */
