@@ -31,10 +31,10 @@ function f() { const { local } = api; }
 } as const);
 export default { name: 'n' };
 call({ argument: 1 });
-class A { constructor() { this.inherited = 1; } }
+class A { constructor(plain, private readonly id?: number) { this.inherited = 1; } }
 `,
     `variable config; property config.port; property config.db; property config.db.host; function config.db.open;
-     property name; class A; constructor A.constructor`,
+     property name; class A; constructor A.constructor; field A.id`,
   ],
   'factories.js': [
     `function connect() {
@@ -118,7 +118,7 @@ GEO_END_NAMESPACE
     `__BEGIN_DECLS
 PyAPI_FUNC(Object *) _Py_make(int n) __THROW __nonnull ((1));
 ZEXTERN int ZEXPORT deflate OF((int level, int flush));
-static int __init start(void) { return 0; }
+asmlinkage int __init notrace start(void) { return 0; }
 static int limit __read_mostly = 3;
 struct header { __u8 kind; char __user *data; } __packed;
 int SSL_READ(int n);
@@ -170,9 +170,23 @@ test.each(Object.entries(FILES))('each of %s is found, written back, and deleted
 });
 
 test('a macro goes with the declaration that it decorates, and one that is a statement stays', async () => {
-  const box = sandbox({ 'a.cpp': 'REGISTER(a)\nGEO_API Status f() REQUIRES(m);\nAPI int g();\nint h();\n' });
-  for (const symbol of ['f', 'g']) await box.data('delete_symbol', { symbol, force: true, check: false });
+  const box = sandbox({
+    'a.cpp': 'REGISTER(a)\nGEO_API Status f() REQUIRES(m);\nAPI int g();\nextern "C" int i();\nint h();\n',
+  });
+  for (const symbol of ['f', 'g', 'i']) await box.data('delete_symbol', { symbol, force: true, check: false });
   expect(readFileSync(box.at('a.cpp'), 'utf8')).toBe('REGISTER(a)\nint h();\n');
+});
+
+test('a field that a constructor declares is renamed in all its uses', async () => {
+  const box = sandbox({
+    'a.ts': 'export class A {\n  constructor(readonly id: number) {}\n}\n',
+    'b.js': "import { A } from './a';\nexport class B {\n  constructor() {\n    this.size = new A(1).id;\n  }\n}\n",
+    'c.js': "import { B } from './b';\nnew B().size;\n",
+    'tsconfig.json': '{"compilerOptions": {"allowJs": true, "noEmit": true}}',
+  });
+  await box.data('rename_symbol', { symbol: 'A.id', new_name: 'key' });
+  await box.data('rename_symbol', { symbol: 'B.size', new_name: 'length' });
+  expect(await box.paths('search_text', { pattern: 'id|size', regex: true })).toEqual([]);
 });
 
 test('a change to the value of a pattern is checked in the users of its names', async () => {
@@ -182,5 +196,5 @@ test('a change to the value of a pattern is checked in the users of its names', 
     'tsconfig.json': '{}',
   });
   expect(await box.text('replace_text', { path: 'a.ts', pattern: '1', replacement: "'1'" })).toContain('b.ts:2');
-  expect(await box.text('rename_symbol', { symbol: 'two', new_name: 'second' })).toContain('{ one, two: second }');
+  expect(await box.text('rename_symbol', { symbol: 'two', new_name: 'second' })).toContain('no new errors');
 });

@@ -27,8 +27,8 @@ type Id = { raw: string };
 enum Colour { Red, Green = 2 }
 namespace A.B { export const c = 3; }
 `,
-    `class Cart: Base Thing; field Cart.items; constructor Cart.constructor; method Cart.add; function Cart.add.inner;
-     property Cart.size; method Cart.clear; function pick; function pick; function pick; function f; variable a; variable b;
+    `class Cart: Base Thing; field Cart.items; constructor Cart.constructor; field Cart.id; method Cart.add;
+     function Cart.add.inner; property Cart.size; method Cart.clear; function pick; function pick; function pick; function f; variable a; variable b;
      interface Shape; method Shape.area; property Shape.name; type Id; property Id.raw; enum Colour; field Colour.Red;
      field Colour.Green; namespace A.B; variable A.B.c`,
   ],

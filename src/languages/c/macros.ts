@@ -138,7 +138,7 @@ class Hider {
     const operator = items.findIndex(({ text }) => /\boperator$/.test(text));
     const name = operator < 0 ? parameters - 1 : operator;
     const hasNoType = /(^|::)~/.test(items[name].text) || items.some(({ text }) => text === 'explicit');
-    this.beforeName(items.slice(0, name), hasNoType);
+    this.beforeName(items.slice(0, name), { isFunction: true, hasNoType });
     const arrow = items.findIndex(({ text }, at) => at > parameters && text === '-');
     const after = items.slice(parameters + 1, arrow < 0 ? undefined : arrow);
     const isDecoration = (item: Item): boolean =>
@@ -169,16 +169,18 @@ class Hider {
     // In `int (*f)(void)`, the name is in a group.
     const group = items.findIndex(({ text }) => /^\(\s*[\w ]*[*&^]/.test(text));
     const before = group > 0 && items[group + 1]?.kind === 'group' ? items[group].start : words[name]?.start;
-    this.beforeName(
-      items.filter(({ start }) => start < before),
-      false,
-    );
+    this.beforeName(items.filter(({ start }) => start < before));
   }
 
   /** Leaves one type, and nothing else that is not a keyword. */
-  private beforeName(items: Item[], hasNoType: boolean): void {
+  private beforeName(items: Item[], { isFunction = false, hasNoType = false } = {}): void {
     const words = wordsOf(items).filter(({ text }) => !SPECIFIER.test(text) && !ATTRIBUTE.test(text));
-    const macros = words.filter((word) => isMacro(word) && !TYPE_OF.test(word.text));
+    // Beside a type of the language's own, as in `void notrace f()`, any other word is a macro.
+    const onOneLine = !this.text.slice(items[0]?.start, items.at(-1)?.end ?? 0).includes('\n');
+    const isTyped = isFunction && onOneLine && words.some(({ text }) => BUILT_IN.test(text));
+    const macros = words.filter((word) =>
+      isTyped ? !BUILT_IN.test(word.text) : isMacro(word) && !TYPE_OF.test(word.text),
+    );
     const isTypeAMacro = !hasNoType && macros.length === words.length;
     const type = isTypeAMacro ? (macros.findLast(({ text }) => !DECORATION.test(text)) ?? macros.at(-1)) : undefined;
     const lead = macros.find((macro) => macro !== type && macro.start === items[0].start);

@@ -99,7 +99,7 @@ function grammar(hasOverloads: boolean): Grammar {
       preproc_def: 'macro',
       preproc_function_def: 'macro',
     },
-    wraps: among('template_declaration'),
+    wraps: among('template_declaration', 'friend_declaration', 'linkage_specification'),
     scopes: ['compound_statement', 'for_statement'],
     attributes: ['attribute_declaration'],
     strings: ['string_literal', 'raw_string_literal', 'system_lib_string'],

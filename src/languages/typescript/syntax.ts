@@ -161,6 +161,12 @@ function pair(node: Node): Found | undefined {
   return isOwn && isNamedObject(node.parent) ? holding('property', key, value) : undefined;
 }
 
+/** `constructor(private id: number)`. To take it out alone would shift the arguments after it. */
+function parameterProperty(node: Node): Found[] | undefined {
+  if (!node.children.some(among('accessibility_modifier', 'override_modifier', 'readonly'))) return undefined;
+  return inseparable(node, [{ kind: 'field', name: field(node, 'pattern'), body: null, isHoisted: true }]);
+}
+
 const classField = (node: Node): Found =>
   holding('field', field(node, 'name') ?? field(node, 'property'), field(node, 'value'));
 
@@ -187,6 +193,8 @@ export const typescript: Grammar = {
     abstract_method_signature: 'method',
     public_field_definition: classField,
     field_definition: classField,
+    required_parameter: parameterProperty,
+    optional_parameter: parameterProperty,
     lexical_declaration: variables,
     variable_declaration: variables,
     expression_statement: assignments(true),
