@@ -55,6 +55,13 @@ test("a file behind the project's own tag is compiled with it, and stops a renam
   expect(await box.errors()).toEqual(['t.go:5', 'u.go:5']);
 });
 
+test('a file for an older Go is compiled in place of its successor', async () => {
+  const box = open({ 'new.go': inside('f', '//go:build go1.21\n\n'), 'old.go': inside('f', '//go:build !go1.21\n\n') });
+  expect(await box.data('diagnostics')).toMatchObject({ complete: true, results: [] });
+  await box.data('replace_text', NEW_PARAMETER);
+  expect(await box.errors()).toEqual(['new.go:5', 'old.go:5']);
+});
+
 test('a function is renamed together with its versions for other systems', async () => {
   const own = 'package m\n\nfunc open() {}\n';
   const files = { 'o.go': `//go:build !windows\n\n${own}`, 'o_windows.go': `${own}\nvar _ = open\n` };

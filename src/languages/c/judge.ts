@@ -82,10 +82,12 @@ export class Judge {
       );
     const { diagnostics, inactive } = compiled;
     const missing = diagnostics.find(isMissingInclude);
-    if (missing && !origin && !this.isSurelyMissing(file, missing)) throw new NotJudged(NO_DATABASE, 'no-project');
-    this.limits.set(file.path, { inactive, isCut: missing !== undefined });
     // All that follows may only be for want of that file.
-    return diagnostics.filter((one) => !missing || one.range.start.line <= missing.range.start.line);
+    const sure = diagnostics.filter((one) => !missing || one.range.start.line <= missing.range.start.line);
+    if (missing && !origin && !this.isSurelyMissing(file, missing))
+      throw new NotJudged(NO_DATABASE, 'no-project', sure);
+    this.limits.set(file.path, { inactive, isCut: missing !== undefined });
+    return sure;
   }
 
   private async alone(file: SourceText, command: Command | undefined, examination: Examination): Promise<Compiled> {

@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Diagnostic } from 'vscode-languageserver-protocol';
 import type { SourceText } from '../common/source.ts';
+import { sourcesBeside } from './beside.ts';
 import { errorsIn, type Go, listPackages, type Package } from './command.ts';
-import { tagsOf } from './constraints.ts';
+import { asBeforeVersion, tagsOf, versionAfter } from './constraints.ts';
 
 /** Compiles the package, and links and runs nothing. */
 async function compile(go: Go, folder: string, flags: string[], drafts: SourceText[]): Promise<Package[]> {
@@ -41,8 +42,11 @@ export class Builds {
     const flags = [`-tags=${tags}`, `-test=${file.path.endsWith('_test.go')}`];
     if (drafts.length !== this.drafts.length || drafts.some((one, at) => one !== this.drafts[at])) this.builds.clear();
     this.drafts = drafts;
-    const key = `${flags} ${folder}`;
-    const build = this.builds.get(key) ?? compile(this.go, folder, flags, drafts);
+    const minor = versionAfter(file);
+    const older = minor ? (await sourcesBeside(file.path, drafts)).map((one) => asBeforeVersion(one, minor)) : [];
+    const overlay = [...drafts, ...older];
+    const key = `${flags} ${minor} ${folder}`;
+    const build = this.builds.get(key) ?? compile(this.go, folder, flags, overlay);
     this.builds.set(key, build);
     const holder = (await build).find(({ GoFiles = [], CgoFiles = [] }) =>
       [...GoFiles, ...CgoFiles].includes(basename(file.path)),
@@ -51,7 +55,7 @@ export class Builds {
     const errors = errorsIn(holder.Error?.Err ?? '', folder);
     if (holder.Error && errors.length === 0) return undefined;
     // The compiler calls a draft by the name of its copy.
-    const names = [basename(file.path), `${drafts.findIndex(({ path }) => path === file.path)}.go`];
+    const names = [basename(file.path), `${overlay.findLastIndex(({ path }) => path === file.path)}.go`];
     return errors
       .filter(({ path }) => names.includes(basename(path)))
       .map(({ line, column, message }) => {

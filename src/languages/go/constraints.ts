@@ -30,6 +30,19 @@ export function tagsOf(file: SourceText): string[] {
   return (asked.match(/[\w.]+/g) ?? []).filter((tag) => !SET_BY_TOOLCHAIN.test(tag));
 }
 
+/** The minor version of the first Go that it is not for, as in `!go1.21`. */
+export function versionAfter(file: SourceText): number | undefined {
+  const minor = /!go1\.(\d+)/.exec(constraintOf(file))?.[1];
+  return minor === undefined ? undefined : Number(minor);
+}
+
+/** The file with the tags of that version and later ones made false, since no flag can unset them. */
+export function asBeforeVersion(file: SourceText, minor: number): SourceText {
+  const constraint = constraintOf(file);
+  const older = constraint.replace(/\bgo1\.(\d+)/g, (tag, own) => (Number(own) < minor ? tag : `go1_${own}`));
+  return { path: file.path, text: file.text.replace(constraint, older) };
+}
+
 export function isIgnored(file: SourceText): boolean {
   return tagsOf(file).some((tag) => NEVER_SET.includes(tag));
 }
