@@ -18,6 +18,7 @@ import {
   type Resolver,
 } from '../../languages/common/modules.ts';
 import { LANGUAGES, languageOf } from '../../languages/registry.ts';
+import { realOrSame } from '../../policy/roots.ts';
 import { isRespelling } from '../disk/files.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { contentsOf, move } from '../draft-moves.ts';
@@ -89,7 +90,14 @@ async function serverChanges(
       if (error instanceof ServerFailure) return new Map<SourceFile, Splice[]>();
       throw error;
     });
-  const known = new Map(importers.map(({ file, resolved }) => [file.path, [...resolved].filter(([, found]) => found)]));
+  // Only the server knows how to follow a file that is imported through a linked folder.
+  const isLinked = (path: string): boolean => !isWithin(from, path) && isWithin(from, realOrSame(path));
+  const known = new Map(
+    importers.map(({ file, resolved }) => [
+      file.path,
+      [...resolved].filter(([, found]) => found && !found.files.some(isLinked)),
+    ]),
+  );
   const isKnown = (path: string, { start, end }: Splice): boolean =>
     Boolean(known.get(path)?.some(([{ moduleSpan }]) => start <= moduleSpan[1] && moduleSpan[0] <= end));
   return new Map([...edits].map(([{ path }, splices]) => [path, splices.filter((one) => !isKnown(path, one))]));
