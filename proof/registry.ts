@@ -1,5 +1,5 @@
 // Small projects from the package registries, for a run that needs no clone.
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../bench/lib/command.ts';
 import { unpack } from '../bench/lib/debian.ts';
@@ -59,19 +59,17 @@ export const PROJECTS: Project[] = [
   project(
     'googletest samples',
     (folder) => {
-      const from = 'usr/src/googletest/googletest';
-      for (const part of ['include', 'samples']) fromDebian('googletest', join(from, part), join(folder, part));
-      mkdirSync(join(folder, 'build'));
+      // GoogleTest itself stays outside as a library, since it takes minutes to check.
+      const library = join(unpack(['googletest']), 'usr/src/googletest/googletest');
+      const names = readdirSync(join(library, 'samples')).filter((name) => /^sample[124][._]/.test(name));
+      for (const name of names) cpSync(join(library, 'samples', name), join(folder, name));
       const directory = folder.replace(/\.partial$/, '');
-      const commands = readdirSync(join(folder, 'samples'))
+      const flags = ['-std=c++17', '-isystem', join(library, 'include'), '-c'];
+      const commands = names
         .filter((name) => name.endsWith('.cc'))
-        .map((name) => ({
-          directory,
-          file: `samples/${name}`,
-          command: `c++ -std=c++17 -Iinclude -c samples/${name}`,
-        }));
-      writeFileSync(join(folder, 'build/compile_commands.json'), JSON.stringify(commands));
+        .map((file) => ({ directory, file, arguments: ['c++', ...flags, file] }));
+      writeFileSync(join(folder, 'compile_commands.json'), JSON.stringify(commands));
     },
-    { checks: ['build/compile_commands.json'], rounds: 1 },
+    { checks: ['compile_commands.json'], rounds: 1 },
   ),
 ];
