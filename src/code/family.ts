@@ -1,7 +1,7 @@
 /** A member, what it overrides and what overrides it. A call of one may run any, so they can only share a name. */
 import { inParallel } from '../base/async.ts';
 import { isFunction } from '../languages/common/model.ts';
-import { keyOfPart, type Lineage, type Member, membersIn } from './lineage.ts';
+import { keyOfPart, type Lineage, type Member, membersIn, typeAround } from './lineage.ts';
 import { keyOf } from './mentions.ts';
 import type { Site } from './servers/loaded-server.ts';
 import type { Part } from './symbols.ts';
@@ -29,6 +29,8 @@ export interface FamilySearch {
   mentions: Site[];
   /** Uses on a value that may have several types. */
   selections: Site[];
+  /** Uses on `self`. */
+  ownSelections: Site[];
   reach: FamilyReach;
   librariesMayDeclare(): Promise<boolean>;
 }
@@ -127,9 +129,22 @@ class FamilyFinder {
       if (inherited.some((one) => this.has(one))) this.add(inherited);
     }
     await this.addStructural();
+    if (isWhole) await this.addExpected();
     if (this.rivals.length === 0 && !(await search.librariesMayDeclare())) return;
     await this.addMixedIn();
     if (isWhole) await this.addAlternatives();
+  }
+
+  /** A base may use a member that it does not declare, and expect it of each heir. */
+  private async addExpected(): Promise<void> {
+    const { lineage, search } = this;
+    for (const site of this.rivals.length > 0 ? search.ownSelections : []) {
+      const base = await typeAround(site);
+      if (!base || (await lineage.membersOf(base, search.name)).length > 0) continue;
+      const heirs: Member[] = [];
+      for (const one of this.namesakes) if (await lineage.derives(one.type, base)) heirs.push(one);
+      if (heirs.some((one) => this.has(one))) this.add(heirs);
+    }
   }
 
   private async addStructural(): Promise<void> {

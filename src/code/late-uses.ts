@@ -108,12 +108,20 @@ export class LateUses {
   /** Where the program may get at it, and no edit could follow. */
   async doubts(): Promise<Gap[]> {
     const { code, rules } = this;
-    const { name, family } = this.subject;
+    const { name, family, part, site } = this.subject;
     const computed: Site[] = [];
     for (const hit of await this.hitsWhere(rules.fragmentsOf(name), name))
       if (hit.role === 'computed' && mayBeUse({ ...hit, role: 'member' }, family !== undefined))
         if (!(family && (await this.isOnStranger(hit, family)))) computed.push(hit);
-    const namesakes = this.isClass ? await this.filesWhere(rules.namedAfter(name)) : [];
+    const isAttribute =
+      this.subject.hits.some((hit) => hit.role === 'attribute' && keyOf(hit) === keyOf(site)) &&
+      part?.declaration.kind === 'field';
+    const namesakes =
+      this.isClass || isAttribute
+        ? await this.filesWhere(rules.namedAfter(name, this.isClass ? 'class' : 'attribute'))
+        : [];
+    const type = isAttribute && !family?.inLibraries.length ? await typeAround(site) : undefined;
+    const framework = type && (await this.lineage.ancestorsOf(type)).find(({ file }) => rules.isFramework(file.path));
     const gaps: Gap[] = [
       {
         code: 'unresolved',
@@ -123,10 +131,15 @@ export class LateUses {
       {
         code: 'unresolved',
         places: namesakes.map(code.display),
-        message: (files) => `Functions in ${files} are named after ${name}, and may be looked up by its name.`,
+        message: (files) => `Names in ${files} are made from ${name}, and may be how the program finds it.`,
       },
     ];
-    return gaps.filter(({ places }) => places?.length);
+    if (framework)
+      gaps.push({
+        code: 'unresolved',
+        message: `Its class derives from ${framework.declaration.name}, whose library may read "${name}" or store it as data.`,
+      });
+    return gaps.filter(({ places }) => places?.length !== 0);
   }
 
   /** The texts that tests expect, and that may quote the name which it has at run time. */
@@ -178,6 +191,8 @@ export class LateUses {
       const count = found.filter((members) => members.some((one) => ours.has(keyOf(one)))).length;
       return count === 0 ? 'other' : count === found.length ? 'ours' : 'unknown';
     }
+    for (const { type } of hit.receiver?.kind === 'self' && types[0] ? family.members : [])
+      if (await lineage.derives(type, types[0])) return 'ours';
     if ((await this.isOnStranger(hit, family)) || (await this.moduleOf(hit))) return 'other';
     for (const type of types) if ((await lineage.membersOf(type, this.rules.forwarder)).length > 0) return 'unknown';
     const own = this.subject.hits.filter((one) => ours.has(keyOf(one)));
@@ -289,6 +304,9 @@ export class LateUses {
     if (members.some(isMeant)) return 'ours';
     const files = new Set(this.subject.hits.map(({ file }) => file.path));
     const isGlobal = [...files].some((path) => `${this.rules.moduleOf(path)}` === `${qualifier}`);
-    return qualifier.length === 0 || isGlobal || rivals.some(isMeant) ? 'other' : 'unknown';
+    if (qualifier.length === 0 || isGlobal || rivals.some(isMeant)) return 'other';
+    // It may lead through objects, from the same package.
+    const isInPackage = qualifier.length > 1 && qualifier[0] === this.rules.moduleOf(this.subject.site.file.path)[0];
+    return isInPackage && (await this.otherMeanings())?.length === 0 ? 'ours' : 'unknown';
   }
 }

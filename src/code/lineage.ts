@@ -95,6 +95,10 @@ export class Lineage {
     return [...found.values()];
   }
 
+  async derives(type: Part, base: Part): Promise<boolean> {
+    return (await this.ancestorsOf(type)).some((one) => keyOfPart(one) === keyOfPart(base));
+  }
+
   /** The declarations of a name in a type and its ancestors. */
   async membersOf(type: Part, name: string): Promise<Member[]> {
     const members: Member[] = [];

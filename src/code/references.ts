@@ -95,6 +95,9 @@ class ReferenceVerifier {
       );
     }
     this.plan = await plan;
+    // Otherwise each of their uses is come upon by itself.
+    if (this.plan.mentions.length > MAX_PROBES)
+      for (const site of this.plan.declarations) await this.addReferences(site);
     for (const site of [...this.target.sites, ...this.plan.declarations]) this.found.set(keyOf(site), site);
     const byFile = grouped(
       this.plan.mentions.filter((site) => !this.found.has(keyOf(site))),

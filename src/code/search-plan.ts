@@ -1,5 +1,6 @@
 /** What a search for references adds to a server's own, where that follows no overrides or names are bound late. */
 import { once } from '../base/async.ts';
+import { holds } from '../languages/common/imports.ts';
 import type { LateBinding } from '../languages/common/late-binding.ts';
 import { isFunction, qualifiedName } from '../languages/common/model.ts';
 import type { CodeCall } from './call.ts';
@@ -44,10 +45,11 @@ function isCode({ role, isQuoted }: Hit): boolean {
   return role !== 'comment' && role !== 'name' && !isQuoted;
 }
 
-function familyAt(context: SearchContext, site: Site, name: string, mentions: Site[], selections: Site[] = []) {
+function familyAt(context: SearchContext, site: Site, name: string, mentions: Site[], uses: Hit[] = []) {
   const { lineage, server, reach } = context;
   const librariesMayDeclare = async (): Promise<boolean> => !(await isInNoLibrary(server, name));
-  const search = { name, mentions, selections, reach, librariesMayDeclare };
+  const on = (kind: string): Hit[] => uses.filter(({ receiver }) => receiver?.kind === kind).slice(0, MAX_PROBES);
+  const search = { name, mentions, selections: on('other'), ownSelections: on('self'), reach, librariesMayDeclare };
   return familyOf(lineage, site, search);
 }
 
@@ -115,6 +117,30 @@ async function withoutOtherPaths(
   return kept;
 }
 
+/** In code that it takes for unreachable, a server may know no scopes, and take a local for the global of its name. */
+async function withoutLocals(sites: Site[], hits: Hit[], name: string): Promise<Site[]> {
+  const found = new Set(sites.map(keyOf));
+  const binds = (hit: Hit): boolean => hit.role === 'parameter' || (hit.role === 'variable' && Boolean(hit.isAssigned));
+  const locals = new Set<string>();
+  for (const { file, at } of hits.filter((hit) => binds(hit) && found.has(keyOf(hit)))) {
+    const { declarations, imports } = await file.syntax();
+    const scope = declarations.findLast((one) => isFunction(one) && holds(one.whole, at))?.whole;
+    // An import in a function makes a local that is the global all the same.
+    if (!scope || imports.some(({ span, names }) => holds(scope, span[0]) && names.some((one) => one.local === name)))
+      continue;
+    const globals = new Set((await file.names())?.uses.map((use) => use.at));
+    for (const hit of globals.has(at) ? [] : await hitsIn(file, name))
+      if (
+        /^(parameter|variable)$/.test(hit.role) &&
+        holds(scope, hit.at) &&
+        !globals.has(hit.at) &&
+        !(await declaredAt(hit))
+      )
+        locals.add(keyOf(hit));
+  }
+  return sites.filter((site) => !locals.has(keyOf(site)));
+}
+
 async function planForLateBound(
   context: SearchContext,
   rules: LateBinding,
@@ -124,8 +150,7 @@ async function planForLateBound(
   const { code, server, lineage, reach } = context;
   const mentions = await mentionsEverywhere(code, name, site);
   const hits = (await hitsAmong(mentions, name)).filter(({ role }) => role !== 'computed');
-  const selections = hits.filter((hit) => isCode(hit) && hit.role === 'member' && hit.receiver?.kind === 'other');
-  const family = await familyAt(context, site, name, mentions, selections.slice(0, MAX_PROBES));
+  const family = await familyAt(context, site, name, mentions, hits.filter(isCode));
   const part = await declaredAt(site);
   const twins = !family && part ? await withStubs(part, mentions) : [];
   return {
@@ -135,7 +160,8 @@ async function planForLateBound(
     inherited: family?.inLibraries,
     mentions: hits.filter((hit) => isCode(hit) && mayBeUse(hit, family !== undefined) && hit.role !== 'attribute'),
     areCode: true,
-    async finish(references) {
+    async finish(listed) {
+      const references = family ? listed : { ...listed, sites: await withoutLocals(listed.sites, hits, name) };
       const [found, unresolved] = [references.sites, references.unresolved].map((sites) => new Set(sites.map(keyOf)));
       const isFound = (one: Site): boolean => found.has(keyOf(one));
       const subject = {

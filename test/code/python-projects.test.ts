@@ -80,6 +80,16 @@ test('files that the config leaves out get no errors, and stay fresh', async () 
   expect(await box.errors()).toEqual(['src/a.py:3']);
 });
 
+test("the name of a model's field may be data", async () => {
+  const box = project({ 'a.py': 'from orm import Model\n\n\nclass Book(Model):\n    shelf_mark = 1\n' });
+  environment(box, '.venv', { 'orm.py': 'class Model: ...\n' });
+  expect(await box.text('delete_symbol', { symbol: 'shelf_mark' })).toContain('was not deleted');
+  expect(await box.data('rename_symbol', { symbol: 'shelf_mark', new_name: 'mark' })).toMatchObject({
+    complete: false,
+  });
+  expect(await box.text('rename_symbol', { symbol: 'Model', new_name: 'Base' })).toContain('There is no symbol');
+});
+
 test('a project with no config of its own follows the one above it', async () => {
   const box = project({
     'pyrightconfig.json': '{"reportAssignmentType": "none"}',

@@ -130,6 +130,13 @@ class Cat:
     def speak(self): return "c"
 class Dog:
     def speak(self): return "d"
+class Page:
+    def show(self): return self.heading()
+class Home(Page):
+    def heading(self): return 1
+class Help(Page):
+    def heading(self): return 2
+print(Home().show(), Help().show())
 class Job(abc.ABC):
     @abc.abstractmethod
     def perform(self): ...
@@ -140,7 +147,7 @@ def total(one: Heavy, pet: Cat | Dog):
 print(total(Box(), Cat()), total(Box(), Dog()), bool(Real()))
 `,
   });
-  for (const symbol of ['Box.weigh', 'Heavy.weigh', 'Cat.speak', 'scale', 'Real.perform'])
+  for (const symbol of ['Box.weigh', 'Heavy.weigh', 'Cat.speak', 'scale', 'Real.perform', 'Home.heading'])
     expect(await box.keptAfterRename(symbol), symbol).toEqual([]);
   expect(await box.delete('Real.perform')).toContain('It implements');
   await box.data('delete_symbol', { symbol: 'spare' });
@@ -173,7 +180,7 @@ def plugin(): pass
   for (const symbol of ['Worker.__len__', 'on_Leaf', 'plugin'])
     expect(await box.delete(symbol)).toContain('not deleted');
   expect(await box.rename('on_Leaf')).toContain('put together at run time');
-  expect(await box.rename('Leaf')).toContain('named after Leaf');
+  expect(await box.rename('Leaf')).toContain('made from Leaf');
   expect(await box.rename('Own.hook')).toContain('could not be found');
 });
 
@@ -259,4 +266,26 @@ print(use(Printer(), Counter(), ""))
   expect(await box.keptAfterRename('Printer.emit_row')).toEqual(['main.py:6', 'main.py:11']);
   expect(await box.keptAfterRename('main.Item')).toEqual(['other.py:2']);
   expect(await box.rename('Store.put_blob')).toContain('Nothing was renamed');
+});
+
+test('code for another platform is renamed only where it means the symbol', async () => {
+  const box = program({
+    'lib.py':
+      'count = 0\ndef bump():\n    global count\n    count = count + 1\ndef shadow(count):\n    return count\ndef tidy(): return 1\nclass Disk:\n    def spin(self): return 2\nclass Top:\n    def spin(self): return 3\n',
+    'main.py': `import sys
+from lib import Disk, Top, bump, tidy
+if sys.platform == "sunos5":
+    def local(tidy):
+        return tidy
+    print(tidy())
+    Top().spin()
+    def only_there(): pass
+    only_there(Disk().only_there)
+print(tidy(), Disk().spin(), bump())
+`,
+  });
+  expect(await box.keptAfterRename('lib.tidy')).toEqual(['main.py:4', 'main.py:5']);
+  expect(await box.keptAfterRename('lib.count')).toEqual(['lib.py:5', 'lib.py:6']);
+  expect(await box.rename('only_there')).not.toContain('.fresh');
+  expect(await box.rename('Disk.spin')).not.toContain('Top().fresh');
 });

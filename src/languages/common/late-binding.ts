@@ -102,8 +102,10 @@ export interface LateBinding {
   otherFiles: { extensions: string[]; useAt(file: SourceText, at: number, name: string): NameUse };
   /** A regular expression for the lines from which this name may be put together. */
   fragmentsOf(name: string): string | undefined;
-  /** A regular expression for declarations whose names come from that of this class. */
-  namedAfter(name: string): string;
+  /** A regular expression for the names that are made from that of a class, or of an attribute. */
+  namedAfter(name: string, kind: 'class' | 'attribute'): string;
+  /** Whether a base in this file may make data of the names of its heirs' attributes, as models and forms do. */
+  isFramework(path: string): boolean;
   /** The dotted name by which a file is imported. */
   moduleOf(path: string): string[];
   /** A regular expression for the lines that import a module by its own last name, or that spell it in a string. */

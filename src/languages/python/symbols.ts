@@ -27,7 +27,7 @@ const hiddenUseOf: LateBinding['hiddenUseOf'] = (part, edit) => {
   const { name, kind, containers } = part.declaration;
   if (/^__\w+__$/.test(name)) return { reason: 'Python gives this name a meaning of its own.', isCertain: true };
   const registers = (one: string): boolean =>
-    edit === 'rename' ? NAMING_DECORATORS.test(one) : !INERT_DECORATORS.test(one);
+    edit === 'rename' ? kind !== 'class' && NAMING_DECORATORS.test(one) : !INERT_DECORATORS.test(one);
   const decorator = decoratorsOf(part).find(registers);
   if (decorator) return { reason: `@${decorator} may register it${edit === 'rename' ? ' under its name' : ''}.` };
   const isOption = [name, containers.at(-1)].some((one) => one === 'Meta' || one === 'Config') && containers.length > 0;
@@ -58,7 +58,14 @@ const lateBinding: LateBinding = {
     ]);
     return fragments.join('|') || undefined;
   },
-  namedAfter: (name) => `(?:def |^ +|= )(?!test)[a-z]\\w*_${escapeRegExp(name)}(?:\\(| =)`,
+  namedAfter(name, kind) {
+    const word = escapeRegExp(name);
+    // As `visit_Name` is, and the lookup `price__gt`.
+    return kind === 'class'
+      ? `(?:def |^ +|= )(?!test)[a-z]\\w*_${word}(?:\\(| =)`
+      : `\\b${word}__[a-z]|[a-z]__${word}\\b`;
+  },
+  isFramework: (path) => isInstalled(path) && !path.includes('typeshed'),
   moduleOf,
   takingModule: (name) =>
     `import .*\\b${escapeRegExp(name)}\\b|^\\s+${escapeRegExp(name)},|["'.]${escapeRegExp(name)}["']`,
