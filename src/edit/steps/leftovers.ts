@@ -143,7 +143,9 @@ export async function pathsToOldPlace(
       graph.host.kindAt(beside + ending) || (ending && ending !== extname(from) && graph.host.kindAt(bare + ending));
     if (leadsElsewhere || !(beside === bare || isByEnd)) continue;
     const statement = await importAround({ file, at });
-    const isCode = file.language && !statement && !(await isInProse({ file, at }));
+    // In code that does not parse, a string may not be known for one.
+    const isQuoted = /["'`]/.test(file.text[at - before.length - 1] ?? '');
+    const isCode = file.language && !statement && !isQuoted && !(await isInProse({ file, at }));
     const isLibrary =
       statement && /^@?\w/.test(statement.module) && graph.resolverFor(file.path) && isFolder && head === stem;
     if (!isCode && !isLibrary && !(statement && (await graph.resolve(file.path, statement))))

@@ -58,6 +58,11 @@ class Planner {
       )
         this.leave(listed[0].span[0]);
     }
+    // Where code does not parse, an import may have been missed.
+    const { errors, imports } = await file.syntax();
+    const isBound = imports.some(({ names }) => names.some(({ name }) => name === exported));
+    for (const at of isBound ? [] : this.mentions())
+      if (errors.some((error) => file.lineOf(error) === file.lineOf(at))) this.leave(at);
     if (this.stays) return plan;
     const uses = (await moduleUsesIn(move, await parsedOf(file), () => true)).filter(
       ({ path }) => path === move.source.path,
