@@ -9,7 +9,7 @@ import { ModuleGraph, parsedOf } from '../../code/module-graph.ts';
 import { referencesOf, reportDoubts, searchedNameOf } from '../../code/references.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
-import { type CodeSymbol, stretchesOf } from '../../code/symbols.ts';
+import { type CodeSymbol, type Part, stretchesOf } from '../../code/symbols.ts';
 import { holds, type Import } from '../../languages/common/imports.ts';
 import { isProse, isType, type Span } from '../../languages/common/model.ts';
 import type { Resolver } from '../../languages/common/modules.ts';
@@ -37,6 +37,15 @@ interface Move {
   isBetweenFiles: boolean;
   isNew: boolean;
   relocate: Relocate;
+}
+
+/** A comment on its last line is about it, as `# type: ignore` is. */
+function withTrailingComment(part: Part): Part {
+  const { file, syntax, declaration } = part;
+  const [start, end] = declaration.whole;
+  const blanks = /^[ \t]*(?=\/\/|#)/.exec(file.text.slice(end, end + 200))?.[0];
+  const place = blanks === undefined ? -1 : syntax.prose.lastIndexOf(end + blanks.length);
+  return place % 2 === 0 ? { ...part, declaration: { ...declaration, whole: [start, syntax.prose[place + 1]] } } : part;
 }
 
 function textOf(file: SourceFile, spans: Span[], changes: Splice[] = []): string {
@@ -222,7 +231,7 @@ export async function moveSymbol(draft: Draft, args: SymbolSelector & { destinat
       code: 'left-undone',
       message: `Left to do: ${declaration.name} stood in an #if block, whose condition did not move with it.`,
     });
-  const parts = symbol.parts.filter((part) => part.file === source);
+  const parts = symbol.parts.filter((part) => part.file === source).map(withTrailingComment);
   const spans = stretchesOf(parts).map(({ span }) => span);
   const text = textOf(source, spans);
 
