@@ -63,6 +63,11 @@ export class Mover {
     const exported =
       offered === name || names.declared.some((one) => one.name === name && one.exportedAs) ? offered : undefined;
     await this.checkMovable(offered ?? name);
+    if (names.declared.some((one) => one.name === name && one.isConditional))
+      draft.code.gaps.add({
+        code: 'left-undone',
+        message: `Left to do: ${name} stood under a condition, which did not move with it.`,
+      });
     const needs = await needsOf(move);
     const isPublic =
       exported !== undefined &&
@@ -224,7 +229,9 @@ export class Mover {
         `${draft.code.display(importer.path)} has no way to import ${draft.code.display(target.path)}, so nothing was changed.`,
       );
     const declared = names.declared.filter((one) => one.name === local);
-    const isTypeOnly = declared.length > 0 && declared.every((one) => one.isTypeOnly);
+    const { imports } = await (await current(draft, target)).syntax();
+    const isImportedToo = bindingsOf(imports, { name: local, at: -1 }).length > 0;
+    const isTypeOnly = declared.length > 0 && !isImportedToo && declared.every((one) => one.isTypeOnly);
     const binding = {
       kind: name === 'default' ? 'default' : 'named',
       name,

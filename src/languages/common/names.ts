@@ -22,6 +22,7 @@ export interface TopName extends Mention {
   /** Set if its own statement exports it. */
   exportedAs?: string;
   isTypeOnly?: boolean;
+  isConditional?: boolean;
   /** The comment that declares it, or imports it. */
   comment?: Span;
   /** It has its value before the file runs. */

@@ -11,6 +11,8 @@ import {
   withAlias,
 } from '../common/imports.ts';
 
+/** The condition of a block that only a type checker reads. */
+export const FOR_TYPES = /^(\w+\.)?TYPE_CHECKING$/;
 const CONDITIONS = ['block'];
 const CALLEE = /\b(?:import_module|__import__|importorskip|patch|setattr|delattr)(?=\(\s*["'])/g;
 const LOAD = /^((importlib\.)?import_module|__import__|(pytest\.)?importorskip)$/;
@@ -21,7 +23,7 @@ function standing(node: Node): Pick<FoundImport, 'scope' | 'isConditional' | 'is
   const condition = block?.parent?.type === 'if_statement' ? field(block.parent, 'condition') : undefined;
   return {
     ...standingOf(node, ['function_definition', 'class_definition', 'lambda'], CONDITIONS),
-    isTypeOnly: /^(\w+\.)?TYPE_CHECKING$/.test(condition?.text ?? ''),
+    isTypeOnly: FOR_TYPES.test(condition?.text ?? ''),
     isAlone: childrenOf(block).length === 1,
   };
 }

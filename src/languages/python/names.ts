@@ -4,13 +4,21 @@ import { childrenOf, field } from '../common/grammar.ts';
 import { holds, type Import, spanOf } from '../common/imports.ts';
 import type { Mention } from '../common/model.ts';
 import { childAt, closest, type NameRules, namesWithin, type PlainNode, type Role } from '../common/names.ts';
+import { FOR_TYPES } from './imports.ts';
 
 const FUNCTIONS = ['function_definition', 'lambda'];
 const SCOPES = [...FUNCTIONS, 'class_definition'];
 const IMPORTS = ['import_statement', 'import_from_statement', 'future_import_statement'];
 const PATTERN = /^(pattern_list|(tuple|list|list_splat|dictionary_splat)_pattern)$/;
 
-function boundIn(scope: PlainNode | undefined, name: string, text: string): Role {
+function boundIn(scope: PlainNode | undefined, identifier: PlainNode, text: string): Role {
+  const name = text.slice(...identifier.span);
+  const block = scope ? undefined : closest(identifier, ['block']);
+  if (block) {
+    const condition = block.field === 'consequence' ? childAt(block.parent, 'condition') : undefined;
+    const isTypeOnly = condition && FOR_TYPES.test(text.slice(...condition.span));
+    return { top: { head: identifier.span[0], isConditional: true, isTypeOnly } };
+  }
   const isGlobal = ({ type, children }: PlainNode): boolean =>
     type === 'global_statement'
       ? children.some(({ span }) => text.slice(...span) === name)
@@ -32,8 +40,7 @@ function roleOf(identifier: PlainNode, text: string): Role | undefined {
     (type === 'typed_parameter' && place !== 'type');
   if (isParameter) return { scope: closest(node, FUNCTIONS) };
   if (type === 'for_in_clause' && place === 'left') return { scope: parent?.parent };
-  const name = text.slice(...identifier.span);
-  if (place === 'name' && SCOPES.includes(type)) return boundIn(closest(parent, SCOPES), name, text);
+  if (place === 'name' && SCOPES.includes(type)) return boundIn(closest(parent, SCOPES), identifier, text);
   const scope = closest(node, SCOPES);
   if (type === 'augmented_assignment' && place === 'left' && !scope) return 'assignment';
   const isBound =
@@ -41,7 +48,7 @@ function roleOf(identifier: PlainNode, text: string): Role | undefined {
     (place === 'name' && type === 'named_expression') ||
     type === 'as_pattern_target' ||
     (parent?.field === 'left' && parent.parent?.type === 'type_alias_statement');
-  return isBound ? boundIn(scope, name, text) : 'use';
+  return isBound ? boundIn(scope, identifier, text) : 'use';
 }
 
 const isInBody = (scope: PlainNode, { span }: PlainNode): boolean =>
