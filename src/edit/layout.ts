@@ -91,7 +91,9 @@ export async function fitted(
   const fixed = await linesInStrings(file, text);
   // Callers often trim the first line and no other. Then the closing line, or the one after a comment, shows the margin.
   const rest = lines.filter((line, at) => at > 0 && line.trim() !== '' && !fixed.has(at));
-  const closing = /^\s*[)\]}]/.test(rest.at(-1) ?? '') && rest.at(-1);
+  // Where blocks are only indented, a last bracket may close the last statement of the body.
+  const mayClose = !file.language?.edits.emptyBlock || /[([{]\s*$/.test(lines[0]);
+  const closing = mayClose && /^\s*[)\]}]/.test(rest.at(-1) ?? '') && rest.at(-1);
   const following = /^\s*(\/[/*]|#|@|\[)/.test(lines[0]) && rest.find((line) => !/^\s*\*/.test(line));
   const guess = indentOf(following || closing || '');
   const margin = indentOf(lines[0]) || (rest.every((line) => line.startsWith(guess)) ? guess : '');
