@@ -217,6 +217,13 @@ async function insertAbove(draft: Draft, file: SourceFile, offset: number, text:
   draft.splice(file, [{ start: at, end: at, text: at > 0 ? gap + code : code + gap }]);
 }
 
+/** A new file has no style of its own, so the code keeps its indentation. */
+async function append(draft: Draft, file: SourceFile, code: string): Promise<void> {
+  const { lineEnd } = await styleOf(file);
+  const end = file.text.length;
+  draft.splice(file, [{ start: end, end, text: `${end > 0 ? '\n' : ''}${code}\n`.replace(/\r?\n/g, lineEnd) }]);
+}
+
 export async function moveSymbol(draft: Draft, args: SymbolSelector & { destination: string }): Promise<void> {
   const { code } = draft;
   const symbol = await selectedSymbol(draft, args);
@@ -256,7 +263,8 @@ export async function moveSymbol(draft: Draft, args: SymbolSelector & { destinat
   const relocate: Relocate = async (changes, above) => {
     const moved = textOf(source, spans, changes);
     removeParts(draft, parts);
-    if (above === undefined) await insertInto(draft, await holderOf(draft, args.destination, moved, {}), moved);
+    if (isNew && /^\S/.test(moved)) await append(draft, await current(draft, destination), moved);
+    else if (above === undefined) await insertInto(draft, await holderOf(draft, args.destination, moved, {}), moved);
     else await insertAbove(draft, await current(draft, destination), above, moved);
   };
   const holder = main.syntax.declarations[declaration.parent];
