@@ -119,6 +119,8 @@ export class DisplacedFiles {
         log.error(`Could not keep a late save of ${path}: ${messageOf(error)}`);
       }
       if (isBusy) this.hold(held);
+      // Closes that are left to other threads could pile up, and use up the descriptors all the same.
+      else if (isFinal) closeSync(descriptor);
       // The last close frees the file's blocks, which nothing needs to wait for.
       else close(descriptor, () => {});
     }
