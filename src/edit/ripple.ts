@@ -12,7 +12,14 @@ import type { SourceFile } from '../code/source-file.ts';
 import type { Part } from '../code/symbols.ts';
 import { DEFAULT_EXPORT, isPlainMethod } from '../languages/common/impact.ts';
 import { holds, type Import, importAt } from '../languages/common/imports.ts';
-import { type Declaration, type FileSyntax, isFunction, isProse, isType } from '../languages/common/model.ts';
+import {
+  type Declaration,
+  type FileSyntax,
+  isFunction,
+  isProse,
+  isType,
+  type SymbolKind,
+} from '../languages/common/model.ts';
 import { holderOf } from '../languages/common/source.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 
@@ -24,6 +31,8 @@ export type Flow = (typeof Flow)[keyof typeof Flow];
 const NAMES_AT_ONCE = 60;
 /** Past this many, following costs more than it saves. */
 const MAX_FOLLOWED_FILES = 1500;
+
+const MEMBER_KINDS: SymbolKind[] = ['method', 'constructor', 'property', 'field'];
 
 interface ChangedName {
   flow: Flow;
@@ -44,14 +53,20 @@ function wordsPattern(names: Iterable<string>): string {
   return asWord([...names].map(escapeRegExp).join('|'));
 }
 
-/** The innermost declaration around an offset that other code can name; or all those that share the statement there. */
+/** The declarations around an offset that other code can name, but for those that are reached from their members. */
 function visibleAround({ declarations }: FileSyntax, offset: number): Declaration[] {
   const around = declarations.filter(
     ({ whole, isLocal, kind }) => !isLocal && kind !== 'namespace' && holds(whole, offset),
   );
-  const innermost = around.filter(({ head }) => head === around[around.length - 1].head);
-  const own = innermost.filter(({ share }) => share && holds(share, offset));
-  return own.length > 0 ? own : innermost;
+  const hasShare = ({ share }: Declaration): boolean => share !== undefined && holds(share, offset);
+  const isOthers = (one: Declaration): boolean =>
+    !hasShare(one) && around.some((other) => other.head === one.head && hasShare(other));
+  return around.filter((one) => !isOthers(one) && !around.some(({ parent }) => declarations[parent] === one));
+}
+
+function carries({ text }: SourceFile, name: string, at: number, flow: Flow): boolean {
+  const isCall = /^\s*[(<]/.test(text.slice(at + name.length, at + name.length + 4));
+  return flow === Flow.all || (flow === Flow.values && !isCall);
 }
 
 export class Ripple {
@@ -93,12 +108,17 @@ export class Ripple {
   /** A declaration whose type may have changed. `shape` is how far the type that holds it carries that. */
   async addDeclaration(part: Part, flow: Flow, shape: Flow = Flow.all): Promise<void> {
     const { file, declaration } = part;
-    const { exportedAs, shapesItsType, isPrivate, needsImport } = file.language?.impact ?? {};
+    const { exportedAs, shapesItsType, isPrivate, needsImport, isStructural, statesItsType } =
+      file.language?.impact ?? {};
     const holder = holderOf(part);
+    // It belongs to an object that is no declaration of its own, as in `export default { a }` or `f.a = …`.
+    const isLoose = !holder && (declaration.containers.length > 0 || MEMBER_KINDS.includes(declaration.kind));
+    if (isLoose && exportedAs) this.addModule({ path: file.path, names: undefined, flow: shape });
     const isMember = holder ? holder.kind !== 'namespace' : declaration.kind === 'method';
     if (isMember && (shapesItsType?.(part) ?? !isPlainMethod(part))) {
-      // A constructor is called by the name of its type, and leaves the instances as they are.
-      const reach = declaration.kind === 'constructor' ? (Math.min(flow, Flow.values) as Flow) : shape;
+      // A constructor is called by the name of its type. It changes the instances only if fields get their types from it.
+      const most = isStructural && !statesItsType?.(part) ? Flow.all : Flow.values;
+      const reach = declaration.kind === 'constructor' ? (Math.min(flow, most) as Flow) : shape;
       if (holder) await this.addDeclaration({ ...part, declaration: holder }, reach, reach);
       else this.addName(declaration.containers.at(-1) ?? declaration.name, reach);
       // Any use of the member needs a value of that type, so following the type is enough.
@@ -143,7 +163,7 @@ export class Ripple {
 
   private async followUse(file: SourceFile, syntax: FileSyntax, name: string, at: number, flow: Flow): Promise<void> {
     const around = visibleAround(syntax, at);
-    if (around.length === 0 && !isProse(syntax, at)) await this.followExport(file, name, at, flow);
+    if (around.length === 0 && !isProse(syntax, at)) await this.followStatement(file, name, at, flow);
     for (const declaration of around) await this.followInto({ file, syntax, declaration }, name, at, flow);
   }
 
@@ -151,8 +171,7 @@ export class Ripple {
     const { file, syntax, declaration } = part;
     const { statesItsType, membersSetBy, hasTypesInProse } = file.language?.impact ?? {};
     const { body, head } = declaration;
-    const isCall = /^\s*[(<]/.test(file.text.slice(at + name.length, at + name.length + 4));
-    if (flow === Flow.none || (flow === Flow.values && isCall) || declaration.at === at) return;
+    if (!carries(file, name, at, flow) || declaration.at === at) return;
     if (isProse(syntax, at) && !hasTypesInProse?.(part, at)) return;
     const isInBody = body !== undefined && at >= Math.max(body[0], head);
     for (const member of isInBody && isFunction(declaration) ? (membersSetBy?.(part) ?? []) : [])
@@ -162,14 +181,14 @@ export class Ripple {
     await this.addDeclaration(part, isType(declaration) && !isInBody ? flow : Flow.all);
   }
 
-  /** A statement at the top of a file may offer the name to others. */
-  private async followExport(file: SourceFile, name: string, at: number, flow: Flow): Promise<void> {
+  /** A statement at the top of a file may offer the name to others, or add its value to something that is offered. */
+  private async followStatement(file: SourceFile, name: string, at: number, flow: Flow): Promise<void> {
     if (!file.language?.impact?.exportedAs || !file.text.includes('export')) return;
     const statement = (await file.names())?.exports.find(({ span }) => holds(span, at));
-    if (!statement) return;
-    const listed = statement.names.filter((one) => one.name === name).map(({ local }) => local);
-    for (const offered of listed) this.offer(file, offered, flow);
-    if (listed.length === 0) this.addModule({ path: file.path, names: undefined, flow });
+    const listed = statement?.names.filter((one) => one.name === name) ?? [];
+    for (const { local } of listed) this.offer(file, local, flow);
+    if (listed.length === 0 && (statement || carries(file, name, at, flow)))
+      this.addModule({ path: file.path, names: undefined, flow });
   }
 
   private offer({ path }: SourceFile, name: string, flow: Flow): void {

@@ -37,6 +37,26 @@ const HAND_ONS = [
   ],
   (value, n) => [`export const o${n} = { get() { return ${value}; } };`, `import { o${n} }`, `o${n}.get()`],
   (value, n) => [`export const { d${n} } = { d${n}: ${value} };`, `import { d${n} }`, `d${n}`],
+  (value, n) => [`export const a${n} = 1, b${n} = { held: ${value} };`, `import { b${n} }`, `b${n}.held`],
+  (value, n) => [`export const [e${n}] = [{ get: () => ${value} }];`, `import { e${n} }`, `e${n}.get()`],
+  (value) => [`export default { held: ${value} };`, 'import object', 'Object.values(object)[0]'],
+  (value) => [`export default { get() { return ${value}; } };`, 'import object', 'Object.values(object)[0]()'],
+  (value) => [`export default class { get() { return ${value}; } }`, 'import Any', 'new Any().get()'],
+  (value, n) => [`export const n${n} = { a: { b: ${value} } };`, `import { n${n} }`, `Object.values(n${n}.a)[0]`],
+  (value, n) => [`export function p${n}() {}\np${n}.get = () => ${value};`, `import { p${n} }`, `p${n}.get()`],
+  (value, n) => [`export function q${n}() {}\nq${n}.held = ${value};`, `import { q${n} }`, `q${n}.held`],
+  (value, n) => [
+    `export class P${n} { constructor(public held = ${value}) {} }`,
+    `import { P${n} }`,
+    `new P${n}().held`,
+  ],
+  (value, n) => [
+    `export class A${n} { held; constructor() { this.held = ${value}; } }`,
+    `import { A${n} }`,
+    `new A${n}().held`,
+  ],
+  (value, n) => [`export const r${n} = (given = ${value}) => given;`, `import { r${n} }`, `r${n}()`],
+  (value, n) => [`export const M${n} = class { held = ${value}; };`, `import { M${n} }`, `new M${n}().held`],
   (value, n) => [`export namespace N${n} { export const x = ${value}; }`, `import { N${n} }`, `N${n}.x`],
 ];
 
@@ -64,8 +84,37 @@ test('an inferred type is followed through any chain of modules', async () => {
     expect([reply.complete, placesOf(reply)]).toEqual([true, ['last.ts:2']]);
     await box.toolbox.close();
   });
-  await fc.assert(property, { numRuns: 30, seed: Number(process.env.SEED ?? 1), endOnFailure: true });
+  // A file that is reached is checked whatever the reason, so only a further link shows whether the change was passed on.
+  const examples = HAND_ONS.map((_, way) => [[0, way, 0, 0].map((one) => ({ way: one, hasBarrel: false }))]);
+  await fc.assert(property, {
+    examples,
+    numRuns: examples.length + 20,
+    seed: Number(process.env.SEED ?? 1),
+    endOnFailure: true,
+  });
 }, 240_000);
+
+test.each([
+  ['module.exports = { held: origin() };', 'Object.values(m)[0]'],
+  ['exports.get = () => origin();', 'm.get()'],
+  ['class A { constructor() { this.held = origin(); } }\nmodule.exports = A;', 'new m().held'],
+  ['class A { set() { this.held = origin(); } }\nmodule.exports = { A };', 'new m.A().held'],
+  ['function f() {}\nf.held = origin();\nmodule.exports = f;', 'm.held'],
+  ['const held = origin();\nmodule.exports = Object.assign({}, { held });', 'm.held'],
+  ['module.exports = () => origin();', 'm()'],
+  ['module.exports.held = origin();', 'm.held'],
+])('CommonJS hands on an inferred type: %s', async (code, value) => {
+  const compilerOptions = { checkJs: true, noEmit: true, module: 'node16', target: 'es2022', strict: false };
+  const box = project({
+    'tsconfig.json': JSON.stringify({ compilerOptions }),
+    'm0.js': 'exports.origin = () => 1;\n',
+    'm1.js': `const { origin } = require('./m0');\n${code}\n`,
+    'last.js': `const m = require('./m1');\n/** @type {number} */ const end = ${value};\n`,
+  });
+  expect(await box.errors()).toEqual([]);
+  const reply = await box.data('replace_text', { path: 'm0.js', pattern: '1', replacement: "'one'" });
+  expect([reply.complete, placesOf(reply)]).toEqual([true, ['last.js:2']]);
+});
 
 test.each([
   ['renamed', 'rename_symbol', { symbol: 'Box.size', new_name: 'length' }],

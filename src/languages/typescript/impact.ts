@@ -1,5 +1,5 @@
 import { DEFAULT_EXPORT, headOf, type ImpactRules } from '../common/impact.ts';
-import { isFunction } from '../common/model.ts';
+import { type Declaration, isFunction } from '../common/model.ts';
 import type { Declared } from '../common/source.ts';
 
 const SCRIPT = /\.[cm]?jsx?$/i;
@@ -19,18 +19,30 @@ function flattened(text: string): string {
   return flatter === text ? text : flattened(flatter);
 }
 
+function isAnnotated({ text }: Declared['file'], { at, name }: Declaration): boolean {
+  return /^[?!]?\s*:/.test(text.slice(at + name.length, at + name.length + 8));
+}
+
+/** Such a field has the type of what the constructor gives it. */
+function hasUntypedField({ file, syntax, declaration }: Declared): boolean {
+  const isUntyped = (field: Declaration): boolean =>
+    syntax.declarations[field.parent] === declaration
+      ? !isAnnotated(file, field)
+      : field.parent === declaration.parent && !field.body && !isAnnotated(file, field);
+  return syntax.declarations.some((one) => one.kind === 'field' && isUntyped(one));
+}
+
 export const impact: ImpactRules = {
   statesItsType(part) {
     const { file, declaration } = part;
-    const { kind, at, name, doc } = declaration;
+    const { kind, doc } = declaration;
     const isScript = SCRIPT.test(file.path);
     // In JavaScript, a constructor's assignments declare the fields.
-    if (kind === 'constructor') return !isScript;
+    if (kind === 'constructor') return !isScript && !hasUntypedField(part);
     const hasValue = /^(variable|field)$/.test(kind);
     if (!hasValue && !isFunction(declaration) && kind !== 'property') return false;
     if (isScript) return doc !== undefined && /@(returns?|type)\s+\{/.test(file.text.slice(...doc));
-    const isAnnotated = /^[?!]?\s*:/.test(file.text.slice(at + name.length, at + name.length + 8));
-    return hasValue ? isAnnotated : /\0\s*:[^\0]*(?:\0[^\0]*)*$/.test(flattened(headOf(part)));
+    return hasValue ? isAnnotated(file, declaration) : /\0\s*:[^\0]*(?:\0[^\0]*)*$/.test(flattened(headOf(part)));
   },
   exportedAs(part) {
     const {
