@@ -25,6 +25,7 @@ test('call runs any tool, and --json prints the typed data', () => {
   expect(freshet(args).stdout).toBe('a.ts\n');
   expect(JSON.parse(freshet([...args, '--json']).stdout)).toEqual({
     results: [{ path: 'a.ts', name: 'a.ts', is_folder: false }],
+    gaps: [],
     returned: 1,
     total_found: 1,
     next_offset: null,

@@ -93,7 +93,7 @@ test('a nested repository has its own rules, and a nested worktree is a root of 
   expect(await box.find('x.', { scope: 'path:trees/one' })).toEqual(['trees/one/x.js', 'trees/one/x.ts']);
   expect(await box.changes()).not.toContain('created trees/one/x.js');
   expect(await box.text('search_files', { query: 'x.js' })).toContain('worktrees were passed over: trees/one');
-  expect(await box.text('changes', { root: 'trees/one' })).toMatch(/created trees\/one\/x.js.*\n.*not yet watched/);
+  expect(await box.text('changes', { root: 'trees/one' })).toMatch(/not yet watched.*\ncreated trees\/one\/x.js/);
 });
 
 test("no program that a repository's config names is run", async () => {

@@ -78,7 +78,7 @@ test.each([
     () => many(100, '#.rs'),
     ['diagnostics', {}],
     /Time ran out with 9\d of 100/,
-    { settings: server('rust', SLOW_SERVER), preload: 'hurry' },
+    { settings: server('rust', SLOW_SERVER), preload: 'hurry', env: { HURRY_UP_TO: '40000' } },
   ],
   [
     'the time to load',

@@ -119,7 +119,7 @@ const PACKAGE = {
 test.each([
   ['move_file', { from: 'pk/net.py', to: 'pk/http.py' }, 'path: pyproject.toml:2.'],
   ['move_file', { from: 'pk', to: 'lib' }, 'path: a.py:3, pyproject.toml:2.'],
-  ['move_symbol', { symbol: 'get', destination: 'pk/http.py' }, 'move): pyproject.toml:2, a.py:1.'],
+  ['move_symbol', { symbol: 'get', destination: 'pk/http.py' }, 'old place: pyproject.toml:2.'],
 ])('%s %j lists the old dotted name', async (tool, args, places) => {
   const reply = await sandbox(PACKAGE).text(tool, { check: false, ...args });
   expect(reply).toContain(places);

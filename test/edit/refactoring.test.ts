@@ -113,7 +113,7 @@ test('a Python file moves with its importers, and a C# file with its old-style p
     'O.csproj': project('A.cs'),
     'A.cs': '',
   });
-  expect(await box.text('move_file', { from: 'p/a.py', to: 'p/q/b.py', check: false })).toContain('old path: m.py:2.');
+  expect(await box.text('move_file', { from: 'p/a.py', to: 'p/q/b.py', check: false })).toContain('+import p.q.b\n');
   expect(['p/q/b.py', 'p/c.py', 'm.py'].map((path) => read(box, path).split(' ')[1])).toEqual(['..c', '.q.b', 'p.q.b']);
   await box.data('move_file', { from: 'A.cs', to: 'Sub/B.cs', check: false });
   await box.data('write_file', { path: 'C.cs', content: '', check: false });

@@ -44,13 +44,12 @@ function definitionsOf({ languageServers }: Settings): ServerDefinition[] {
       compilers: undefined,
       opening: builtIn?.opening ?? 'needed',
       async plan(project) {
-        const plan = (await builtIn?.plan(project)) ?? configuredPlan(name);
+        const known = await builtIn?.plan(project);
+        // The user's program answers everything, in place of the compilers that the plan would choose.
+        const plan = known ? { ...known, connect: undefined, caveat: undefined } : configuredPlan(name);
         const { initializationOptions = plan.initializationOptions } = entry;
         return {
           ...plan,
-          // The user's program answers everything.
-          connect: undefined,
-          caveat: undefined,
           args: [...args, ...plan.args],
           initializationOptions,
           settings: { ...plan.settings, ...entry.settings },
