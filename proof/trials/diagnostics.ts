@@ -45,6 +45,14 @@ function judged(subject: Subject, scope: string, reply: Reply, verdict: Verdict,
   return { reply, setting, ...disagreement };
 }
 
+/** The largest folder around a file in which the checker looks at every source. With no stray file, that is the root. */
+function widestChecked({ files, language, clean }: Subject, path: string): string {
+  const strays = [...files].filter((one) => language.files.test(one) && !clean.covered.has(one));
+  let widest = dirname(path);
+  while (widest !== '.' && !strays.some((stray) => isUnder(dirname(widest), stray))) widest = dirname(widest);
+  return widest;
+}
+
 /** The root is asked about once, as its answer would only repeat. A file comes first, before all has been loaded. */
 export const clean: Trial = async (subject, random, round) => {
   const path = subject.symbols.pick(random)?.path;
@@ -63,14 +71,15 @@ export const planted: Trial = async (subject, random, round) => {
   if (!target) return [];
   const setting = `From outside, ${plant.what} ${target.name} at ${target.path}:${target.line}.`;
   tree.write(target.path, plant.write(symbols.textOf(target), target, language));
+  const widest = (path: string): string => (round === 1 ? '.' : widestChecked(subject, path));
   // One call follows the write at once, before the checker gives a stale server the time to catch up.
-  const first = random.pick([target.path, dirname(target.path), '.']);
+  const first = random.pick([target.path, dirname(target.path), widest(target.path)]);
   const replies = new Map([[first, await freshet.diagnostics(first)]]);
   const verdict = await judge.check(tree);
   const broken = byAge(subject.clean.errors, verdict.errors).added.map(({ path }) => path);
   const elsewhere = broken.filter((path) => path !== target.path && subject.files.has(path));
   const file = elsewhere.length > 0 ? random.pick(elsewhere) : target.path;
-  for (const scope of [file, dirname(file), '.'])
+  for (const scope of [file, dirname(file), widest(file), widest(target.path)])
     if (!replies.has(scope)) replies.set(scope, await freshet.diagnostics(scope));
   tree.restore();
   return [...replies].map(([scope, reply]) => judged(subject, scope, reply, verdict, setting));
