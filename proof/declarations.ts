@@ -72,7 +72,7 @@ export async function declarationsIn(path: string, text: string, language: Langu
           at: name.startIndex,
           start: node.startIndex,
           end: node.endIndex,
-          isTopLevel: !scope && kind !== 'method',
+          isTopLevel: !scope && kind !== 'method' && node.parent?.type !== 'class_body',
           slot: parameters && kind !== 'type' && !isAccessor ? slotIn(parameters) : undefined,
         });
       }

@@ -25,8 +25,8 @@ export interface Language {
   movesToNewFolder?: boolean;
   /** Then such a move takes a file out of its package, and errors are to be expected. */
   foldersArePackages?: boolean;
-  /** Where a symbol can move to a new file: always, or only if the two files need not import each other. */
-  movesSymbols?: 'always' | 'without-cycle';
+  /** Whether a symbol can move from a file with this text: always, or only if the two files need not import each other. */
+  movesSymbols?(text: string): 'always' | 'without-cycle';
 }
 
 const isJavaScript = (path: string): boolean => /\.[cm]?jsx?$/.test(path);
@@ -55,7 +55,7 @@ export const TYPESCRIPT: Language = {
     isJavaScript(path) ? "Math.abs('text');" : "const proofWrong: number = 'text';\nproofWrong.toFixed();",
   parameter: (path) => (isJavaScript(path) ? '/** @type {RegExp} */ proofAdded' : 'proofAdded: RegExp'),
   movesToNewFolder: true,
-  movesSymbols: 'always',
+  movesSymbols: (text) => (/\bmodule\.exports\b/.test(text) ? 'without-cycle' : 'always'),
 };
 
 export const PYTHON: Language = {
@@ -69,7 +69,7 @@ export const PYTHON: Language = {
   wrongType: () => 'proof_wrong: int = "text"',
   parameter: () => 'proof_added: bytes',
   movableFiles: /(?<!(^|\/)(__\w+__|conftest|setup))\.py$/,
-  movesSymbols: 'without-cycle',
+  movesSymbols: () => 'without-cycle',
 };
 
 export const GO: Language = {

@@ -51,7 +51,7 @@ export const moveSymbol: Trial = async (subject, random) => {
   const canMove = (one: Declaration): boolean =>
     one.isTopLevel &&
     !one.path.endsWith('.d.ts') &&
-    (language.movesSymbols === 'always' || !symbols.wouldMakeCycle(one));
+    (language.movesSymbols?.(symbols.textOf(one)) === 'always' || !symbols.wouldMakeCycle(one));
   const target = language.movesSymbols && symbols.pick(random, canMove);
   if (!target) return [];
   const destination = join(dirname(target.path), `proof_moved${extname(target.path)}`);

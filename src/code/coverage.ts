@@ -16,11 +16,17 @@ const NO_KNOWN_CAUSE: Cause = { code: 'unchecked', message: (files) => `Nothing 
 export class Coverage {
   /** The parts of judged files that the build leaves out. */
   readonly inactive = new Map<string, InactiveCode>();
+  /** The judged files whose compiler looks only at their syntax. */
+  readonly untyped = new Set<string>();
+  /** The files of no project that were judged all the same, with the cause that would have kept them out. */
+  readonly outsiders = new Map<string, Cause>();
   private readonly judged = new Set<string>();
   private readonly causes = new Map<string, Cause>();
 
   constructor(
     readonly expected: string[],
+    /** Those that are judged even if they are in no project, since only what an edit changes in their errors will count. */
+    readonly compared = new Set<string>(),
     /** That of the look before an edit. */
     readonly earlier?: Coverage,
   ) {}

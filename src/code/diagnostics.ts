@@ -112,6 +112,26 @@ function notJudged({ code, message }: NotJudged): Cause {
   return { code, message: (files) => `Not judged: ${files}. ${message}` };
 }
 
+async function findingsIn(
+  server: LoadedServer,
+  file: SourceFile,
+  coverage: Coverage,
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  const { path } = file;
+  try {
+    return (await server.diagnostics(file, signal)).map((one) => findingOf(path, one));
+  } catch (error) {
+    if (!(error instanceof ServerFailure && error.code === 'no-project' && coverage.compared.has(path))) throw error;
+    const found = server.plan.isUntyped?.(file)
+      ? await syntaxErrors(file)
+      : (await server.outsiderDiagnostics(file, signal))?.map((one) => findingOf(path, one));
+    if (!found) throw error;
+    coverage.outsiders.set(path, syntaxOnly(error));
+    return found;
+  }
+}
+
 /** Within a turn of the server. A file that it cannot answer for gets its syntax checked, and is named. */
 async function findingsOn(
   code: CodeCall,
@@ -139,7 +159,8 @@ async function findingsOn(
     if (!file) return coverage.judge(path);
     try {
       // The first file is the likeliest to matter, and another may be answered before it.
-      found[at] = (await server.diagnostics(file, at === 0 ? code.signal : signal)).map((one) => findingOf(path, one));
+      found[at] = await findingsIn(server, file, coverage, at === 0 ? code.signal : signal);
+      if (server.plan.isUntyped?.(file)) coverage.untyped.add(path);
       const caveat = server.plan.caveat?.(path);
       if (caveat) code.gaps.add(caveat);
       const spans = server.plan.leftOutOf?.(path);

@@ -88,7 +88,7 @@ class FamilyFinder {
     }
     const members = [...this.members.values()];
     const inLibraries: Member[] = [];
-    for (const member of members) if (await lineage.isLibrary(member.file)) inLibraries.push(member);
+    for (const member of members) if (await lineage.code.servers.isLibrary(member.file)) inLibraries.push(member);
     const hasUnknownBase = (await lineage.ancestorsOf(own.type)).some((type) => lineage.untraced.has(keyOfPart(type)));
     return {
       members,
@@ -161,7 +161,7 @@ class FamilyFinder {
     const { lineage, own, search } = this;
     const types: Part[] = [];
     for (const { type, file } of search.reach === 'whole' ? this.members.values() : [own])
-      if (!(await lineage.isLibrary(file))) types.push(type);
+      if (!(await lineage.code.servers.isLibrary(file))) types.push(type);
     const related = [...types];
     for (const heir of types.length > 0 ? await lineage.possibleHeirsOf(types) : []) {
       related.push(heir);

@@ -249,7 +249,9 @@ export class LateUses {
     const module = await this.moduleOf(hit);
     if (module && this.exporters.some(({ path }) => path === module.path)) return 'ours';
     if (module)
-      return module.text.includes(this.subject.name) || (await this.lineage.isLibrary(module)) ? 'other' : 'unknown';
+      return module.text.includes(this.subject.name) || (await this.code.servers.isLibrary(module))
+        ? 'other'
+        : 'unknown';
     const first = hit.receiver?.first;
     const imports = first ? await hitsIn(hit.file, first) : [];
     // An import that leads nowhere may be of this very module.

@@ -64,7 +64,7 @@ export class Lineage {
   private readonly bases = new Map<string, Promise<Part[]>>();
 
   constructor(
-    private readonly code: CodeCall,
+    readonly code: CodeCall,
     private readonly server: LoadedServer,
   ) {}
 
@@ -78,10 +78,6 @@ export class Lineage {
         .catch((error) => (error instanceof ServerFailure ? undefined : Promise.reject(error)));
     this.answers.set(key, answer);
     return answer;
-  }
-
-  async isLibrary({ path, language }: Site['file']): Promise<boolean> {
-    return Boolean(language?.symbols.isLibrary?.(path)) || !(await this.code.servers.holds(path));
   }
 
   /** The type itself, and all that it derives from. */

@@ -60,6 +60,8 @@ export class Draft {
   readonly written: { path: string; name: string }[] = [];
   /** Names and paths that it replaces. */
   readonly replacedNames: [before: string, after: string][] = [];
+  /** The names whose uses a step has traced, and has seen to. */
+  readonly tracedNames = new Set<string>();
   /** Folders to remove if they end up empty. */
   readonly vacated: string[] = [];
   /** Folders to create, empty or not, with their modes. */

@@ -1,12 +1,13 @@
 /** The errors that an edit introduces and fixes: those of the same files, before and after. */
 
+import { listSome } from '../base/text.ts';
 import type { CodeCall } from '../code/call.ts';
 import { type Cause, Coverage } from '../code/coverage.ts';
 import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { affectedFiles } from './affected-files.ts';
 import type { Draft } from './draft.ts';
-import { reportInactiveChanges } from './inactive-changes.ts';
+import { reportUnjudgedUses } from './unjudged-uses.ts';
 
 const MAX_CHECKED_FILES = 5000;
 const PASS_LIMIT_MS = 20_000;
@@ -29,6 +30,15 @@ function beforeTheEdit({ onDisk, changed }: Draft): CodeCall {
   return { ...onDisk, drafted: () => nudged };
 }
 
+/** New code in a file of no project may rest on settings that no config has, so its errors are not certain. */
+function remarkOnOutsiders(draft: Draft, now: CodeCall, outsiders: string[], introduced: Finding[]): void {
+  const what = (files: string): string => `No project includes ${files}, so the settings of the nearest one were used.`;
+  const changed = outsiders.filter((path) => draft.files.get(path)?.after);
+  const doubtful = changed.filter((path) => introduced.some((one) => one.path === path));
+  now.gaps.add({ code: 'no-project', places: doubtful.map(now.display), message: what });
+  if (doubtful.length === 0 && changed.length > 0) now.notes.add(what(listSome(changed.map(now.display))));
+}
+
 /** Looks at the files as they are. The function that it gives looks again, through a call that sees the edit. */
 export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) => Promise<ErrorChanges>) | undefined> {
   const { paths: affected, direct } = await affectedFiles(draft);
@@ -48,8 +58,8 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     return findings.filter(({ severity }) => severity === 'error');
   };
   const moved = new Map(draft.changed.map(([path, { origin }]) => [origin, path]));
-  const earlier = new Coverage(affected);
-  const later = new Coverage(affected, earlier);
+  const earlier = new Coverage(affected, direct);
+  const later = new Coverage(affected, direct, earlier);
   const ms = Math.min(PASS_LIMIT_MS, draft.onDisk.time.left * FIRST_PASS_SHARE);
   const found = (await errorsIn(beforeTheEdit(draft), earlier, ms)).map((one) => ({
     ...one,
@@ -65,9 +75,15 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
 
   return async (now) => {
     const all = await errorsIn(now, later, 2 * PASS_LIMIT_MS);
+    for (const [path, why] of later.outsiders) {
+      const origin = draft.files.get(path)?.origin ?? path;
+      const isNew = draft.files.has(origin) && !draft.files.get(origin)?.before;
+      // It has just left its project, or there is nothing to compare it with.
+      if (!isNew && !earlier.outsiders.has(origin)) later.miss(path, why);
+    }
     // No build checks a file of no project, so it matters only if it names the change itself.
     later.report(now, (path, { code }) => code !== 'no-project' || direct.has(path));
-    await reportInactiveChanges(draft, now, [earlier.inactive, later.inactive]);
+    await reportUnjudgedUses(draft, now, earlier, later);
     const isJudged = (path: string): boolean => !later.causeOf(path);
     const [before, after] = [found, all].map((findings) =>
       findings.filter(({ path, code }) => isJudged(path) || code === 'syntax'),
@@ -77,6 +93,8 @@ export async function beginErrorCheck(draft: Draft): Promise<((now: CodeCall) =>
     const checkedFiles = affected.filter(
       (path) => isJudged(path) && (!draft.files.has(path) || draft.files.get(path)?.after),
     ).length;
-    return { introduced: notAmong(after, before, plain), fixed: notAmong(before, after, plain), checkedFiles };
+    const introduced = notAmong(after, before, plain);
+    remarkOnOutsiders(draft, now, [...later.outsiders.keys()].filter(isJudged), introduced);
+    return { introduced, fixed: notAmong(before, after, plain), checkedFiles };
   };
 }

@@ -99,3 +99,21 @@ test('a project with no config of its own follows the one above it', async () =>
   environment(box, 'api/.venv', { 'web.py': '' });
   expect(await box.errors()).toEqual(['api/a.py:4']);
 });
+
+testWith(['pyright-langserver'])('an edit reports what it breaks in tests that the config leaves out', async () => {
+  const box = sandbox({
+    'pyrightconfig.json': '{"include": ["shop"]}',
+    'shop/price.py': 'def net(gross: int) -> int:\n    return gross\n',
+    'tests/test_price.py': 'from shop.price import net\nnet("old")\nnet(1)\n',
+  });
+  const reply = await box.data('replace_text', {
+    path: 'shop/price.py',
+    pattern: 'gross: int',
+    replacement: 'gross: str',
+  });
+  expect(reply.complete).toBe(true);
+  expect(reply.errors_introduced.map(({ path, line }) => `${path}:${line}`)).toEqual([
+    'shop/price.py:2',
+    'tests/test_price.py:3',
+  ]);
+});

@@ -378,3 +378,59 @@ for (const [programs, files, generated] of [
     expect(await box.errors()).toEqual([`${Object.keys(files).at(-1)}:2`]);
   });
 }
+
+test("a member that a library declares is not renamed, and the library's file is left alone", async () => {
+  const library = 'export declare class Stream {\n  flush(): void;\n}\n';
+  for (const version of ['5.9', '7']) {
+    const box = project({
+      ...compiler(version),
+      'tsconfig.json': tsconfig(COMMON),
+      'node_modules/streams/index.d.ts': library,
+      'a.ts': "import { Stream } from 'streams';\nexport class Mine extends Stream {\n  flush(): void {}\n}\n",
+    });
+    expect(await box.text('rename_symbol', { symbol: 'Mine.flush', new_name: 'drain' })).toMatch(/cannot be renamed/);
+    expect(box.read('node_modules/streams/index.d.ts')).toBe(library);
+  }
+});
+
+describe('an edit that bears on a file of no project', () => {
+  const files = (user) => ({
+    'tsconfig.json': tsconfig(
+      { ...COMMON, paths: { '@/*': ['./src/*'] } },
+      { include: ['src'], exclude: ['**/*.skip.ts'] },
+    ),
+    'src/add.ts': ADD,
+    ...user,
+  });
+  const edit = { ...TWO_PARAMETERS, path: 'src/add.ts' };
+
+  test('has it compared under the nearest options, and invents nothing', async () => {
+    const box = project(files({ 'test/a.ts': `${using('@/add')}expect(sum);\n` }));
+    expect(await box.introduced('rename_symbol', { symbol: 'src/add.ts:1', new_name: 'plus' })).toEqual([]);
+    expect(await box.introduced('replace_text', edit)).toEqual(['test/a.ts:2 2554']);
+  });
+
+  test('is incomplete if those options do not resolve its imports', async () => {
+    const reply = await project(files({ 'test/a.ts': using('~/add') })).data('replace_text', edit);
+    expect(reply.gaps).toMatchObject([{ code: 'no-project', paths: ['test/a.ts'] }]);
+  });
+
+  test('is incomplete if it takes a file out of its project', async () => {
+    const reply = await project(files({ 'src/a.ts': using('./add') })).data('move_file', {
+      from: 'src/a.ts',
+      to: 'src/a.skip.ts',
+    });
+    expect(reply.gaps).toMatchObject([{ code: 'no-project', paths: ['src/a.skip.ts'] }]);
+  });
+});
+
+test('in JavaScript that is not type-checked, the uses of what has gone are listed', async () => {
+  const box = project({ 'add.js': 'export function add(n) {\n  return n;\n}\n', 'main.js': using('./add.js') });
+  expect(await box.introduced('rename_symbol', { symbol: 'add.js:1', new_name: 'plus' })).toEqual([]);
+  expect(
+    await box.introduced('replace_text', { path: 'add.js', pattern: 'return n', replacement: 'return -n' }),
+  ).toEqual([]);
+  expect(await box.text('delete_symbol', { symbol: 'add.js:1', force: true })).toMatch(
+    /^\[Incomplete.*main.js:1, main.js:2/,
+  );
+});

@@ -7,7 +7,13 @@ import { abortable } from '../../base/async.ts';
 import { extensionOf, withUpperDrive } from '../../base/paths.ts';
 import { RangeMisfit, ServerFailure } from '../../languages/common/failure.ts';
 import type { Span } from '../../languages/common/model.ts';
-import { type Plan, SCRIPT_MARK, type ServerDefinition, type ServerProcess } from '../../languages/common/server.ts';
+import {
+  type Examination,
+  type Plan,
+  SCRIPT_MARK,
+  type ServerDefinition,
+  type ServerProcess,
+} from '../../languages/common/server.ts';
 import { realOrSame } from '../../policy/roots.ts';
 import type { Change } from '../../watch/change-log.ts';
 import { type Position, SourceFile } from '../source-file.ts';
@@ -208,13 +214,24 @@ export class LoadedServer {
     if (known) return known;
     const unchecked = await this.plan.whyUnchecked?.(file.path);
     if (unchecked) throw unchecked;
-    const ask = (): Promise<lsp.Diagnostic[]> => this.reportedFor(file, signal);
-    const examination = { link: this.connection, signal, drafts: [...this.overlay.values()], ask };
+    const examination = this.examinationOf(file, signal);
     const shown = this.overlay.get(file.path) ?? file;
-    const found = await (this.plan.judge?.(shown, examination) ?? ask());
+    const found = await (this.plan.judge?.(shown, examination) ?? examination.ask());
     const placed = found.map((one) => this.withOurLines(shown, one));
     if (!this.mustAskAgain) this.knownDiagnostics.set(file.path, placed);
     return placed;
+  }
+
+  /** See `Plan.judgeOutsider`. */
+  async outsiderDiagnostics(file: SourceFile, signal: AbortSignal): Promise<lsp.Diagnostic[] | undefined> {
+    const shown = this.overlay.get(file.path) ?? file;
+    const found = await this.plan.judgeOutsider?.(shown, this.examinationOf(file, signal));
+    return found?.map((one) => this.withOurLines(shown, one));
+  }
+
+  private examinationOf(file: SourceFile, signal: AbortSignal): Examination {
+    const ask = (): Promise<lsp.Diagnostic[]> => this.reportedFor(file, signal);
+    return { link: this.connection, signal, drafts: [...this.overlay.values()], ask };
   }
 
   /** What it passes over in a file that it has just been asked about. */

@@ -10,6 +10,7 @@ import { BUILT_IN_SERVERS, extensionsOf, sourceExtensionOf } from '../../languag
 import type { Settings } from '../../policy/settings.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 import type { CodeCall } from '../call.ts';
+import type { SourceFile } from '../source-file.ts';
 import { configuredPlan } from './configured-plan.ts';
 import type { LoadedServer } from './loaded-server.ts';
 import { projectOf, Session, type SessionHost, type SessionStatus } from './session.ts';
@@ -46,7 +47,9 @@ function definitionsOf({ languageServers }: Settings): ServerDefinition[] {
       async plan(project) {
         const known = await builtIn?.plan(project);
         // The user's program answers everything, in place of the compilers that the plan would choose.
-        const plan = known ? { ...known, connect: undefined, caveat: undefined } : configuredPlan(name);
+        const plan = known
+          ? { ...known, connect: undefined, caveat: undefined, judgeOutsider: undefined }
+          : configuredPlan(name);
         const { initializationOptions = plan.initializationOptions } = entry;
         return {
           ...plan,
@@ -113,6 +116,12 @@ export class LanguageServers {
 
   async holds(path: string): Promise<boolean> {
     return (await this.host.treeHolding(path)) !== undefined;
+  }
+
+  /** Whether a file is outside the roots, or is installed in one. A root may itself be an installed package. */
+  async isLibrary({ path, language }: SourceFile): Promise<boolean> {
+    const tree = await this.host.treeHolding(path);
+    return !tree || Boolean(language?.symbols.isLibrary?.(path.slice(tree.path.length)));
   }
 
   /** Whether there is a server for the file that may run. */

@@ -141,5 +141,6 @@ async function checkUnused(code: CodeCall, symbol: CodeSymbol): Promise<Part[]> 
 export async function deleteSymbol(draft: Draft, args: SymbolSelector & { force: boolean }): Promise<void> {
   const symbol = await selectedSymbol(draft, args);
   const stubs = args.force ? [] : await checkUnused(draft.code, symbol);
+  if (!args.force) draft.tracedNames.add(symbol.main.declaration.name);
   removeParts(draft, [...symbol.parts, ...stubs]);
 }

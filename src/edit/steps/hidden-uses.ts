@@ -1,5 +1,6 @@
 /** What ties a symbol to its name, or keeps it needed, though no reference shows it. */
 import { UserError } from '../../base/errors.ts';
+import { type Gap, Gaps } from '../../base/gaps.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { declaredAt, keyOfPart, Lineage, type Member, typeAround } from '../../code/lineage.ts';
 import { gapPlacesOf, placeOf } from '../../code/mentions.ts';
@@ -28,18 +29,27 @@ export async function checkRenamable(
   code: CodeCall,
   server: LoadedServer,
   { symbol, target: { name } }: Subject,
-  { family }: References,
+  { family, sites }: References,
   newName: string,
 ): Promise<void> {
   const refuse = (reason: string): never => {
     throw new UserError(`${name} cannot be renamed. ${reason} Nothing was changed.`);
   };
   const lineage = new Lineage(code, server);
-  if (symbol && (await lineage.isLibrary(symbol.main.file))) refuse('It is declared in a library.');
+  if (symbol && (await code.servers.isLibrary(symbol.main.file))) refuse('It is declared in a library.');
   const hidden = symbol && hiddenUseOf(symbol.main, 'rename');
   if (hidden?.isCertain) refuse(hidden.reason);
   const [inherited] = family?.inLibraries ?? [];
   if (inherited) refuse(`It must have the name of ${describeMember(code, inherited)}, which is in a library.`);
+  // A server that follows overrides by itself counts the library's member among the references.
+  for (const site of new Map(sites.map((one) => [one.file, one])).values()) {
+    const isInstalled =
+      site.file.language?.symbols.isLibrary?.(site.file.path) && (await code.servers.isLibrary(site.file));
+    if (isInstalled)
+      refuse(
+        `A library has that name for it, in ${code.hides(site.file.path) ? 'a hidden file' : placeOf(code, site)}.`,
+      );
+  }
   for (const { type, part } of family?.members ?? []) {
     const taken = (await lineage.membersOf(type, newName)).find(
       (other) => `${other.part?.declaration.parameters}` === `${part?.declaration.parameters}`,
@@ -48,15 +58,18 @@ export async function checkRenamable(
   }
 }
 
-/** What may go wrong after a rename, and cannot be helped by renaming more. */
-export function reportHiddenUses(
-  code: CodeCall,
-  symbol: CodeSymbol | undefined,
-  { family, expected }: References,
-): void {
+/** How the program may get at it by its old name, in ways that no rename can follow. */
+export function unreachableUses(symbol: CodeSymbol | undefined, { family, doubts }: References): Gaps {
   const parts = [...(symbol?.parts ?? []), ...(family?.members.flatMap(({ part }) => part ?? []) ?? [])];
-  for (const { reason } of parts.flatMap((part) => hiddenUseOf(part, 'rename') ?? []))
-    code.gaps.add({ code: 'unresolved', message: `It may still be used by its old name. ${reason}` });
+  const hidden = parts.flatMap((part) => hiddenUseOf(part, 'rename') ?? []);
+  return new Gaps([
+    ...doubts,
+    ...hidden.map(({ reason }): Gap => ({ code: 'unresolved', message: `It may be used by its old name. ${reason}` })),
+  ]);
+}
+
+/** What else may go wrong after a rename, and cannot be helped by renaming more. */
+export function reportHiddenUses(code: CodeCall, { family, expected }: References): void {
   if (family?.hasUnknownBase)
     code.gaps.add({
       code: 'unresolved',

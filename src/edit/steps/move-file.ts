@@ -83,7 +83,9 @@ async function serverChanges(
   const edits = await code.servers
     .ask(code, sample, async (server) => {
       const edit = await server.connection.request<WorkspaceEdit>('workspace/willRenameFiles', params, code.signal);
-      return splicesOf(draft, server, edit, isQuotedPath);
+      const splices = await splicesOf(draft, server, edit, isQuotedPath);
+      for (const file of splices.keys()) if (await code.servers.isLibrary(file)) splices.delete(file);
+      return splices;
     })
     .catch((error) => {
       // What it would have changed is then found as a path to the old place.

@@ -26,7 +26,7 @@ import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkedSymbol, checkFile, type SymbolSelector, subjectAsSeen } from '../targets.ts';
-import { checkRenamable, reportHiddenUses } from './hidden-uses.ts';
+import { checkRenamable, reportHiddenUses, unreachableUses } from './hidden-uses.ts';
 
 type Edits = Map<string, { file: SourceFile; splices: Splice[] }>;
 
@@ -283,6 +283,12 @@ export async function renameSymbol(
     throw new UserError(
       `Nothing was renamed, since the server could not resolve "${name}" in these places, which may be uses:\n${listLines(code, unresolved, 20)}\nPass unresolved: "rename" to change them too, or "leave".`,
     );
+  const unreachable = unreachableUses(symbol, references);
+  if (unreachable.size > 0 && args.unresolved === 'refuse')
+    throw new UserError(
+      `Nothing was renamed. ${unreachable.messages.join(' ')}\nPass unresolved: "leave" to rename it all the same.`,
+    );
+  for (const gap of unreachable) code.gaps.add(gap);
   if (unresolved.length > 0 && args.unresolved === 'rename') {
     for (const { file, at } of unresolved) addSplices(edits, file, [plainSplice({ file, at }, name, newName)]);
     code.notes.add(`Renamed by the name alone: ${listSome(placesOf(code, unresolved), 20)}.`);
@@ -306,6 +312,7 @@ export async function renameSymbol(
   }
   if (declarations.length <= 1) await checkCaptures(draft, edits, target, references, newName);
   draft.replacedNames.push([name, newName]);
+  draft.tracedNames.add(name);
   const count = [...edits.values()].reduce((sum, { splices }) => sum + splices.length, 0);
   code.notes.add(
     `Renamed ${name} in ${plural(count, 'place')}${declarations.length > 1 ? `, with all these overloads: ${listSome(declarations, 20)}` : ''}.`,
@@ -314,7 +321,7 @@ export async function renameSymbol(
   const rest = { unresolved: references.unresolved.filter(isLeft), suspected: references.suspected.filter(isLeft) };
   reportDoubts(code, target, { ...references, ...rest });
   reportLateDoubts(code, target, { ...references, ...rest });
-  reportHiddenUses(code, symbol, references);
+  reportHiddenUses(code, references);
   const others = target.scope ? [] : await mentionsOf(code, name, Object.values(kinOf(code, path)).flat(), true);
   const left = placesOf(code, [...references.prose, ...others].filter(isLeft));
   if (left.length > 0) code.notes.add(`Left alone in comments, strings and other files: ${listSome(left, 12)}.`);

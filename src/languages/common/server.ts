@@ -137,6 +137,13 @@ export interface Plan extends Launch {
   whyUnchecked?(path: string): Promise<ServerFailure | undefined> | ServerFailure | undefined;
   /** The file's errors, where asking the server is not all that it takes. It may throw `NotJudged`. */
   judge?(file: SourceText, examination: Examination): Promise<Diagnostic[]>;
+  /**
+   * The errors of a file of no project, under the settings of the nearest one. Only the difference that an edit makes to them
+   * is believed. Undefined if not even that could be.
+   */
+  judgeOutsider?(file: SourceText, examination: Examination): Promise<Diagnostic[] | undefined>;
+  /** Whether the compiler looks only at the syntax of a file that has just been judged. */
+  isUntyped?(file: SourceText): boolean;
   /** The stretches that the build leaves out of a file that has just been judged. */
   leftOutOf?(path: string): Span[] | undefined;
   /** Those that the server passes over in an open file, and where it can only guess what a name means. */

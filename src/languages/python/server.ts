@@ -3,7 +3,7 @@ import { extensionOf, isWithin } from '../../base/paths.ts';
 import { readSmallText } from '../../tree/disk.ts';
 import type { Change } from '../../watch/change-log.ts';
 import { ServerFailure } from '../common/failure.ts';
-import { LOAD_LIMIT_MS, type ServerDefinition, type ServerLink } from '../common/server.ts';
+import { LOAD_LIMIT_MS, type Plan, type ServerDefinition, type ServerLink } from '../common/server.ts';
 import { alwaysExcluded, asSettings, isFoundByServer } from './config.ts';
 import { EXTENSIONS, libraryNames, MAX_FILES_OF_A_NAME, outsideInputs } from './libraries.ts';
 import { isInstalled, nearestProject, type Projects, type PythonProject, projectsOf } from './projects.ts';
@@ -79,6 +79,16 @@ export const server: ServerDefinition = {
     const isUntracked = ({ path }: Change): boolean =>
       extensionOf(path) !== '' && !isPassedOver(path) && !isInstalled(path) && !all.some((one) => one.tracks(path));
     let names: ReturnType<typeof libraryNames> | undefined;
+    const judge: Required<Plan>['judge'] = async ({ path }, { drafts, ask }) => {
+      for (const draft of drafts.filter((one) => missesChangesTo(one.path, nearestProject(all, path), all))) {
+        if (draft.text.trimEnd() === (await readSmallText(draft.path)).trimEnd()) continue;
+        throw new ServerFailure(
+          `Their project sees a change in ${basename(dirname(draft.path))} only once it is written. diagnostics checks them then.`,
+          'stale-project',
+        );
+      }
+      return ask();
+    };
     return {
       args: ['--stdio'],
       leavesTemporaryFiles: true,
@@ -110,16 +120,8 @@ export const server: ServerDefinition = {
         return relisting.length > 0 ? listed(connection, relisting.length, RELIST_LIMIT_MS) : undefined;
       },
       whyUnchecked: (path) => whyUnchecked(projects, path),
-      async judge({ path }, { drafts, ask }) {
-        for (const draft of drafts.filter((one) => missesChangesTo(one.path, nearestProject(all, path), all))) {
-          if (draft.text.trimEnd() === (await readSmallText(draft.path)).trimEnd()) continue;
-          throw new ServerFailure(
-            `Their project sees a change in ${basename(dirname(draft.path))} only once it is written. diagnostics checks them then.`,
-            'stale-project',
-          );
-        }
-        return ask();
-      },
+      judge,
+      judgeOutsider: async (file, examination) => (isInstalled(file.path) ? undefined : judge(file, examination)),
       async libraryFilesWith(name) {
         names ??= libraryNames(root, all, program);
         const index = await names;

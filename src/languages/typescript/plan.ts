@@ -13,6 +13,7 @@ import { isOnlyAboutEmit } from './excused.ts';
 import type { Lookups } from './host/protocol.ts';
 import { NativeInputs } from './native-inputs.ts';
 import { type Compiler, Compilers, isNative, shippedLibraries } from './projects/compilers.ts';
+import { isScript } from './projects/file-set.ts';
 import { hasUsualName, Layout, projectsOf, type TsProject } from './projects/layout.ts';
 import { Router } from './router.ts';
 
@@ -20,6 +21,8 @@ import { Router } from './router.ts';
 const INSTALL_MARKERS = ['', '@types', '.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 /** An option is unknown, deprecated or removed, or has a value that is. A compiler of another version cannot tell that. */
 const VERSION_ERRORS = /^TS(5023|5025|5101|5102|5107|5108|6046)$/;
+
+const CHECK_SWITCH = /^\s*\/\/+\s*@ts-(check|nocheck)\b/m;
 
 const COMPONENT_GAP: Gap = {
   code: 'other-compiler',
@@ -141,6 +144,12 @@ export async function planOf(project: Project): Promise<Plan> {
       });
       for (const path of inputs.sources) router?.unwatched.add(path);
       return inputs;
+    },
+    judgeOutsider: async ({ path }, { signal }) => router?.outsiderErrors(path, signal),
+    isUntyped({ path, text }) {
+      const [, switched] = CHECK_SWITCH.exec(text) ?? [];
+      const { options } = (router?.verdicts.get(path)?.project ?? layout.nearestTo(path))?.config ?? {};
+      return switched ? switched === 'nocheck' : isScript(path) && !options?.checkJs;
     },
     caveat(path) {
       const verdict = router?.verdicts.get(path);

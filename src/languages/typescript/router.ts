@@ -9,14 +9,20 @@ import type { ProjectError, ServerProcess, StartServer } from '../common/server.
 import type { EngineChoice } from './engine-choice.ts';
 import { type Engine, Engines } from './engines.ts';
 import { isAboutComponent, isOnlyAboutEmit } from './excused.ts';
-import { FILE_CHANGED, FILE_CREATED, LOOKUPS, type Lookups, PROJECT_ERRORS } from './host/protocol.ts';
+import {
+  FILE_CHANGED,
+  FILE_CREATED,
+  LOOKUPS,
+  type Lookups,
+  OUTSIDER_ERRORS,
+  PROJECT_ERRORS,
+  type Report,
+} from './host/protocol.ts';
 import { isNative } from './projects/compilers.ts';
 import { isScript } from './projects/file-set.ts';
 import type { Layout, TsProject } from './projects/layout.ts';
 import { spellingsOf } from './projects/links.ts';
-import { holdsUnderAnyOptions } from './unconfigured.ts';
-
-type Report = { items: lsp.Diagnostic[] };
+import { holdsUnderAnyOptions, mayBeAlias } from './unconfigured.ts';
 
 const configsOf = (projects: TsProject[]): string[] => projects.map(({ config }) => config.path);
 const about = (path: string): object => ({ textDocument: { uri: pathToFileURL(path).href } });
@@ -81,11 +87,16 @@ export class Router implements ServerProcess {
     const path = uri && fileURLToPath(uri);
     if (path && method === 'textDocument/diagnostic') return (await this.errorsOf(path, signal)) as T;
     const { navigator, host, translations } = this.choice;
+    const near = path && this.layout.aliasesFor(path)?.config.path;
     const askHost = (): Promise<T> =>
-      this.askHost(method, { ...params, projects: path ? configsOf(this.layout.candidatesFor(path)) : [] }, signal);
+      this.askHost(
+        method,
+        { ...params, near, projects: path ? configsOf(this.layout.candidatesFor(path)) : [] },
+        signal,
+      );
     const isInOlderProject = translations.size > 0 && (!path || this.layout.ownerOf(path));
     // How a moved file's imports are written depends on the real options. And TypeScript 7 understands less of JavaScript.
-    if (navigator === host || (isInOlderProject && (!path || isScript(path)))) return askHost();
+    if (navigator === host || near || (isInOlderProject && (!path || isScript(path)))) return askHost();
     const answer = await (await this.navigator()).request<T>(method, params, signal);
     // The older compiler may know a value that TypeScript 7 has no type for.
     return isInOlderProject && isEmpty(answer) && method !== 'textDocument/implementation' ? askHost() : answer;
@@ -93,6 +104,15 @@ export class Router implements ServerProcess {
 
   async errorsOfOlder(projects: TsProject[]): Promise<[string, ProjectError[]][]> {
     return projects.length > 0 ? this.askHost(PROJECT_ERRORS, { projects: configsOf(projects) }) : [];
+  }
+
+  /** Under the options of the nearest config. Undefined where those do not tell what the file imports. */
+  async outsiderErrors(path: string, signal: AbortSignal): Promise<lsp.Diagnostic[] | undefined> {
+    const near = this.layout.nearestTo(path);
+    if (!near) return undefined;
+    const params = { ...about(path), near: near.config.path };
+    const report = await this.askHost<Report | null>(OUTSIDER_ERRORS, params, signal);
+    return report?.items.some(mayBeAlias) ? undefined : report?.items.filter(holdsUnderAnyOptions);
   }
 
   /** The host's, since the last call. */

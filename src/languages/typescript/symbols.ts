@@ -1,3 +1,4 @@
+import { INSTALLED } from '../common/disk-view.ts';
 import { isType } from '../common/model.ts';
 import { holderOf, type SourceText } from '../common/source.ts';
 import { IN_EXPRESSION_OR_TYPE, SELECTED, type SymbolRules, type Use } from '../common/symbols.ts';
@@ -38,6 +39,7 @@ export const symbols: SymbolRules = {
   isDefaultExport: (file, at) => DEFAULT_EXPORT.test(textBefore(file, at)),
   reflection:
     /(?:[\w$)\].]\[|\b(?:hasOwnProperty\(|(?:spyOn|stub|spy|hasOwn|defineProperty|Reflect\.\w+)\([^,()]+, *))["'`]$/,
+  isLibrary: (path) => path.includes(INSTALLED),
   isBuiltTypings: (path) =>
     /\.d\.[cm]?ts$/.test(path) && /[\\/](dist|build|lib|out)[\\/]/.test(path) && !path.includes('node_modules'),
 };

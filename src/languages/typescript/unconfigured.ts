@@ -17,7 +17,11 @@ const BY_OPTION = {
 const CODES = new Set(Object.values(BY_OPTION).flat());
 const MISSING_MODULE = 2307;
 
-export function holdsUnderAnyOptions({ code, message }: Diagnostic): boolean {
-  // A name that is no path may be an alias, or a URL.
-  return code === MISSING_MODULE ? /'\.\.?\//.test(`${message}`) : !CODES.has(Number(code));
+/** A module that is not found, and whose name is no path, may be an alias or a URL. */
+export function mayBeAlias({ code, message }: Diagnostic): boolean {
+  return code === MISSING_MODULE && !/'\.\.?\//.test(`${message}`);
+}
+
+export function holdsUnderAnyOptions(error: Diagnostic): boolean {
+  return !mayBeAlias(error) && !CODES.has(Number(error.code));
 }

@@ -53,7 +53,8 @@ export function move(services: Services, from: string, to: string): lsp.Workspac
       const fresh = olds.length === news.length ? news[at] : news[0];
       for (const change of flattened(service.language.getEditsForFileRename(old, fresh, {}, {}))) {
         const key = `${change.span.start} ${places.pathOf(change.fileName)}`;
-        if (!changes.has(key) && !namesBuiltPackage(change)) changes.set(key, change);
+        if (!changes.has(key) && !namesBuiltPackage(change) && !service.isDuplicate(change.fileName))
+          changes.set(key, change);
       }
     }
   }

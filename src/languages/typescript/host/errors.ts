@@ -2,10 +2,10 @@
 
 import { resolve } from 'node:path';
 import type TS from 'typescript-5.9';
-import type * as lsp from 'vscode-languageserver-protocol';
 import type { ProjectError } from '../../common/server.ts';
+import type { Report } from './protocol.ts';
 import type { Service } from './service.ts';
-import type { Services } from './services.ts';
+import type { Held, Services } from './services.ts';
 
 /** By the compiler's category: warning, error, suggestion and message. */
 const SEVERITIES = [2, 1, 4, 3] as const;
@@ -36,24 +36,28 @@ function isBorrowed({ program }: Service, name: string): boolean {
   return internal.isSourceOfProjectReferenceRedirect?.(name) ?? false;
 }
 
+function reportOn({ places }: Services, { service, name }: Held): Report {
+  const items = diagnosticsOf(service, name).map((one) => ({
+    range: places.rangeOf(name, { start: one.start ?? 0, length: one.length ?? 0 }),
+    severity: SEVERITIES[one.category],
+    code: one.code,
+    message: messageOf(service, one),
+  }));
+  return { items };
+}
+
 /** Under the first of these projects that checks the file. Null if none does. */
-export function fileErrors(
-  services: Services,
-  path: string,
-  configs: string[],
-): { config: string; items: lsp.Diagnostic[] } | null {
+export function fileErrors(services: Services, path: string, configs: string[]): Report | null {
   for (const service of services.of(configs)) {
     const name = services.heldBy(service, path).find((held) => !isBorrowed(service, held.name))?.name;
-    if (!name) continue;
-    const items = diagnosticsOf(service, name).map((one) => ({
-      range: services.places.rangeOf(name, { start: one.start ?? 0, length: one.length ?? 0 }),
-      severity: SEVERITIES[one.category],
-      code: one.code,
-      message: messageOf(service, one),
-    }));
-    return { config: service.setup.config, items };
+    if (name) return reportOn(services, { service, name });
   }
   return null;
+}
+
+export function outsiderErrors(services: Services, path: string, config: string): Report | null {
+  const held = services.outsider(path, config);
+  return held ? reportOn(services, held) : null;
 }
 
 /** For each config, the errors of its options, and those with no place, such as a missing library of types. */

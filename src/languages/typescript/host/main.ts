@@ -9,9 +9,9 @@ import { createMessageConnection } from 'vscode-jsonrpc/node';
 import type * as lsp from 'vscode-languageserver-protocol';
 import { lastUsed } from '../../../base/collections.ts';
 import { move, organizeImports, rename } from './edits.ts';
-import { fileErrors, projectErrors } from './errors.ts';
+import { fileErrors, outsiderErrors, projectErrors } from './errors.ts';
 import { locations } from './navigation.ts';
-import { FILE_CHANGED, type HostSetup, type InProjects, LOOKUPS, PROJECT_ERRORS } from './protocol.ts';
+import { FILE_CHANGED, type HostSetup, type InProjects, LOOKUPS, OUTSIDER_ERRORS, PROJECT_ERRORS } from './protocol.ts';
 import { type Held, Services } from './services.ts';
 
 type About = InProjects & { textDocument: lsp.TextDocumentIdentifier; position?: lsp.Position };
@@ -27,7 +27,7 @@ function onQuestion<Params>(method: string, answer: (home: Held, at: number, par
     const key = JSON.stringify([method, services.disk.version, params]);
     const known = answers.get(key);
     if (known) return known;
-    const home = services.homeOf(pathOf(params.textDocument.uri), params.projects);
+    const home = services.homeOf(pathOf(params.textDocument.uri), params);
     const { position = { line: 0, character: 0 } } = params;
     if (!home) return null;
     const found = answer(home, services.places.offsetOf(home.name, position), params);
@@ -63,6 +63,9 @@ rpc.onRequest('workspace/willRenameFiles', ({ files: [{ oldUri, newUri }] }: lsp
 );
 rpc.onRequest('textDocument/diagnostic', ({ textDocument, projects }: About) =>
   fileErrors(services, pathOf(textDocument.uri), projects),
+);
+rpc.onRequest(OUTSIDER_ERRORS, ({ textDocument, near }: Required<About>) =>
+  outsiderErrors(services, pathOf(textDocument.uri), near),
 );
 rpc.onRequest(PROJECT_ERRORS, ({ projects }: InProjects) => projectErrors(services, projects));
 rpc.onRequest(LOOKUPS, (_: object) => services.disk.takeLookups());

@@ -45,7 +45,7 @@ export function acrossProjects<T extends TS.DocumentSpan>(
     if (seen.has(`${offset} ${held.name}`)) return;
     seen.add(`${offset} ${held.name}`);
     const { found, declarations = [] } = search(held, offset);
-    for (const one of found) {
+    for (const one of found.filter(({ fileName }) => !held.service.isDuplicate(fileName))) {
       seen.add(`${one.textSpan.start} ${one.fileName}`);
       if (!all.has(keyOf(one))) all.set(keyOf(one), one);
       for (const word of wordsAt(services, one)) words.add(word);

@@ -1,5 +1,6 @@
 /** What Freshet and its host for TypeScript 6 and older tell each other, beyond the Language Server Protocol. */
 
+import type { Diagnostic } from 'vscode-languageserver-protocol';
 import type { BuiltPackage } from '../projects/built-files.ts';
 import type { FileSet } from '../projects/file-set.ts';
 import type { Link } from '../projects/links.ts';
@@ -27,6 +28,12 @@ export interface HostSetup {
 /** Goes with each request about a file: the configs to look for it in, in order. */
 export interface InProjects {
   projects: string[];
+  /** The config whose options it gets if none of those has it. */
+  near?: string;
+}
+
+export interface Report {
+  items: Diagnostic[];
 }
 
 /** What a compiler has read, and what it has looked for in vain. */
@@ -43,3 +50,5 @@ export const FILE_CHANGED = 2;
 export const LOOKUPS = 'freshet/lookups';
 /** Gives the errors of `InProjects` that lie in no source. */
 export const PROJECT_ERRORS = 'freshet/projectErrors';
+/** Gives the `Report` on a file of no project, under the options of the config `near`. */
+export const OUTSIDER_ERRORS = 'freshet/outsiderErrors';

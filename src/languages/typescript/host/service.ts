@@ -87,6 +87,11 @@ export abstract class Service {
     return this.program.getSourceFile(withSlashes(path))?.fileName;
   }
 
+  /** The compiler takes a second copy of a package for the first, and gives the places of the first under its name too. */
+  isDuplicate(name: string): boolean {
+    return Object.hasOwn(this.program.getSourceFile(name) ?? {}, 'redirectInfo');
+  }
+
   /** Whether one of its own files holds one of these words. It parses none of them. */
   mentions(words: string[]): boolean {
     return this.settings.fileNames.some((name) => this.holds(name, words));
@@ -164,6 +169,39 @@ export class ConfiguredService extends Service {
       fileNames: [...parsed.fileNames, ...drafted.map(withSlashes)],
       projectReferences: references.length > 0 ? references : undefined,
       errors: [...ts.getConfigFileParsingDiagnostics(parsed)],
+    };
+  }
+}
+
+/** Files that are in no project, under the options of one that is near. They are taken in a folder at a time. */
+export class OutsiderService extends Service {
+  private readonly taken = new Set<string>();
+
+  constructor(
+    disk: Disk,
+    private readonly near: ConfiguredService,
+    private readonly files: string[],
+  ) {
+    super(disk, near.setup.library, dirname(near.setup.config));
+  }
+
+  take(path: string): void {
+    if (this.taken.has(path)) return;
+    for (const one of [path, ...this.files]) if (dirname(one) === dirname(path)) this.taken.add(one);
+  }
+
+  protected override settingsVersion(): string {
+    return `${super.settingsVersion()} ${this.taken.size}`;
+  }
+
+  protected readSettings(): Settings {
+    const { options, fileNames, projectReferences } = this.near.settings;
+    const declarations = fileNames.filter((name) => /\.d\.[cm]?ts$/.test(name));
+    return {
+      options: { ...options, allowJs: true, noEmit: true, composite: false, declaration: false, rootDir: undefined },
+      fileNames: [...declarations, ...[...this.taken].filter(this.disk.fileExists).map(withSlashes)],
+      projectReferences,
+      errors: [],
     };
   }
 }

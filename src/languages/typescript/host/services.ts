@@ -4,8 +4,8 @@ import { getHeapStatistics } from 'node:v8';
 import { spellingsOf } from '../projects/links.ts';
 import { Disk } from './disk.ts';
 import { Places } from './places.ts';
-import type { HostSetup } from './protocol.ts';
-import { ConfiguredService, LooseService, type Service } from './service.ts';
+import type { HostSetup, InProjects } from './protocol.ts';
+import { ConfiguredService, LooseService, OutsiderService, type Service } from './service.ts';
 
 /** Past this share of the heap's limit, projects are unloaded. */
 const FULL_HEAP = 0.6;
@@ -21,6 +21,7 @@ export class Services {
   readonly places: Places;
   readonly loose: LooseService;
   private readonly configured: Map<string, ConfiguredService>;
+  private readonly outsiders = new Map<string, OutsiderService>();
 
   constructor(readonly setup: HostSetup) {
     this.disk = new Disk(setup.builtPackages);
@@ -37,6 +38,15 @@ export class Services {
     return configs.flatMap((config) => this.configured.get(config) ?? []);
   }
 
+  /** A file of no project, under the options of this config. */
+  outsider(path: string, config: string): Held | undefined {
+    const [near] = this.of([config]);
+    const service = this.outsiders.get(config) ?? new OutsiderService(this.disk, near, this.setup.looseFiles);
+    this.outsiders.set(config, service);
+    service.take(path);
+    return this.heldBy(service, path)[0];
+  }
+
   /** The file in this project, under each of its names there. */
   heldBy(service: Service, path: string): Held[] {
     if (!service.isLoaded) this.makeRoom();
@@ -47,11 +57,12 @@ export class Services {
   }
 
   /** In the first of these projects that has it, or else among the files of none. */
-  homeOf(path: string, configs: string[]): Held | undefined {
-    for (const service of this.of(configs)) {
+  homeOf(path: string, { projects, near }: InProjects): Held | undefined {
+    for (const service of this.of(projects)) {
       const [held] = this.heldBy(service, path);
       if (held) return held;
     }
+    if (near) return this.outsider(path, near);
     this.loose.take(path);
     return this.heldBy(this.loose, path)[0];
   }
@@ -60,7 +71,9 @@ export class Services {
   makeRoom(): void {
     const { used_heap_size, heap_size_limit } = getHeapStatistics();
     if (used_heap_size < heap_size_limit * FULL_HEAP) return;
-    const loaded = [...this.configured.values()].filter(({ isLoaded }) => isLoaded).sort((a, b) => a.usedAt - b.usedAt);
+    const loaded = [...this.configured.values(), ...this.outsiders.values()]
+      .filter(({ isLoaded }) => isLoaded)
+      .sort((a, b) => a.usedAt - b.usedAt);
     for (const service of loaded.slice(0, Math.ceil(loaded.length / 2))) service.unload();
   }
 }

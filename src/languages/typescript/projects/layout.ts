@@ -3,6 +3,7 @@
 import { basename, dirname, join } from 'node:path';
 import { foldersUpFrom, isWithin } from '../../../base/paths.ts';
 import { realOrSame } from '../../../policy/roots.ts';
+import { INSTALLED } from '../../common/disk-view.ts';
 import { type Project, SCRIPT_MARK } from '../../common/server.ts';
 import type { BuiltPackage } from './built-files.ts';
 import { usedPackages } from './built-packages.ts';
@@ -140,6 +141,18 @@ export class Layout {
     const mayImport = ({ files, config }: TsProject): boolean =>
       files.length > 0 && (config.fileSet.takesScripts || !isScript(path));
     return [...new Set([owner ?? [], this.rankedFor(path).filter(mayImport)].flat())];
+  }
+
+  /** The project whose options suit a file of no project best. */
+  nearestTo(path: string): TsProject | undefined {
+    const above = this.rankedFor(path).filter(({ config }) => isWithin(dirname(config.path), path));
+    return above.find(({ files }) => files.length > 0) ?? above[0];
+  }
+
+  /** For a file that no project includes, the near one whose aliases it may use, as tests often do. */
+  aliasesFor(path: string): TsProject | undefined {
+    const near = this.ownerOf(path) || path.includes(INSTALLED) ? undefined : this.nearestTo(path);
+    return near?.config.options.paths || near?.config.options.baseUrl ? near : undefined;
   }
 
   /** No config has a say on it: there is none at all, or it is JavaScript with none above it. */
