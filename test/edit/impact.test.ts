@@ -130,6 +130,19 @@ test.each([
   expect(placesOf(await box.data(tool, args))).toEqual(['use.ts:3']);
 });
 
+test('a file that is reached only through others has its old errors told from its new ones', async () => {
+  for (const dry_run of [true, false]) {
+    const box = project({
+      'm0.ts': 'export const origin = () => 1;\n',
+      'm1.ts': "import { origin } from './m0';\nexport const held = origin();\n",
+      'last.ts': "import { held } from './m1';\nexport const old: 0 = 1;\nexport const end: number = held;\n",
+    });
+    const reply = await box.data('replace_text', { path: 'm0.ts', pattern: '1', replacement: "'one'", dry_run });
+    expect([reply.complete, placesOf(reply)]).toEqual([true, ['last.ts:3']]);
+    expect(await box.errors()).toEqual(dry_run ? ['last.ts:2'] : ['last.ts:2', 'last.ts:3']);
+  }
+});
+
 test('a change of very many files has their users checked', async () => {
   const numbers = Array.from({ length: 20 }, (_, at) => at);
   const box = project({

@@ -16,6 +16,7 @@ export const server: ServerDefinition = {
   needsTrust: false,
   imports: typescriptImports,
   quoteMark: "'",
+  looksBack: true,
   opening: 'possible',
   tellsWhatItReads: true,
   compilers: compilersOf,

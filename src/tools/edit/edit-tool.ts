@@ -120,7 +120,7 @@ async function carryOut(
   }
 
   // The edit stands from here on, so nothing may keep the caller from hearing of it.
-  const now = options.dry_run ? draft.code : { ...codeCall(request, options.root), gaps: code.gaps };
+  const now = options.dry_run ? draft.code : { ...codeCall(request, options.root), gaps: code.gaps, notes: code.notes };
   let errors: ErrorChanges | undefined;
   try {
     errors = await finishCheck?.(now);
