@@ -14,6 +14,8 @@ export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
 /** A symbol, so that what is under it is copied with a finding and never written into a reply. */
 const WHOLE_MESSAGE = Symbol('whole message');
 
+const GIST = Symbol('gist');
+
 export interface Finding {
   path: string;
   line: number;
@@ -23,6 +25,8 @@ export interface Finding {
   message: string;
   /** Where some of it is withheld. Findings are still compared by it. */
   [WHOLE_MESSAGE]?: string;
+  /** What it is compared by, where the rest of its words may change for no reason. */
+  [GIST]?: string;
 }
 
 /** A server may take a second for each file. */
@@ -40,15 +44,20 @@ const CLOSING_MS = 2000;
 
 type Reported = Awaited<ReturnType<LoadedServer['diagnostics']>>[number];
 
-function findingOf(path: string, { range, severity = 1, code, message }: Reported): Finding {
-  const text = (typeof message === 'string' ? message : message.value).replace(/\s*\n\s*/g, ' ');
+function findingOf(
+  { definition }: LoadedServer,
+  path: string,
+  { range, severity = 1, code, message }: Reported,
+): Finding {
+  const text = typeof message === 'string' ? message : message.value;
   return {
+    ...(definition.gistOf && { [GIST]: definition.gistOf(text) }),
     path,
     line: range.start.line + 1,
     column: range.start.character + 1,
     severity: SEVERITIES[severity - 1],
     code: code?.toString(),
-    message: text,
+    message: text.replace(/\s*\n\s*/g, ' '),
   };
 }
 
@@ -120,12 +129,12 @@ async function findingsIn(
 ): Promise<Finding[]> {
   const { path } = file;
   try {
-    return (await server.diagnostics(file, signal)).map((one) => findingOf(path, one));
+    return (await server.diagnostics(file, signal)).map((one) => findingOf(server, path, one));
   } catch (error) {
     if (!(error instanceof ServerFailure && error.code === 'no-project' && coverage.compared.has(path))) throw error;
     const found = server.plan.isUntyped?.(file)
       ? await syntaxErrors(file)
-      : (await server.outsiderDiagnostics(file, signal))?.map((one) => findingOf(path, one));
+      : (await server.outsiderDiagnostics(file, signal))?.map((one) => findingOf(server, path, one));
     if (!found) throw error;
     coverage.outsiders.set(path, syntaxOnly(error));
     return found;
@@ -173,7 +182,7 @@ async function findingsOn(
       if (error instanceof NotJudged) {
         if (!error.doubted || !coverage.earlier || coverage.earlier.causeOf(path))
           return coverage.miss(path, notJudged(error));
-        found[at] = error.doubted.map((one) => findingOf(path, one));
+        found[at] = error.doubted.map((one) => findingOf(server, path, one));
         return coverage.judge(path);
       }
       coverage.miss(path, syntaxOnly(error));
@@ -200,7 +209,8 @@ export function notAmong(
   others: Finding[],
   plain = (message: string): string => message,
 ): Finding[] {
-  const keyOf = (one: Finding): string => `${one.path} ${one.code} ${plain(one[WHOLE_MESSAGE] ?? one.message)}`;
+  const keyOf = (one: Finding): string =>
+    `${one.path} ${one.code} ${plain(one[GIST] ?? one[WHOLE_MESSAGE] ?? one.message)}`;
   let [left, unmatched] = [findings, others];
   // Of several with the same words, those in the same place are paired first.
   for (const place of ['line', 'column', 'path'] as const) {

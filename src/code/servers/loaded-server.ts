@@ -20,6 +20,7 @@ import { type Position, SourceFile } from '../source-file.ts';
 import type { Sources } from '../sources.ts';
 import { Positions } from './positions.ts';
 import type { Reach } from './reach/reach.ts';
+import { SecondLook } from './second-look.ts';
 
 export interface Site {
   file: SourceFile;
@@ -51,6 +52,7 @@ export class LoadedServer {
   private readonly anchors = new Set<string>();
   /** Good until the server is next told of a change. */
   private readonly knownDiagnostics = new Map<string, lsp.Diagnostic[]>();
+  private readonly secondLook = new SecondLook();
   private readonly overlay = new Map<string, SourceFile>();
   private readonly positions: Positions;
   private version = 0;
@@ -129,6 +131,7 @@ export class LoadedServer {
     if (changes.length === 0) return;
     const { connection, definition } = this;
     this.knownDiagnostics.clear();
+    this.secondLook.reset();
     if (definition.knowsOnlyOpenFiles) for (const path of [...this.open.keys()]) this.close(path);
     const takenIn = this.plan.takenIn?.(connection, changes);
     for (const { path } of changes.filter((change) => this.open.has(change.path) || this.plan.mustShow?.(change))) {
@@ -164,6 +167,7 @@ export class LoadedServer {
       this.show(file);
     }
     this.knownDiagnostics.clear();
+    this.secondLook.reset();
     try {
       return await use();
     } finally {
@@ -230,7 +234,16 @@ export class LoadedServer {
   }
 
   private examinationOf(file: SourceFile, signal: AbortSignal): Examination {
-    const ask = (): Promise<lsp.Diagnostic[]> => this.reportedFor(file, signal);
+    const shown = this.overlay.get(file.path) ?? file;
+    const askAfresh = (): Promise<lsp.Diagnostic[]> => {
+      this.show(new SourceFile(file.path, Buffer.from(`${shown.text}\n`)));
+      this.show(shown);
+      return this.reportedFor(file, signal);
+    };
+    const ask = async (): Promise<lsp.Diagnostic[]> => {
+      const found = await this.reportedFor(file, signal);
+      return this.definition.errorsDependOnOrder ? this.secondLook.confirm(shown, found, askAfresh) : found;
+    };
     return { link: this.connection, signal, drafts: [...this.overlay.values()], ask };
   }
 

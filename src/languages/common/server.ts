@@ -191,6 +191,8 @@ export interface ServerDefinition {
   givesUpWith?: string;
   /** Its errors depend on the order in which it has met the files, and any change makes it start afresh. */
   errorsDependOnOrder?: boolean;
+  /** The words of a message that stay the same in any order. */
+  gistOf?(message: string): string;
   /** It gives the errors from before an edit just as well afterwards, if it is shown the files as they were. */
   looksBack?: boolean;
   /** It leaves some references out of a rename, in a language where the bare new name will do for each. */

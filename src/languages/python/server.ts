@@ -68,6 +68,7 @@ export const server: ServerDefinition = {
   opening: 'needed',
   // In untyped code.
   errorsDependOnOrder: true,
+  gistOf: (message) => message.split('\n')[0].replace(/(?<=type )"[^"]*(?:Unknown| \| )[^"]*"/gi, ''),
   // It renames nothing in a file that its config leaves out.
   renamesInPart: true,
   async plan(project) {
