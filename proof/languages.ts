@@ -23,7 +23,7 @@ export interface Language {
   movableFiles?: RegExp;
   /** Whether a file can move into a folder that is not there yet. */
   movesToNewFolder?: boolean;
-  /** Then such a move takes a file out of its package, and errors are to be expected. */
+  /** Then a file alone cannot leave its folder, and the whole folder moves instead. */
   foldersArePackages?: boolean;
   /** Whether a symbol can move from a file with this text: always, or only if the two files need not import each other. */
   movesSymbols?(text: string): 'always' | 'without-cycle';

@@ -1,5 +1,6 @@
 // The edits that are tried.
 import { basename, dirname, extname, join } from 'node:path';
+import { isUnder } from '../checkers/checker.ts';
 import { saysItIsUsed } from '../client.ts';
 import { type Declaration, withParameter } from '../declarations.ts';
 import { type Edit, tryEdit } from './edit.ts';
@@ -30,18 +31,23 @@ export const rename: Trial = async (subject, random) => {
 
 export const moveFile: Trial = async (subject, random) => {
   const { symbols, language, tree } = subject;
-  const from = symbols.pick(random, ({ path }) => language.movableFiles?.test(path) ?? true)?.path;
-  if (!from) return [];
+  const file = symbols.pick(random, ({ path }) => language.movableFiles?.test(path) ?? true)?.path;
+  if (!file) return [];
   const isToNewFolder = language.movesToNewFolder && random.below(2) === 0;
   // A prefix keeps what the end of a name means, as in `_test.go` and `.spec.ts`.
-  const to = join(dirname(from), isToNewFolder ? `moved/${basename(from)}` : `moved_${basename(from)}`);
+  const renamed = (path: string): string => join(dirname(path), `moved_${basename(path)}`);
+  const isPackage = isToNewFolder && language.foldersArePackages;
+  const from = isPackage && dirname(file) !== '.' ? dirname(file) : file;
+  const to = isToNewFolder && !isPackage ? join(dirname(file), 'moved', basename(file)) : renamed(from);
+  const moved = [...subject.files].filter((path) => isUnder(from, path));
+  const paths = Object.fromEntries(moved.map((path) => [path, to + path.slice(from.length)]));
   const edit: Edit = {
     tool: 'move_file',
     args: { from, to },
-    path: from,
-    paths: { [from]: to },
-    keepsBehaviour: !(isToNewFolder && language.foldersArePackages),
-    isDone: () => tree.read(from) === undefined && tree.read(to) !== undefined,
+    path: file,
+    paths,
+    keepsBehaviour: true,
+    isDone: () => tree.read(file) === undefined && tree.read(paths[file]) !== undefined,
   };
   return [await tryEdit(subject, edit)];
 };

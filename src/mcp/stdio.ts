@@ -27,6 +27,8 @@ export async function serveOnStdio(toolbox: Toolbox, options: ServerOptions, sto
   process.stdin.on('data', (chunk: Buffer) => {
     endsInMidLine = chunk.at(-1) !== 0x0a;
   });
+  // Each worker thread listens there too, and Node would take that for a leak.
+  process.stdout.setMaxListeners(0);
   const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_REQUEST_BYTES });
   const subscriptions = new ResourceSubscriptions(toolbox.workspace);
   const connection = serveStdio(
