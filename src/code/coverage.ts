@@ -2,11 +2,16 @@
 import type { Gap } from '../base/gaps.ts';
 import { extensionOf } from '../base/paths.ts';
 import { SCRIPT_EXTENSIONS, SOURCE_EXTENSIONS } from '../languages/file-types.ts';
-import { extensionsOf } from '../languages/registry.ts';
+import { extensionsOf, LANGUAGES } from '../languages/registry.ts';
 import type { ContentPattern } from '../search/text/pattern.ts';
 import type { CodeCall } from './call.ts';
 import { sourceFiles } from './candidates.ts';
 import type { InactiveCode } from './inactive.ts';
+
+/** Those of code, whether or not Freshet supports its language. */
+export const CODE_EXTENSIONS = [
+  ...new Set([...SOURCE_EXTENSIONS, ...LANGUAGES.flatMap(({ neighbours = [] }) => neighbours)]),
+];
 
 /** Why a file was not judged. */
 export type Cause = Omit<Gap, 'places'>;
@@ -75,8 +80,9 @@ export interface UnsupportedSearch {
 /** Names the source files in scope that are in a language with no support. */
 export async function reportUnsupported(code: CodeCall, what: string, options: UnsupportedSearch): Promise<void> {
   const { path, pattern, served = [], countsScripts } = options;
-  const known = [...extensionsOf(), ...served, ...(countsScripts ? [] : SCRIPT_EXTENSIONS)];
-  const others = SOURCE_EXTENSIONS.filter((extension) => !known.includes(extension));
+  const included = code.servers.definitions.flatMap(({ otherSources = [] }) => otherSources);
+  const known = [...extensionsOf(), ...included, ...served, ...(countsScripts ? [] : SCRIPT_EXTENSIONS)];
+  const others = CODE_EXTENSIONS.filter((extension) => !known.includes(extension));
   for (const file of await sourceFiles(await code.search(path), others, pattern))
     code.gaps.add({ ...unsupported(file, what), places: [code.display(file)] });
 }

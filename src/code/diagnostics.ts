@@ -223,7 +223,7 @@ export function notAmong(
 }
 
 /** The paths that share a server, or that have none. */
-async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
+export async function byServer(code: CodeCall, paths: string[]): Promise<string[][]> {
   const groups = new Map<string, string[]>();
   for (const path of paths) addTo(groups, await code.servers.keyOf(path), path);
   return [...groups.values()];

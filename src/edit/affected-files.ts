@@ -8,12 +8,11 @@ import { escapeRegExp } from '../base/glob.ts';
 import { extensionOf } from '../base/paths.ts';
 import type { CodeCall } from '../code/call.ts';
 import { declaringFiles, sourceFiles } from '../code/candidates.ts';
-import { unsupported } from '../code/coverage.ts';
+import { CODE_EXTENSIONS, unsupported } from '../code/coverage.ts';
 import { kinOf } from '../code/mentions.ts';
 import { ModuleGraph } from '../code/module-graph.ts';
 import type { SourceFile } from '../code/source-file.ts';
-import { projectFileTest } from '../languages/common/project-files.ts';
-import { SOURCE_EXTENSIONS } from '../languages/file-types.ts';
+import { isSourceOf, projectFileTest } from '../languages/common/project-files.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 import { addChanges, addRenamed, type Versions } from './change-impact.ts';
 import type { Draft } from './draft.ts';
@@ -32,6 +31,10 @@ export interface AffectedFiles {
 }
 
 const pathOf = ({ before, after }: Versions): string => ((after ?? before) as SourceFile).path;
+
+function isSource(code: CodeCall, versions: Versions): boolean {
+  return (versions.after ?? versions.before)?.language !== undefined || kinOf(code, pathOf(versions)).own.length > 0;
+}
 
 /** A moved file is one change, and not two. */
 function versionsOf({ changed, files }: Draft): Versions[] {
@@ -88,33 +91,35 @@ async function usersOf(draft: Draft, files: Versions[], data: string[], like: st
   const names = ripple.changedNames.slice(0, MAX_NAMES);
   const isFollowed = (await ripple.run()) && isKnown;
   const likeliest = ripple.direct.size > 4 ? await declarers(code, own, names) : [];
-  const rest = isFollowed ? [] : await sourceFiles(await code.search(), own);
+  const all = isFollowed && ripple.isStill ? [] : await sourceFiles(await code.search(), own);
+  // Syntax cannot foresee every way in which code depends on code. So where it costs little, all is checked.
+  const rest = isFollowed && all.length > (code.servers.definitionFor(like)?.quickFiles ?? 0) ? [] : all;
+  const generated = isFollowed && ripple.isStill ? [] : await code.servers.ignoredSources(code, like);
   for (const gap of code.gaps) if (gap.code !== 'limit') draft.onDisk.gaps.add(gap);
 
   const pattern =
     names.length > 0 && contentPattern(asWord(names.map(escapeRegExp).join('|')), { regex: true, case: 'sensitive' });
-  const unread = neighbours.filter((extension) => SOURCE_EXTENSIONS.includes(extension));
+  const unread = neighbours.filter((extension) => !code.servers.definitionFor(like)?.otherSources?.includes(extension));
   for (const path of pattern && unread.length > 0 ? await sourceFiles(await code.search(), unread, pattern) : [])
     draft.onDisk.gaps.add({ ...unsupported(path, NOT_CHECKED), places: [code.display(path)] });
   return {
-    paths: [...likeliest.filter((path) => ripple.direct.has(path)), ...ripple.affected, ...rest],
+    paths: [...likeliest.filter((path) => ripple.direct.has(path)), ...ripple.affected, ...generated, ...rest],
     direct: ripple.direct,
   };
 }
 
 /** Names the changed files whose effects no check follows. */
-function reportUnchecked({ changed, onDisk: code }: Draft): void {
+function reportUnchecked({ changed, keptInStep, onDisk: code }: Draft): void {
   const tests = code.servers.definitions.map(projectFileTest);
-  // Then a project file has only been kept in step.
-  const addsOrRemoves = changed.some(
-    ([path, { before, after }]) => kinOf(code, path).own.length > 0 && !(before && after),
-  );
-  for (const [path, { before, after }] of changed) {
+  for (const [path, versions] of changed) {
     const places = [code.display(path)];
-    const isSource = (after ?? before)?.language !== undefined || kinOf(code, path).own.length > 0;
-    if (!isSource && SOURCE_EXTENSIONS.includes(extensionOf(path)))
+    const isIncluded = code.servers.definitions.some((definition) => isSourceOf(definition, path));
+    if (!isSource(code, versions) && !isIncluded && CODE_EXTENSIONS.includes(extensionOf(path)))
       code.gaps.add({ ...unsupported(path, NOT_CHECKED), places });
-    if (!addsOrRemoves && tests.some((test) => test(basename(path))))
+    if (
+      !(versions.after && keptInStep.get(path) === versions.after.version) &&
+      tests.some((test) => test(basename(path)))
+    )
       code.gaps.add({
         code: 'unchecked',
         places,
@@ -127,11 +132,9 @@ function reportUnchecked({ changed, onDisk: code }: Draft): void {
 export async function affectedFiles(draft: Draft): Promise<AffectedFiles> {
   const code = draft.onDisk;
   reportUnchecked(draft);
-  const isSource = ({ before, after }: Versions): boolean =>
-    (after ?? before)?.language !== undefined || kinOf(code, pathOf({ before, after })).own.length > 0;
   const versions = versionsOf(draft);
   const changed = versions
-    .filter(isSource)
+    .filter((one) => isSource(code, one))
     .flatMap(({ before, after }) => [before?.path ?? [], after?.path ?? []].flat());
   const found: AffectedFiles[] = [{ paths: changed, direct: new Set(changed) }];
   const byServer = grouped(

@@ -1,9 +1,12 @@
 /** What an edit has changed of a file, as other files see it. */
 import { dirname } from 'node:path';
+import { chunksOf } from '../base/async.ts';
 import { changedSymbols, type SymbolChange } from '../code/history.ts';
+import { parsedOf } from '../code/module-graph.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import { type Part, partsOf } from '../code/symbols.ts';
-import { headOf } from '../languages/common/impact.ts';
+import { isFileDirective } from '../code/syntax/header.ts';
+import { headOf, isPlainMethod } from '../languages/common/impact.ts';
 import type { Binding, Import } from '../languages/common/imports.ts';
 import { isFunction, qualifiedName, type Span } from '../languages/common/model.ts';
 import { holderOf } from '../languages/common/source.ts';
@@ -20,6 +23,8 @@ interface ChangedPart {
   old: Part | undefined;
   now: Part | undefined;
 }
+
+const TYPE_NAME = /\b_*[A-Z]\w*/g;
 
 const withoutBlanks = (text: string): string => text.replace(/\s+/g, '');
 
@@ -44,26 +49,35 @@ function outsideBody({ file, syntax, declaration }: Part): string {
     .join();
 }
 
-/** Whether it gives what it gave, and only takes other arguments. */
-function differsInParameters(old: Part, now: Part): boolean {
-  const result = (part: Part): string => {
-    const head = headOf(part);
-    const { file, declaration } = part;
-    const body = file.language?.impact?.statesItsType?.(part) ? '' : file.text.slice(...(declaration.body ?? [0, 0]));
-    const attributes = file.text.slice(...(declaration.attributes ?? [0, 0]));
-    return withoutBlanks(attributes + withoutParameters(head, declaration.at - declaration.head) + body);
-  };
-  return isFunction(old.declaration) && isFunction(now.declaration) && result(old) === result(now);
+/** Its first pair of round brackets after its name, and the rest of what its users see. */
+function splitAtParameters(part: Part): { parameters: string; result: string } {
+  const { file, declaration } = part;
+  const head = headOf(part);
+  const start = head.indexOf('(', declaration.at - declaration.head);
+  let end = start;
+  for (let depth = 1; start >= 0 && depth > 0 && ++end < head.length; )
+    depth += Number(head[end] === '(') - Number(head[end] === ')');
+  const body = file.language?.impact?.statesItsType?.(part) ? '' : file.text.slice(...(declaration.body ?? [0, 0]));
+  const attributes = file.text.slice(...(declaration.attributes ?? [0, 0]));
+  const rest = start < 0 ? head : `${head.slice(0, start)} ${head.slice(end + 1)}`;
+  return { parameters: head.slice(start + 1, Math.max(0, end)), result: `${attributes} ${rest} ${body}` };
 }
 
-/** Without the first pair of round brackets after `from`. */
-function withoutParameters(head: string, from: number): string {
-  const start = head.indexOf('(', from);
-  for (let at = start, depth = 0; at >= 0 && at < head.length; at++) {
-    depth += Number(head[at] === '(') - Number(head[at] === ')');
-    if (depth === 0) return head.slice(0, start) + head.slice(at + 1);
-  }
-  return head;
+/** Whether a call that is still valid gives what it gave. */
+function differsOnlyInParameters(old: Part, now: Part): boolean {
+  const isOverloaded = ({ syntax, declaration }: Part): boolean =>
+    syntax.declarations.some((one) => one !== declaration && qualifiedName(one) === qualifiedName(declaration));
+  if (![old, now].every((part) => isFunction(part.declaration) && !isOverloaded(part))) return false;
+  const [before, after] = [old, now].map(splitAtParameters);
+  if (withoutBlanks(before.result) !== withoutBlanks(after.result)) return false;
+  const [had, has] = [before, after].map(({ parameters }) => withoutBlanks(parameters).split(',').filter(Boolean));
+  const changed = [...had.filter((one) => !has.includes(one)), ...has.filter((one) => !had.includes(one))];
+  // An inferred result rests on the parameters that there were, and a generic one on any that names its type.
+  if (!now.file.language?.impact?.statesItsType?.(now) && had.some((one) => changed.includes(one))) return false;
+  return !changed
+    .join()
+    .match(TYPE_NAME)
+    ?.some((name) => after.result.match(TYPE_NAME)?.includes(name));
 }
 
 /** Undefined if no other code can tell the difference. */
@@ -76,7 +90,7 @@ function flowOf({ old, now }: ChangedPart): Flow | undefined {
   if (!now) return unknownIsSilent && !mayOverride ? Flow.none : Flow.all;
   const isStated = statesItsType?.(old) && statesItsType(now);
   if (isStated && outsideBody(old) === outsideBody(now) && docTypesOf(old) === docTypesOf(now)) return undefined;
-  return differsInParameters(old, now) && docTypesOf(old) === docTypesOf(now) ? Flow.values : Flow.all;
+  return differsOnlyInParameters(old, now) && docTypesOf(old) === docTypesOf(now) ? Flow.values : Flow.all;
 }
 
 function docTypesOf(part: Part): string {
@@ -84,11 +98,16 @@ function docTypesOf(part: Part): string {
   return doc && part.file.language?.impact?.hasTypesInProse?.(part, doc[0]) ? part.file.text.slice(...doc) : '';
 }
 
-/** Its statements: what is left without declarations and imports. */
+/** Its statements: what is left without declarations, imports and plain comments. */
 async function statementsOf(file: SourceFile | undefined): Promise<string> {
   if (!file) return '';
-  const { declarations, imports } = await file.syntax();
+  const { declarations, imports, prose } = await file.syntax();
+  const isRemark = (text: string): boolean =>
+    /^\/[/*]/.test(text) && !isFileDirective(text) && !file.language?.impact?.hasTypesInProse;
   const cuts: Span[] = [
+    ...chunksOf(prose, 2).flatMap(([start, end]): Span[] =>
+      isRemark(file.text.slice(start, end)) ? [[start, end]] : [],
+    ),
     ...declarations.flatMap(({ whole, kind }): Span[] => (kind === 'namespace' ? [] : [whole])),
     ...imports.map(({ whole, group = whole }) => group),
   ];
@@ -161,6 +180,15 @@ function asSeenByOthers(versions: Versions): Versions[] {
     : [versions];
 }
 
+/** Of what has changed outside declarations and imports. Where files share names without imports, any file may feel that. */
+async function widerEffectOf({ before, after }: Versions): Promise<'module' | 'all' | undefined> {
+  const differs = (await statementsOf(before)) !== (await statementsOf(after));
+  if (!before?.language || !after) return differs ? 'module' : undefined;
+  const { impact, symbols } = before.language;
+  if (differs && symbols.scope) return 'all';
+  return impact?.widerEffect?.(await parsedOf(before), await parsedOf(after)) ?? (differs ? 'module' : undefined);
+}
+
 /** Starts the ripple from these files, which are of one family of languages. */
 export async function addChanges(ripple: Ripple, files: Versions[], movesFiles: boolean): Promise<void> {
   const all = files.flatMap(asSeenByOthers);
@@ -190,9 +218,14 @@ export async function addChanges(ripple: Ripple, files: Versions[], movesFiles: 
     const { path } = (before ?? after) as SourceFile;
     await addImports(ripple, { before, after }, isMove);
     if (before?.path !== after?.path) ripple.addModule({ path, names: undefined, flow: Flow.none });
-    if ((await statementsOf(before)) !== (await statementsOf(after)))
-      ripple.addModule({ path, names: undefined, flow: isMove ? Flow.none : Flow.all });
+    const effect = await widerEffectOf({ before, after });
+    if (effect === 'all') ripple.giveUp();
+    else if (effect) ripple.addModule({ path, names: undefined, flow: isMove ? Flow.none : Flow.all });
   }
+}
+
+function isCalledUnnamed(part: Part): boolean {
+  return isPlainMethod(part) && Boolean(part.file.language?.impact?.shapesItsType?.(part));
 }
 
 /** After a rename, every use has the new name. But a value of the member's type may no longer fit where it did. */
@@ -201,5 +234,9 @@ export async function addRenamed(ripple: Ripple, file: SourceFile, oldNames: str
     ({ declaration }) => !declaration.isLocal && oldNames.includes(declaration.name),
   );
   for (const part of renamed)
-    if (file.language?.impact?.isStructural) await ripple.addDeclaration(part, Flow.none, Flow.all);
+    await ripple.addDeclaration(
+      part,
+      Flow.none,
+      file.language?.impact?.isStructural || isCalledUnnamed(part) ? Flow.all : Flow.none,
+    );
 }

@@ -60,6 +60,8 @@ export class Draft {
   readonly written: { path: string; name: string }[] = [];
   /** Names and paths that it replaces. */
   readonly replacedNames: [before: string, after: string][] = [];
+  /** The versions of project files that differ from the disk only in following the files that have come, gone or moved. */
+  readonly keptInStep = new Map<string, string>();
   /** The names whose uses a step has traced, and has seen to. */
   readonly tracedNames = new Set<string>();
   /** Folders to remove if they end up empty. */

@@ -1,12 +1,13 @@
 /**
- * Follows a change through the code, by syntax. A file can get a new error only if it names something whose type may
- * have changed, and a declaration's type may have changed if its head names such a thing, or its body where no type is stated.
+ * Follows a change through the code, by syntax, to the files that name something whose type may have changed. A declaration's
+ * type may have changed if its head names such a thing, or its body where no type is stated. What is used without being named,
+ * as an operator is, is followed through the type or the module that has it.
  */
 import { chunksOf } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
 import { escapeRegExp } from '../base/glob.ts';
 import type { CodeCall } from '../code/call.ts';
-import { mapFiles, sourceFiles } from '../code/candidates.ts';
+import { mapFiles, offsetsOfWord, sourceFiles } from '../code/candidates.ts';
 import type { ModuleGraph } from '../code/module-graph.ts';
 import type { SourceFile } from '../code/source-file.ts';
 import type { Part } from '../code/symbols.ts';
@@ -32,6 +33,8 @@ const NAMES_AT_ONCE = 60;
 /** Past this many, following costs more than it saves. */
 const MAX_FOLLOWED_FILES = 1500;
 
+/** An operator has none. */
+const NAME = /^[\p{L}\p{N}_$#]+$/u;
 const MEMBER_KINDS: SymbolKind[] = ['method', 'constructor', 'property', 'field'];
 
 interface ChangedName {
@@ -40,7 +43,7 @@ interface ChangedName {
   needsImport: boolean;
 }
 
-/** `names` is undefined if all that the file offers may have changed. */
+/** `names` is undefined if all that the file offers may have changed, and empty if only those who hold it whole are meant. */
 interface ChangedModule {
   path: string;
   names: string[] | undefined;
@@ -81,12 +84,24 @@ export class Ripple {
   /** By file, the names that have been followed in it. */
   private readonly followed = new Map<SourceFile, Map<string, Flow>>();
 
+  private hasGivenUp = false;
+
   /** `extensions` are those of one family of languages. */
   constructor(
     private readonly code: CodeCall,
     private readonly graph: ModuleGraph,
     private readonly extensions: string[],
   ) {}
+
+  /** Whether nothing has changed that another file could see. */
+  get isStill(): boolean {
+    return this.names.size + this.modules.size === 0 && !this.hasGivenUp;
+  }
+
+  /** For a change that names do not tell the reach of. */
+  giveUp(): void {
+    this.hasGivenUp = true;
+  }
 
   get changedNames(): string[] {
     return [...this.names.keys()];
@@ -127,7 +142,9 @@ export class Ripple {
     const name = holder || isMember || !exportedAs ? declaration.name : exportedAs(part);
     if (isPrivate?.(file)) this.addModule({ path: file.path, names: undefined, flow: Flow.none });
     else if (name === DEFAULT_EXPORT) this.addModule({ path: file.path, names: [name], flow });
-    else if (name) this.addName(name, flow, !holder && !isMember && (needsImport?.(part) ?? false));
+    else if (name && !NAME.test(name)) this.addModule({ path: file.path, names: undefined, flow });
+    else if (name && (holder || isMember || !needsImport?.(part))) this.addName(name, flow);
+    else if (name) this.offer(file, name, flow);
     await this.follow(file, declaration.name, flow);
   }
 
@@ -150,7 +167,8 @@ export class Ripple {
       const [names, modules] = [[...this.waitingNames], this.waitingModules.splice(0)];
       this.waitingNames.clear();
       const reached: string[][] = [];
-      for (const module of modules) reached.push(await this.importersOf(module));
+      for (const alike of grouped(modules, ({ path, ...rest }) => JSON.stringify(rest)).values())
+        reached.push(await this.importersOf(alike));
       // Those who name a changed member come before those who only hold its type.
       for (const alike of grouped(names, (name) => this.names.get(name)?.flow === Flow.none).values())
         for (const batch of chunksOf(alike, NAMES_AT_ONCE)) reached.push(await this.usersOf(batch));
@@ -158,7 +176,7 @@ export class Ripple {
       for (const path of isFirst ? reached.flat() : []) this.direct.add(path);
       if (this.affected.size > MAX_FOLLOWED_FILES) return false;
     }
-    return true;
+    return !this.hasGivenUp;
   }
 
   private async followUse(file: SourceFile, syntax: FileSyntax, name: string, at: number, flow: Flow): Promise<void> {
@@ -171,6 +189,10 @@ export class Ripple {
     const { file, syntax, declaration } = part;
     const { statesItsType, membersSetBy, hasTypesInProse } = file.language?.impact ?? {};
     const { body, head } = declaration;
+    // A type that asks for a member of this name may no longer be met.
+    const asker = declaration.at === at && holderOf(part);
+    if (asker && file.language?.symbols.isStructural?.(asker))
+      await this.addDeclaration({ ...part, declaration: asker }, Flow.all);
     if (!carries(file, name, at, flow) || declaration.at === at) return;
     if (isProse(syntax, at) && !hasTypesInProse?.(part, at)) return;
     const isInBody = body !== undefined && at >= Math.max(body[0], head);
@@ -191,9 +213,10 @@ export class Ripple {
       this.addModule({ path: file.path, names: undefined, flow });
   }
 
-  private offer({ path }: SourceFile, name: string, flow: Flow): void {
+  private offer({ path, language }: SourceFile, name: string, flow: Flow): void {
     if (name === DEFAULT_EXPORT) this.addModule({ path, names: [name], flow });
     else this.addName(name, flow, true);
+    if (language?.impact?.modulesAreValues) this.addModule({ path, names: [], flow: Flow.all });
   }
 
   private async followImport(file: SourceFile, statement: Import, name: string, flow: Flow): Promise<void> {
@@ -239,14 +262,36 @@ export class Ripple {
     );
   }
 
-  private async importersOf({ path, names, flow, like }: ChangedModule): Promise<string[]> {
+  /** Follows a module that an import binds to a name, where that name is used with no member after it. */
+  private async holdsWhole(file: SourceFile, statement: Import, flow: Flow): Promise<boolean> {
+    const local = statement.names.find(({ kind }) => kind === 'namespace')?.local;
+    if (!local || !file.language?.impact?.modulesAreValues) return false;
+    if (statement.kind === 'reexport') {
+      this.offer(file, local, flow);
+      return true;
+    }
+    const syntax = await file.syntax();
+    const bare = offsetsOfWord(file, local).filter(
+      (at) => file.text[at + local.length] !== '.' && !holds(statement.span, at) && !isProse(syntax, at),
+    );
+    for (const at of bare) await this.followUse(file, syntax, local, at, flow);
+    return bare.length > 0;
+  }
+
+  /** The modules differ only in their paths. */
+  private async importersOf(modules: ChangedModule[]): Promise<string[]> {
+    const [{ names, flow, like }] = modules;
     const reached: string[] = [];
-    for (const { file, statement } of await this.graph.importersOf([path], like)) {
+    for (const { file, statement } of await this.graph.importersOf(
+      modules.map(({ path }) => path),
+      like,
+    )) {
       const passesOn = statement.kind === 'reexport' || file.language?.impact?.passesImportsOn;
       const isOpen = statement.names.length === 0 || statement.names.some(({ kind }) => kind === 'star');
       if (isOpen && passesOn) this.addModule({ path: file.path, names, flow });
       // Two modules that it passes on may now have a name in common.
-      if (isOpen && statement.kind === 'reexport') reached.push(file.path);
+      if (isOpen && statement.kind === 'reexport' && names?.length !== 0) reached.push(file.path);
+      if (await this.holdsWhole(file, statement, flow)) reached.push(file.path);
       const held = names?.filter((name) => name === DEFAULT_EXPORT || file.text.includes(name));
       if (held?.length === 0) continue;
       const bound = statement.names.filter(

@@ -6,7 +6,11 @@ import { testWith, withQuestions } from '../support/projects.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const TSCONFIG = JSON.stringify({ compilerOptions: { strict: true, module: 'preserve', target: 'es2022' } });
-const project = (files) => withQuestions(sandbox({ 'tsconfig.json': TSCONFIG, ...files }));
+/** A small project is checked whole, which would hide where a change is not followed. */
+const bystanders = (count, name, text) =>
+  Object.fromEntries(Array.from({ length: count }, (_, at) => [name.replace('#', at), text]));
+const project = (files) =>
+  withQuestions(sandbox({ 'tsconfig.json': TSCONFIG, ...bystanders(101, 'far/#.ts', 'export {};\n'), ...files }));
 const placesOf = ({ errors_introduced }) => errors_introduced.map(({ path, line }) => `${path}:${line}`).sort();
 
 /**
@@ -66,10 +70,7 @@ test('an inferred type is followed through any chain of modules', async () => {
     maxLength: 6,
   });
   const property = fc.asyncProperty(links, async (chain) => {
-    const files = {
-      'm0.ts': 'export function origin() {\n  return 1;\n}\n',
-      'bystander.ts': 'export const alone = 1;\n',
-    };
+    const files = { 'm0.ts': 'export function origin() {\n  return 1;\n}\n' };
     let [head, value] = ["import { origin } from './m0';", 'origin()'];
     for (const [at, { way, hasBarrel }] of chain.entries()) {
       const [code, nextImport, nextValue] = HAND_ONS[way](value, at);
@@ -193,4 +194,151 @@ testWith(PROGRAMS.python.programs)('in Python, a type is followed through result
   });
   const reply = await box.data('replace_text', { path: 'a.py', pattern: '1', replacement: '"one"' });
   expect([reply.complete, placesOf(reply)]).toEqual([true, ['e.py:3']]);
+});
+
+const PUT = 'export function put(n: number): void {}\n';
+const TO_STRING = ['n: number', 'n: string'];
+
+test.each([
+  [
+    'a module that is held as a value',
+    {
+      'a.ts': PUT,
+      'z.ts': "import * as api from './a';\nexport const z: Record<string, (n: number) => void> = api;\n",
+    },
+    TO_STRING,
+  ],
+  [
+    'a module that is passed on as a value',
+    {
+      'a.ts': PUT,
+      'b.ts': "export * from './a';\n",
+      'c.ts': "export * as store from './b';\n",
+      'z.ts': "import { store } from './c';\nObject.values(store)[0](1);\n",
+    },
+    TO_STRING,
+  ],
+  ...[
+    ['export function pick<T>(x: T): T { return x as never; }\n', ['x: T)', 'x: T[])']],
+    ['export function pick(x: number[]) { return x; }\n', ['x: number[]', 'x: unknown']],
+  ].map(([code, change]) => [
+    `a result that follows from a parameter: ${change[1]}`,
+    {
+      'a.ts': code,
+      'b.ts': "import { pick } from './a';\nexport const picked = pick([1]);\n",
+      'z.ts': "import { picked } from './b';\npicked.length;\n",
+    },
+    change,
+  ]),
+  [
+    'a script that becomes a module',
+    { 'a.ts': 'declare const VERSION: string;\n', 'z.ts': 'export {};\nVERSION.length;\n' },
+    ['declare', "import './z';\ndeclare"],
+  ],
+  [
+    'a generated source that git ignores',
+    { '.gitignore': 'z.ts\n', 'a.ts': PUT, 'z.ts': "import { put } from './a';\nput(1);\n" },
+    TO_STRING,
+  ],
+])('a change reaches a file that does not name it, through %s', async (_, files, [pattern, replacement]) => {
+  const box = project(files);
+  box.git('init');
+  const reply = await box.data('replace_text', { path: 'a.ts', pattern, replacement });
+  expect([reply.complete, placesOf(reply)]).toEqual([true, ['z.ts:2']]);
+  expect(await box.errors()).toEqual(['z.ts:2']);
+});
+
+test('a project file that is edited beside a new source is still named as unchecked', async () => {
+  const edits = [
+    { tool: 'replace_text', arguments: { path: 'tsconfig.json', pattern: 'true', replacement: 'false' } },
+    { tool: 'write_file', arguments: { path: 'new.ts', content: 'export {};\n' } },
+  ];
+  expect((await project({}).data('apply_edits', { edits })).gaps).toMatchObject([{ paths: ['tsconfig.json'] }]);
+});
+
+test('diagnostics since a change to imported data looks at its users', async () => {
+  const box = project({ 'd.json': '{"a": 1}', 'z.ts': "import d from './d.json';\nd.a;\n" });
+  const { cursor } = await box.data('changes');
+  box.write('d.json', '{"b": 1}');
+  expect(await box.errors({ since: cursor })).toEqual(['z.ts:2']);
+});
+
+test('a user in a template language is named as unchecked', async () => {
+  const box = project({ 'a.ts': PUT, 'page.astro': "---\nimport { put } from './a';\nput(1);\n---\n" });
+  const reply = await box.data('replace_text', { path: 'a.ts', pattern: TO_STRING[0], replacement: TO_STRING[1] });
+  for (const { gaps } of [reply, await box.data('diagnostics')])
+    expect(gaps).toMatchObject([{ paths: ['page.astro'] }]);
+});
+
+const GO = { 'go.mod': 'module m\n\ngo 1.21\n' };
+const PYTHON = bystanders(21, 'far/m#.py', '');
+
+for (const [name, server, path, files, [pattern, replacement], broken] of [
+  [
+    'a build constraint',
+    'gopls',
+    'a.go',
+    { ...GO, 'a.go': 'package m\n\nfunc helper() {}\n', 'z.go': 'package m\nvar _ = helper\n' },
+    ['package', '//go:build plan9\n\npackage'],
+    'z.go:2',
+  ],
+  [
+    '__all__',
+    'pyright-langserver',
+    'a.py',
+    { ...PYTHON, 'a.py': '__all__ = ["one", "two"]\none = two = 1\n', 'z.py': 'from a import *\nprint(two)\n' },
+    [', "two"', ''],
+    'z.py:2',
+  ],
+  [
+    'a protocol',
+    'pyright-langserver',
+    'a.py',
+    {
+      ...PYTHON,
+      'a.py': 'class Box:\n    def put(self, n: int) -> None: ...\n',
+      'b.py':
+        'from typing import Protocol\nclass Store(Protocol):\n    def put(self, n: int) -> None: ...\ndef use(store: Store) -> None: ...\n',
+      'z.py': 'from a import Box; from b import use\nuse(Box())\n',
+    },
+    ['n: int', 'n: str'],
+    'z.py:2',
+  ],
+  [
+    'a range',
+    'clangd',
+    'a.hpp',
+    {
+      'a.hpp': 'struct Row {\n  int *begin() { return 0; }\n  int *end() { return 0; }\n};\n',
+      'z.cpp': '#include "a.hpp"\nvoid f(Row row) { for (int n : row) {} }\n',
+    },
+    ['begin', 'first'],
+    'z.cpp:2',
+  ],
+  [
+    'an operator',
+    'clangd',
+    'a.hpp',
+    {
+      'a.hpp': 'struct V {};\ninline V operator+(V a, V) { return a; }\n',
+      'z.cpp': '#include "a.hpp"\nV f(V a) { return a + a; }\n',
+    },
+    ['operator+', 'operator-'],
+    'z.cpp:2',
+  ],
+]) {
+  testWith([server])(`a change reaches a file that does not name it, through ${name}`, async () => {
+    const reply = await sandbox(files).data('replace_text', { path, pattern, replacement });
+    expect(placesOf(reply)).toEqual([broken]);
+  });
+}
+
+test('a moved file that Go embeds is left to do', async () => {
+  const box = sandbox({
+    ...GO,
+    'a.go': 'package m\n\nimport _ "embed"\n\n//go:embed a.txt\nvar text string\n',
+    'a.txt': '',
+  });
+  const reply = await box.data('move_file', { from: 'a.txt', to: 'b.txt', check: false });
+  expect(reply.gaps).toMatchObject([{ code: 'left-undone', paths: ['a.go'] }]);
 });

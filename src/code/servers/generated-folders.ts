@@ -8,6 +8,7 @@ import { dirname, join } from 'node:path';
 import { extensionOf, foldersUpFrom, isWithin, osPath } from '../../base/paths.ts';
 import { NO_SOURCES } from '../../languages/common/project-files.ts';
 import type { ServerDefinition } from '../../languages/common/server.ts';
+import { PathCache } from '../../tree/table.ts';
 import type { Change } from '../../watch/change-log.ts';
 import type { LiveTree } from '../../watch/live-tree.ts';
 
@@ -63,6 +64,21 @@ export class GeneratedFolders {
     }
     if (hasOpened) (await tree.snapshot('files')).release();
     return hasNews;
+  }
+
+  /** The ignored sources that are watched. */
+  async sources(): Promise<string[]> {
+    const { table, release } = await this.tree.snapshot('files');
+    try {
+      const paths = new PathCache(table);
+      const ignored = table.ignored.copy().and(table.isFile).toArray();
+      return ignored
+        .filter((id) => this.definition.extensions.includes(extensionOf(table.name(id))))
+        .map((id) => paths.of(id))
+        .filter((path) => this.isWatched(dirname(path)));
+    } finally {
+      release();
+    }
   }
 
   private async topFolders(): Promise<{ path: string; isListed: boolean }[]> {

@@ -163,6 +163,21 @@ export class LanguageServers {
     });
   }
 
+  /** The sources that git ignores and that are compiled all the same, for the server of this file. None if it cannot tell. */
+  async ignoredSources(code: CodeCall, like: string): Promise<string[]> {
+    try {
+      const { generated } = await this.sessionFor(like);
+      const compiled = await this.ask({ ...code, drafted: undefined }, like, async ({ plan }) =>
+        plan.compiles ? (await generated.sources()).filter(plan.compiles) : [],
+      );
+      return compiled.filter((path) => !code.hides(path));
+    } catch (error) {
+      // Whoever goes on to ask it reports that.
+      if (error instanceof ServerFailure) return [];
+      throw error;
+    }
+  }
+
   /** Has a server start on its load, while the caller does something else. */
   warmUp(path: string): void {
     this.sessionFor(path)

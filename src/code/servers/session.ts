@@ -75,7 +75,7 @@ export class Session {
   private isClosed = false;
   private readonly inTurn = limiter(1);
   private readonly isProjectFile: (name: string) => boolean;
-  private readonly generated: GeneratedFolders;
+  readonly generated: GeneratedFolders;
   private readonly reach: Reach;
   /** As of the last time that the server caught up. */
   private reached: Reached = {};

@@ -7,7 +7,7 @@ import { ModuleGraph } from '../../code/module-graph.ts';
 import { ALL_TEXT } from '../../code/seen-versions.ts';
 import { SourceFile } from '../../code/source-file.ts';
 import { languageOf } from '../../languages/registry.ts';
-import type { Draft } from '../draft.ts';
+import type { Draft, Splice } from '../draft.ts';
 import { styleOf, withLineEndsOf } from '../layout.ts';
 import { checkFile } from '../targets.ts';
 
@@ -17,12 +17,21 @@ const MARKS: Record<string, number[]> = {
   'utf-16be': [0xfe, 0xff],
 };
 
+/** Changes a file that lists others, so that it follows them. That alone leaves the check of an edit complete. */
+export function keepInStep(draft: Draft, file: SourceFile, splices: Splice[]): void {
+  const isUntouched =
+    !draft.changed.some(([path]) => path === file.path) || draft.keptInStep.get(file.path) === file.version;
+  const { version } = draft.splice(file, splices);
+  if (isUntouched) draft.keptInStep.set(file.path, version);
+}
+
 /** Adds a file to its project, or takes it out, if that lists its files. */
 export async function listInProject(draft: Draft, path: string, isListed: boolean): Promise<void> {
   const rules = languageOf(path)?.modules;
   const change = await rules?.listInProject?.(new ModuleGraph(draft.code, draft).host, path, isListed);
   const project = change && (await draft.open(change.project).catch(() => undefined));
-  if (change && project) draft.splice(project, [{ start: change.span[0], end: change.span[1], text: change.text }]);
+  if (change && project)
+    keepInStep(draft, project, [{ start: change.span[0], end: change.span[1], text: change.text }]);
 }
 
 export function checkFolderOf(draft: Draft, path: string): void {

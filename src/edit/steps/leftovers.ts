@@ -45,6 +45,7 @@ async function isForReaders({ file, at }: Site): Promise<boolean> {
   const isString =
     /["'`<]/.test(file.text[start - 1] ?? '') ||
     !/^(\/[/*]|#(?!\s*(include|import)))/.test(file.text.slice(start, start + 12));
+  if (file.language?.modules?.directive?.test(file.lineText(file.lineOf(at)))) return false;
   const isDoc = at < syntax.importsStart || syntax.declarations.some(({ doc }) => doc && holds(doc, at));
   return (await isInProse({ file, at })) && (isDoc || !isString);
 }

@@ -23,7 +23,7 @@ import { isRespelling } from '../disk/files.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { contentsOf, move } from '../draft-moves.ts';
 import { type SpliceTest, splicesOf } from '../server-edits.ts';
-import { checkFolderOf, listInProject } from './files.ts';
+import { checkFolderOf, keepInStep, listInProject } from './files.ts';
 import { addImport, below, printed, withoutImport } from './import-edits.ts';
 import {
   leftUndone,
@@ -166,7 +166,7 @@ function followInBuildFiles(draft: Draft, paths: WrittenPath[], from: string, to
       const text = rewritten(one);
       return text === undefined ? [] : { start: one.at, end: one.at + one.written.length, text };
     });
-    if (splices.length > 0) draft.splice(file, splices);
+    if (splices.length > 0) keepInStep(draft, file, splices);
   }
 }
 
@@ -218,7 +218,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   await move(draft, from, to);
   const isImporter = new Set(importers.map(({ file }) => file.path));
   for (const [path, splices] of fromServer)
-    if (!isImporter.has(path)) draft.splice(await current(draft, { path: after(path) }), splices);
+    if (!isImporter.has(path)) keepInStep(draft, await current(draft, { path: after(path) }), splices);
   for (const path of moved) {
     await listInProject(draft, after(path), true);
     await listInProject(draft, path, false);

@@ -87,7 +87,8 @@ async function nearMiss(draft: Draft, places: TextRegion[], pattern: string): Pr
   const regex = new RegExp(pattern.trim().slice(0, 2000).split(/\s+/).map(escapeRegExp).join('\\s+'), 'gi');
   for (const place of pattern.trim() ? places : []) {
     const [first] = await matchesIn(draft, place, { regex, replacement: '', isTemplate: false }).catch(() => []);
-    if (first) return `. But for those, it is at ${placeOf(draft.code, { file: place.file, at: first.start })}`;
+    if (first)
+      return `. With other whitespace or letter case, it is at ${placeOf(draft.code, { file: place.file, at: first.start })}`;
   }
   return '';
 }

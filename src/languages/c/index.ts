@@ -1,7 +1,7 @@
 /** C and C++. */
 
 import { C_KEYWORDS } from '../common/edits.ts';
-import { statedUnless } from '../common/impact.ts';
+import { statedUnless, unlessPlainAndNot } from '../common/impact.ts';
 import type { SourceText } from '../common/source.ts';
 import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
@@ -25,6 +25,9 @@ const shared = {
   },
   impact: {
     statesItsType: statedUnless(/\b(auto|constexpr|consteval|template)\b/),
+    shapesItsType: unlessPlainAndNot(
+      /^(c?r?(begin|end)|size|data|empty|swap|get|what|(try_)?(un)?lock|push_(back|front)|insert|(de)?allocate|await_\w+)$/,
+    ),
     passesImportsOn: true,
     isPrivate: ({ path }: SourceText) => /\.(c|cc|cpp|cxx)$/i.test(path),
   },

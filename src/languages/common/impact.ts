@@ -1,5 +1,6 @@
 /** How far a change to one declaration can be felt. Without a rule, the widest reach is assumed. */
 import { isFunction } from './model.ts';
+import type { ParsedFile } from './modules.ts';
 import type { Declared, SourceText } from './source.ts';
 
 /** What a file's default export is called among its exports. */
@@ -20,6 +21,10 @@ export interface ImpactRules {
   hasTypesInProse?(part: Declared, offset: number): boolean;
   /** Further members whose types a function's body decides. */
   membersSetBy?(part: Declared): string[];
+  /** What a change does beyond its declarations and imports: to all that the file offers, or to any file. */
+  widerEffect?(before: ParsedFile, after: ParsedFile): 'module' | 'all' | undefined;
+  /** Whether the importers of a module can hold it as one value. */
+  modulesAreValues?: boolean;
   /** What a file imports, its importers get too. */
   passesImportsOn?: boolean;
   /** A use of what has gone is an error there, and its unknown type causes none further on. */
@@ -36,6 +41,11 @@ export function statedUnless(words: RegExp): (part: Declared) => boolean {
 
 export function isPlainMethod({ declaration: { kind, body, name } }: Declared): boolean {
   return kind === 'method' && body !== undefined && /^(?!__)[\p{L}\p{N}_$#]+$/u.test(name);
+}
+
+/** For `shapesItsType`, where the language or its library calls methods of these names for code that does not name them. */
+export function unlessPlainAndNot(implicit: RegExp): (member: Declared) => boolean {
+  return (member) => !isPlainMethod(member) || implicit.test(member.declaration.name);
 }
 
 /** From where it begins to its body. */

@@ -133,6 +133,8 @@ export interface ModuleRules {
   asksServer?: boolean;
   /** Names of build files whose paths follow a move. */
   buildFiles?: RegExp;
+  /** A comment that the build reads, and that may name a file. */
+  directive?: RegExp;
   followUp?(move: FileMove): Promise<FollowUp>;
   /** What the place of a file says of its code, and a move does not change. `isHarmless` if the build does not mind. */
   leftByMove?(move: FileMove): Promise<{ message: string; isHarmless?: boolean } | undefined>;

@@ -131,6 +131,8 @@ export interface Plan extends Launch {
   mustShow?(change: Change): boolean;
   /** Called before changes are sent. It gives what to wait for afterwards. */
   takenIn?(connection: ServerLink, changes: Change[]): Promise<unknown> | undefined;
+  /** Whether the build takes in a source that git ignores. Default: it is not known to. */
+  compiles?(path: string): boolean;
   /** Why the server cannot answer for this file, if it cannot. */
   obstacle?(path: string): string | undefined;
   /** Why what the server says of this file's errors would not be what the build says, if so. */
@@ -191,6 +193,8 @@ export interface ServerDefinition {
   givesUpWith?: string;
   /** Its errors depend on the order in which it has met the files, and any change makes it start afresh. */
   errorsDependOnOrder?: boolean;
+  /** How many files it checks in a second or two. */
+  quickFiles?: number;
   /** The words of a message that stay the same in any order. */
   gistOf?(message: string): string;
   /** It gives the errors from before an edit just as well afterwards, if it is shown the files as they were. */

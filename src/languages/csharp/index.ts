@@ -1,11 +1,16 @@
 import { C_KEYWORDS, lineComments } from '../common/edits.ts';
-import { statedUnless } from '../common/impact.ts';
+import { statedUnless, unlessPlainAndNot } from '../common/impact.ts';
+import type { ParsedFile } from '../common/modules.ts';
 import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
 import { manifest } from './manifest.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
 import { symbols } from './symbols.ts';
+
+function globalUsingsOf({ text, syntax }: ParsedFile): string {
+  return syntax.imports.flatMap(({ span }) => (text.startsWith('global', span[0]) ? text.slice(...span) : [])).join();
+}
 
 export const csharp: Language = {
   id: 'csharp',
@@ -29,6 +34,12 @@ export const csharp: Language = {
     docComment: lineComments('///'),
     optionalSuffix: 'Attribute',
   },
-  impact: { statesItsType: statedUnless(/\bconst\b/) },
+  impact: {
+    statesItsType: statedUnless(/\bconst\b/),
+    shapesItsType: unlessPlainAndNot(
+      /^(Add|Deconstruct|Dispose(Async)?|Get(Async)?Enumerator|GetAwaiter|GetResult|GetPinnableReference|MoveNext(Async)?|Slice|Select(Many)?|Where|(Group)?Join|GroupBy|(Order|Then)By(Descending)?|Cast)$/,
+    ),
+    widerEffect: (before, after) => (globalUsingsOf(before) === globalUsingsOf(after) ? undefined : 'all'),
+  },
   server,
 };

@@ -95,6 +95,7 @@ export const server: ServerDefinition = {
   needsTrust: true,
   quoteMark: "'",
   opening: 'harmful',
+  quickFiles: 30,
   lineBreaks: /\r\n|[\r\n\u0085\u2028\u2029]/g,
   async plan(project) {
     const { solution, projects } = await solutionOf(project);

@@ -6,22 +6,33 @@ import type { Declared, SourceText } from '../common/source.ts';
 const SYSTEMS =
   'aix|android|darwin|dragonfly|freebsd|hurd|illumos|ios|js|linux|nacl|netbsd|openbsd|plan9|solaris|wasip1|windows|zos';
 const PROCESSORS = '386|amd64|arm|arm64|loong64|mips|mipsle|mips64|mips64le|ppc64|ppc64le|riscv64|s390x|sparc64|wasm';
-const PLATFORM_SUFFIX = new RegExp(`_(?:${SYSTEMS}|${PROCESSORS})(?:_test)?\\.go$`);
+const SUFFIX = new RegExp(`(?:_(?:${SYSTEMS}))?(?:_(?:${PROCESSORS}))?(?:_test)?(?=\\.go$)`);
 const SET_BY_TOOLCHAIN = new RegExp(`^(?:${SYSTEMS}|${PROCESSORS}|unix|cgo|gc|gccgo|race|[am]san|.*\\..*)$`);
 /** By custom, no build sets these. */
 const NEVER_SET = ['ignore', 'tools'];
 
-export function packageOf({ text }: SourceText): RegExpExecArray | null {
-  return /^package\s+([^\s;/]+)/m.exec(text);
+/** Only comments can stand above it. */
+export function packageClauseOf({ text }: SourceText): RegExpExecArray | undefined {
+  for (const match of text.matchAll(/\/\*.*?\*\/|\/\/[^\n]*|\bpackage\s+([^\s;/]+)/gs)) if (match[1]) return match;
+  return undefined;
+}
+
+export function constraintLineOf(file: SourceText): string {
+  const head = file.text.slice(0, packageClauseOf(file)?.index);
+  return /^\/\/(?:go:build| *\+build)\s.*/m.exec(head)?.[0].trim() ?? '';
 }
 
 function constraintOf(file: SourceText): string {
-  const head = file.text.slice(0, packageOf(file)?.index);
-  return /^\/\/(?:go:build| *\+build)\s(.*)/m.exec(head)?.[1] ?? '';
+  return constraintLineOf(file).replace(/^.*?build\s/, '');
+}
+
+/** The end of a name that says in which builds the file is. */
+export function suffixOf(path: string): string {
+  return SUFFIX.exec(basename(path))?.[0] ?? '';
 }
 
 export function isConstrained(file: SourceText): boolean {
-  return PLATFORM_SUFFIX.test(basename(file.path)) || constraintOf(file) !== '';
+  return suffixOf(file.path).replace(/_test$/, '') !== '' || constraintOf(file) !== '';
 }
 
 /** The tags that it asks for, and that only `-tags` sets. */
@@ -60,7 +71,7 @@ export function isInNoBuild(root: string, file: SourceText): boolean {
 /** As `open` in `open_unix.go` and in `open_windows.go`: the code that both builds share means either. */
 export function areVariants(one: Declared, other: Declared): boolean {
   const keyOf = ({ file, declaration: { containers, name } }: Declared): string =>
-    [dirname(file.path), packageOf(file)?.[1], ...containers, name].join(' ');
+    [dirname(file.path), packageClauseOf(file)?.[1], ...containers, name].join(' ');
   const isShared = ({ file, declaration }: Declared): boolean =>
     !declaration.isLocal && !/^(init|_)$/.test(declaration.name) && isConstrained(file) && !isIgnored(file);
   return one.file.path !== other.file.path && isShared(one) && isShared(other) && keyOf(one) === keyOf(other);

@@ -1,11 +1,17 @@
 import { lineComments } from '../common/edits.ts';
 import { captured } from '../common/manifest.ts';
 import { isFunction } from '../common/model.ts';
+import type { ParsedFile } from '../common/modules.ts';
 import type { Language } from '../language.ts';
 import { areVariants } from './constraints.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
+
+/** With `iota`, a constant's value follows from its place, and from what stands above it. */
+function countedBy({ text }: ParsedFile): string {
+  return (text.match(/^const \(.*?^\)/gms) ?? []).filter((group) => group.includes('iota')).join();
+}
 
 export const go: Language = {
   id: 'go',
@@ -41,6 +47,7 @@ export const go: Language = {
     statesItsType: ({ declaration }) => isFunction(declaration),
     shapesItsType: () => true,
     isStructural: true,
+    widerEffect: (before, after) => (countedBy(before) === countedBy(after) ? undefined : 'all'),
   },
   server,
 };

@@ -2,7 +2,7 @@
 import type { Diagnostic } from 'vscode-languageserver-protocol';
 import type { SourceText } from '../common/source.ts';
 import { pathsBeside, sourcesBeside } from './beside.ts';
-import { isIgnored, packageOf } from './constraints.ts';
+import { isIgnored, packageClauseOf } from './constraints.ts';
 
 const MAIN = /^func\s+main\s*\(/m;
 
@@ -13,7 +13,7 @@ export async function mayLackBody({ path, text }: SourceText): Promise<boolean> 
 
 export async function missingMain(file: SourceText, drafts: SourceText[]): Promise<Diagnostic[]> {
   const isBuilt = (one: SourceText): boolean => !one.path.endsWith('_test.go') && !isIgnored(one);
-  const clause = packageOf(file);
+  const clause = packageClauseOf(file);
   if (clause?.[1] !== 'main' || !isBuilt(file) || MAIN.test(file.text)) return [];
   if ((await sourcesBeside(file.path, drafts)).some((one) => isBuilt(one) && MAIN.test(one.text))) return [];
   const start = { line: file.text.slice(0, clause.index).split('\n').length - 1, character: 0 };

@@ -3,7 +3,6 @@ import { basename, dirname, join, relative } from 'node:path';
 import { escapeRegExp } from '../../base/glob.ts';
 import { isWithin, withSlashes } from '../../base/paths.ts';
 import type { Import } from '../common/imports.ts';
-import { isProse } from '../common/model.ts';
 import {
   leavesFolder,
   type ModuleHost,
@@ -14,24 +13,13 @@ import {
 } from '../common/modules.ts';
 import type { FileNames } from '../common/names.ts';
 import type { SourceText } from '../common/source.ts';
+import { constraintLineOf, packageClauseOf, suffixOf } from './constraints.ts';
 import { names } from './names.ts';
 
-const SYSTEMS =
-  'aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|zos';
-const PROCESSORS = '386|amd64|arm|arm64|loong64|mips(?:64)?(?:le)?|ppc64(?:le)?|riscv64|s390x|wasm';
-const SUFFIX = new RegExp(`(?:_(?:${SYSTEMS}))?(?:_(?:${PROCESSORS}))?(?:_test)?(?=\\.go$)`);
-
-/** The end of a name that says in which builds the file is. */
-const suffixOf = (path: string): string => SUFFIX.exec(basename(path))?.[0] ?? '';
-const constraintOf = ({ text }: SourceText): string => /^\/\/go:build .*/m.exec(text)?.[0].trim() ?? '';
 const sourcesIn = (host: ModuleHost, folder: string): string[] =>
   host.filesIn(folder).filter((path) => path.endsWith('.go'));
 
-function packageOf({ text, syntax }: Omit<ParsedFile, 'path'>): string | undefined {
-  return [...text.slice(0, syntax.importsStart).matchAll(/\bpackage\s+(\S+)/g)].find(
-    ({ index }) => !isProse(syntax, index),
-  )?.[1];
-}
+const packageOf = (file: SourceText): string | undefined => packageClauseOf(file)?.[1];
 
 async function packageIn(host: ModuleHost, folder: string): Promise<string | undefined> {
   const path = sourcesIn(host, folder).find((one) => !one.endsWith('_test.go'));
@@ -85,17 +73,18 @@ export const modules: ModuleRules = {
   resolver,
   names,
   withBindings,
+  directive: /^\s*\/\/go:/,
   async newFile(source, path, host) {
     if (dirname(path) === dirname(source.path))
-      return `${constraintOf(source).replace(/.+/, '$&\n\n')}package ${packageOf(source)}\n`;
+      return `${constraintLineOf(source).replace(/.+/, '$&\n\n')}package ${packageOf(source)}\n`;
     const name = (await packageIn(host, dirname(path))) ?? basename(dirname(path)).replace(/\W/g, '');
     return `package ${name}\n`;
   },
-  keepsScope: ({ file, syntax }, destination) =>
+  keepsScope: ({ file }, destination) =>
     dirname(file.path) === dirname(destination.path) &&
-    packageOf({ text: file.text, syntax }) === packageOf(destination) &&
+    packageOf(file) === packageOf(destination) &&
     suffixOf(file.path) === suffixOf(destination.path) &&
-    constraintOf(file) === constraintOf(destination),
+    constraintLineOf(file) === constraintLineOf(destination),
   leftBySymbolMove: ({ file }, destination) =>
     dirname(file.path) === dirname(destination.path)
       ? 'the two files are not in the same builds, or not in one package.'

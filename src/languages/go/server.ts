@@ -20,6 +20,7 @@ export const server: ServerDefinition = {
   install: (folder) => ({ command: ['go', 'install', 'golang.org/x/tools/gopls@latest'], env: { GOBIN: folder } }),
   needsTrust: true,
   opening: 'possible',
+  quickFiles: 500,
   lineBreaks: /\n/g,
   async plan({ root, projectFiles, sourceFiles, program }) {
     const command = findProgram('go') ?? findProgram(join(dirname(program), 'go'));
@@ -44,6 +45,7 @@ export const server: ServerDefinition = {
       problems,
       // For an open file, it makes a build for the system that the file is for.
       needsOpening: isConstrained,
+      compiles: (path) => moduleOf(path) !== undefined && !isPassedOver(root, path),
       obstacle: (path) => moduleOf(path)?.obstacle,
       judge: (file, examination) => judge(file, examination, { root, module: moduleOf(file.path), builds }),
       projectErrors: async (isWanted) =>

@@ -1,5 +1,6 @@
 import { headOf, type ImpactRules, isPlainMethod } from '../common/impact.ts';
 import { isFunction, isProse } from '../common/model.ts';
+import type { ParsedFile } from '../common/modules.ts';
 import type { Declared } from '../common/source.ts';
 
 /** The matches in the code of its body. */
@@ -7,6 +8,10 @@ function inBody({ file, syntax, declaration: { body } }: Declared, pattern: RegE
   return body
     ? [...file.text.slice(...body).matchAll(pattern)].filter(({ index }) => !isProse(syntax, body[0] + index))
     : [];
+}
+
+function listedBy({ text, syntax }: ParsedFile): string {
+  return syntax.declarations.flatMap(({ name, whole }) => (name === '__all__' ? text.slice(...whole) : [])).join();
 }
 
 export const impact: ImpactRules = {
@@ -27,6 +32,7 @@ export const impact: ImpactRules = {
         /abstract/.test(member.file.text.slice(member.declaration.whole[0], member.declaration.head))
       : !member.file.text.startsWith('self.', member.declaration.head),
   membersSetBy: (part) => inBody(part, /\b(?:self|cls)\.(\w+)\s*=(?!=)/g).map(([, name]) => name),
+  widerEffect: (before, after) => (listedBy(before) === listedBy(after) ? undefined : 'module'),
   needsImport: () => true,
   // An annotation may be a string.
   hasTypesInProse: ({ declaration: { head, body, whole } }, offset) =>

@@ -66,6 +66,7 @@ export const server: ServerDefinition = {
   needsTrust: true,
   quoteMark: '"',
   opening: 'needed',
+  quickFiles: 20,
   // In untyped code.
   errorsDependOnOrder: true,
   gistOf: (message) => message.split('\n')[0].replace(/(?<=type )"[^"]*(?:Unknown| \| )[^"]*"/gi, ''),
@@ -120,6 +121,7 @@ export const server: ServerDefinition = {
         const relisting = all.filter((one) => paths.some(one.tracks));
         return relisting.length > 0 ? listed(connection, relisting.length, RELIST_LIMIT_MS) : undefined;
       },
+      compiles: (path) => !whyUnchecked(projects, path),
       whyUnchecked: (path) => whyUnchecked(projects, path),
       judge,
       judgeOutsider: async (file, examination) => (isInstalled(file.path) ? undefined : judge(file, examination)),

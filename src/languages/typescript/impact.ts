@@ -1,7 +1,9 @@
 import { DEFAULT_EXPORT, headOf, type ImpactRules } from '../common/impact.ts';
 import { type Declaration, isFunction } from '../common/model.ts';
+import type { ParsedFile } from '../common/modules.ts';
 import type { Declared } from '../common/source.ts';
 
+const ASSET = /\.(s?css|sass|less|styl|svg|png)$/;
 const SCRIPT = /\.[cm]?jsx?$/i;
 
 /** A file that neither imports nor exports is a script, and one that declares may do so for all. */
@@ -11,6 +13,15 @@ function mayBeGlobal({ file: { text, path }, syntax }: Declared): boolean {
     text.includes('declare global') ||
     (syntax.imports.length === 0 && !/\bexports?\b/.test(text))
   );
+}
+
+/** What decides which globals a file brings into its program: whether it is a module, and what it loads for that alone. */
+function globalsOf({ text, syntax: { imports } }: ParsedFile): string {
+  const loaded = imports.filter(
+    ({ kind, names, module }) => kind === 'import' && names.length === 0 && !ASSET.test(module),
+  );
+  const isModule = imports.length > 0 || /^export\b/m.test(text);
+  return [isModule, loaded.length, text.match(/\bdeclare (?:global|module \S+)|\/\/\/ *<reference .*/g)].join();
 }
 
 /** With each pair of round brackets, and all that is in it, as one NUL. */
@@ -57,6 +68,8 @@ export const impact: ImpactRules = {
   hasTypesInProse: ({ file, declaration: { head, body, kind } }, offset) =>
     // A literal type in a head may name a member.
     SCRIPT.test(file.path) || (offset >= head && (kind === 'type' || offset < (body?.[0] ?? Number.POSITIVE_INFINITY))),
+  widerEffect: (before, after) => (globalsOf(before) === globalsOf(after) ? undefined : 'all'),
+  modulesAreValues: true,
   isStructural: true,
   shapesItsType: ({ declaration }) => !/\bstatic\b/.test(declaration.signature),
 };

@@ -17,6 +17,7 @@ export const server: ServerDefinition = {
   imports: typescriptImports,
   quoteMark: "'",
   looksBack: true,
+  quickFiles: 100,
   opening: 'possible',
   tellsWhatItReads: true,
   compilers: compilersOf,

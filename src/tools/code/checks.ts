@@ -7,10 +7,10 @@ import { duplicatesAmong, isComplex, type Measured, measuredAmong } from '../../
 import type { CodeCall } from '../../code/call.ts';
 import { sourceFiles } from '../../code/candidates.ts';
 import { type Cause, Coverage, reportUnsupported } from '../../code/coverage.ts';
-import { describeFinding, findingsFor, SEVERITIES } from '../../code/diagnostics.ts';
+import { byServer, describeFinding, findingsFor, SEVERITIES } from '../../code/diagnostics.ts';
 import { noteInactive } from '../../code/inactive.ts';
 import type { SourceFile } from '../../code/source-file.ts';
-import { projectFileTest } from '../../languages/common/project-files.ts';
+import { isSourceOf, projectFileTest } from '../../languages/common/project-files.ts';
 import { extensionsOf } from '../../languages/registry.ts';
 import { netChanges } from '../../watch/change-log.ts';
 import { codeCall } from '../../workspace/code-model.ts';
@@ -47,16 +47,27 @@ async function versionsAt(
     ({ ignored, isFolder, path }) => !ignored && !isFolder && !code.hides(path),
   )) {
     const isSource = extensions.includes(extensionOf(change.path));
+    const isData = code.servers.definitions.some((definition) => isSourceOf(definition, change.path));
     const earlier = isSource ? await workspace.code.history.before(change, cursor) : undefined;
     if (earlier) files.push(earlier.file);
     if (earlier?.isFromGit) doubtful.push(code.display(change.path));
-    if (!earlier && (isSource || isProjectFile.some((test) => test(basename(change.path)))))
+    if (!earlier && (isSource || isData || isProjectFile.some((test) => test(basename(change.path)))))
       unknown.push(code.display(change.path));
   }
   if (doubtful.length > 0) code.notes.add(`For ${listSome(doubtful)}, new means since the version in git's index.`);
   if (unknown.length === 0) return files;
   code.notes.add(`What ${listSome(unknown)} gave at that cursor is not known, so old problems are listed too.`);
   return undefined;
+}
+
+/** Adds the generated sources in scope that the projects of these files compile. */
+async function withIgnored(code: CodeCall, paths: string[], scope: string | undefined): Promise<string[]> {
+  if (paths[0] === scope) return paths;
+  const all = new Set(paths);
+  for (const [first] of await byServer(code, paths))
+    for (const path of await code.servers.ignoredSources(code, first))
+      if (!scope || isWithin(scope, path)) all.add(path);
+  return [...all];
 }
 
 export const diagnostics = defineListTool({
@@ -76,7 +87,8 @@ export const diagnostics = defineListTool({
     const extensions = [
       ...new Set([...extensionsOf(), ...code.servers.definitions.flatMap((known) => known.extensions)]),
     ];
-    const paths = await sourceFiles(await code.search(path), extensions);
+    const place = path?.trim() ? await code.readable(path) : undefined;
+    const paths = await withIgnored(code, await sourceFiles(await code.search(path), extensions), place?.path);
     await reportUnsupported(code, 'Errors were not looked for', {
       path,
       served: extensions,
@@ -103,7 +115,6 @@ export const diagnostics = defineListTool({
     };
     const limit = { ms, cause, skipped: (page.offset > 0 && skippedFiles.get(call.caller, key)) || new Set<string>() };
     skippedFiles.set(call.caller, key, limit.skipped);
-    const place = path?.trim() ? await code.readable(path) : undefined;
     const isInOrAbove = (projectFile: string): boolean =>
       !place || isWithin(place.path, projectFile) || isWithin(dirname(projectFile), place.path);
     const projects = !place || place.isFolder ? isInOrAbove : undefined;

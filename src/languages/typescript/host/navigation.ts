@@ -4,7 +4,7 @@ import type TS from 'typescript-5.9';
 import type * as lsp from 'vscode-languageserver-protocol';
 import type { Held, Services } from './services.ts';
 
-export interface Place {
+interface FileOffset {
   path: string;
   at: number;
 }
@@ -33,7 +33,7 @@ export function acrossProjects<T extends TS.DocumentSpan>(
   const keyOf = ({ fileName, textSpan }: TS.DocumentSpan): string => `${textSpan.start} ${places.pathOf(fileName)}`;
   const all = new Map<string, T>();
   const words = new Set<string>();
-  const starts = new Map<string, Place>([
+  const starts = new Map<string, FileOffset>([
     [`${at} ${places.pathOf(home.name)}`, { path: places.pathOf(home.name), at }],
   ]);
   const others = [...new Set([home.service, ...services.active, services.loose])];
