@@ -71,7 +71,7 @@ export const planted: Trial = async (subject, random, round) => {
   if (!target) return [];
   const setting = `From outside, ${plant.what} ${target.name} at ${target.path}:${target.line}.`;
   tree.write(target.path, plant.write(symbols.textOf(target), target, language));
-  const widest = (path: string): string => (round === 1 ? '.' : widestChecked(subject, path));
+  const widest = (path: string): string => widestChecked(subject, path);
   // One call follows the write at once, before the checker gives a stale server the time to catch up.
   const first = random.pick([target.path, dirname(target.path), widest(target.path)]);
   const replies = new Map([[first, await freshet.diagnostics(first)]]);

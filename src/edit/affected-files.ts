@@ -28,6 +28,8 @@ export interface AffectedFiles {
   paths: string[];
   /** Those that are changed, or name what is. Of the others, only those that a build checks matter. */
   direct: Set<string>;
+  /** Those that are checked only because it costs little. Nothing is missing if one cannot be. */
+  extra?: Set<string>;
 }
 
 const pathOf = ({ before, after }: Versions): string => ((after ?? before) as SourceFile).path;
@@ -105,6 +107,7 @@ async function usersOf(draft: Draft, files: Versions[], data: string[], like: st
   return {
     paths: [...likeliest.filter((path) => ripple.direct.has(path)), ...ripple.affected, ...generated, ...rest],
     direct: ripple.direct,
+    extra: new Set(isFollowed ? rest.filter((path) => !ripple.affected.has(path)) : []),
   };
 }
 
@@ -154,5 +157,6 @@ export async function affectedFiles(draft: Draft): Promise<AffectedFiles> {
   return {
     paths: [...new Set(found.flatMap(({ paths }) => paths))],
     direct: new Set(found.flatMap(({ direct }) => [...direct])),
+    extra: new Set(found.flatMap(({ extra = [] }) => [...extra])),
   };
 }

@@ -46,8 +46,10 @@ class ErrorCheck {
     this.skipped = new Set(paths.slice(MAX_CHECKED_FILES));
     this.outOfTime = {
       code: 'timeout',
-      message: (_files, count) =>
-        `Errors were looked for in the likeliest ${paths.length - count} of ${paths.length} files that may be affected.`,
+      message: (_files, count) => {
+        const due = paths.length - (affected.extra?.size ?? 0);
+        return `Errors were looked for in the likeliest ${due - count} of ${due} files that may be affected.`;
+      },
       remedy: 'diagnostics checks all.',
     };
   }
@@ -82,7 +84,10 @@ class ErrorCheck {
     const old = [...this.before, ...(await this.lookBack(now, all))];
     this.missUncomparedOutsiders();
     // No build checks a file of no project, so it matters only if it names the change itself.
-    later.report(now, (path, { code }) => code !== 'no-project' || affected.direct.has(path));
+    later.report(
+      now,
+      (path, { code }) => affected.direct.has(path) || (code !== 'no-project' && !affected.extra?.has(path)),
+    );
     await reportUnjudgedUses(draft, now, earlier, later);
     const isJudged = (path: string): boolean => !later.causeOf(path);
     const [before, after] = [old, all].map((findings) =>

@@ -13,7 +13,7 @@ import type { Draft } from './draft.ts';
 interface Changes {
   /** What has gone, or has changed in a way that its users can see. */
   all: Declaration[];
-  /** Of those, what has gone for good, and the functions. */
+  /** Without the types and values that have only changed. */
   breaking: Declaration[];
 }
 
@@ -29,8 +29,9 @@ async function changesOf({ changed }: Draft): Promise<Changes> {
       else if (!isFunction(declaration) || !signatures.has(declaration.signature)) modified.push(declaration);
     }
   }
+  // The others have moved.
   const lost = gone.filter((one) => !come.has(qualifiedName(one)));
-  return { all: [...gone, ...modified], breaking: [...lost, ...modified.filter(isFunction)] };
+  return { all: [...lost, ...modified], breaking: [...lost, ...modified.filter(isFunction)] };
 }
 
 async function usesIn(file: SourceFile, names: Iterable<string>): Promise<Site[]> {
