@@ -9,6 +9,7 @@ import { redacted } from './quoting/redact.ts';
 import type { LoadedServer } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
 
+export const MAX_CHECKED_FILES = 5000;
 export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
 
 /** A symbol, so that what is under it is copied with a finding and never written into a reply. */

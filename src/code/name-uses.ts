@@ -4,12 +4,11 @@ import { runTask } from '../base/workers.ts';
 import type { NameUse } from '../languages/common/late-binding.ts';
 import { offsetsOfWord } from './candidates.ts';
 import type { Site } from './servers/loaded-server.ts';
-import type { SourceFile } from './source-file.ts';
+import { PARSE_LIMIT_MS, type SourceFile } from './source-file.ts';
 import { usesTask } from './syntax/tasks.ts';
 
 export type Hit = Site & NameUse;
 
-const PARSE_LIMIT_MS = 20_000;
 const KEPT_NAMES = 4;
 const known = new WeakMap<SourceFile, Map<string, Promise<Hit[]>>>();
 

@@ -137,12 +137,11 @@ class ReferenceVerifier {
   private async addImplied(from: Site, sites: Site[]): Promise<void> {
     const { name } = this.target;
     const keep = (site: Site): unknown => this.found.set(keyOf(site), site);
-    const { hasUnfollowedAliases, initializer } = from.file.language?.symbols ?? {};
-    const aliased = hasUnfollowedAliases
-      ? sites.filter((site) => site.file.text.startsWith(`${name} as `, site.at))
-      : [];
+    const { unfollowedAlias, initializer } = from.file.language?.symbols ?? {};
+    const lead = name + unfollowedAlias;
+    const aliased = unfollowedAlias ? sites.filter((site) => site.file.text.startsWith(lead, site.at)) : [];
     for (const { file, at } of aliased) {
-      const alias = { file, at: at + `${name} as `.length };
+      const alias = { file, at: at + lead.length };
       if (!this.found.has(keyOf(alias))) (await this.ask('references', alias)).forEach(keep);
     }
     const { declarations } = name === initializer ? await from.file.syntax() : { declarations: [] };

@@ -60,7 +60,7 @@ export function endsWithNames(
   const own = [...declaration.containers, declaration.name];
   const modules = withoutExtension(file.path)
     .split(sep)
-    .filter((name) => !/^(index|__init__|mod)$/.test(name));
+    .filter((name) => name !== file.language?.symbols.folderFile);
   const ends = (all: string[]): boolean =>
     names.every((name, at) => fold(all[all.length - names.length + at] ?? '') === fold(name));
   return ends(own) || ends([...modules, ...own]) || ends([...modules.slice(0, -1), ...own]);

@@ -15,7 +15,7 @@ import { measuresTask, namesTask, type SyntaxJob, syntaxTask } from './syntax/ta
 const MAX_SYNTAX_LENGTH = 4 * 2 ** 20;
 /** A shorter file is parsed whole as quickly as in parts. */
 const WHOLE_LENGTH = 8192;
-const PARSE_LIMIT_MS = 20_000;
+export const PARSE_LIMIT_MS = 20_000;
 
 /** As language servers count: both from 0, and characters in UTF-16 units. */
 export interface Position {

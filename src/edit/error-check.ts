@@ -3,13 +3,12 @@
 import { listSome } from '../base/text.ts';
 import type { CodeCall } from '../code/call.ts';
 import { type Cause, Coverage } from '../code/coverage.ts';
-import { type Finding, findingsFor, notAmong } from '../code/diagnostics.ts';
+import { type Finding, findingsFor, MAX_CHECKED_FILES, notAmong } from '../code/diagnostics.ts';
 import { SourceFile } from '../code/source-file.ts';
 import { type AffectedFiles, affectedFiles } from './affected-files.ts';
 import type { Draft } from './draft.ts';
 import { reportUnjudgedUses } from './unjudged-uses.ts';
 
-const MAX_CHECKED_FILES = 5000;
 const PASS_LIMIT_MS = 20_000;
 /** Of the call's time, what the look before the edit may take. The one after it must cover the same files. */
 const FIRST_PASS_SHARE = 0.45;

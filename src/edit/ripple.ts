@@ -205,8 +205,9 @@ export class Ripple {
 
   /** A statement at the top of a file may offer the name to others, or add its value to something that is offered. */
   private async followStatement(file: SourceFile, name: string, at: number, flow: Flow): Promise<void> {
-    if (!file.language?.impact?.exportedAs || !file.text.includes('export')) return;
-    const statement = (await file.names())?.exports.find(({ span }) => holds(span, at));
+    const exports = file.language?.impact?.mayExport?.(file) ? (await file.names())?.exports : undefined;
+    if (!exports?.length) return;
+    const statement = exports.find(({ span }) => holds(span, at));
     const listed = statement?.names.filter((one) => one.name === name) ?? [];
     for (const { local } of listed) this.offer(file, local, flow);
     if (listed.length === 0 && (statement || carries(file, name, at, flow)))

@@ -26,7 +26,7 @@ export interface CoverageOptions {
 }
 
 /** Gives each listed folder of a tree either a watch or a place among the folders that every request polls. */
-export class Coverage {
+export class WatchCoverage {
   readonly watched = new Map<Folder, () => void>();
   readonly polled = new Set<Folder>();
   /** Why folders are polled. */

@@ -9,7 +9,7 @@ import { identityOf, NO_STAMP, stampOf } from '../tree/stamps.ts';
 import { rowsWithin } from '../tree/subtrees.ts';
 import { type EntryTable, type Folder, NO_ENTRY, PathCache } from '../tree/table.ts';
 import type { ChangeKind, ChangeLog } from './change-log.ts';
-import { Coverage, type CoverageOptions } from './coverage.ts';
+import { type CoverageOptions, WatchCoverage } from './coverage.ts';
 import { FileChecker } from './file-checker.ts';
 import { SilentWrites } from './silent-writes.ts';
 
@@ -29,7 +29,7 @@ const MAX_ROUNDS = 3;
 /** Turns events, which are only hints, and polls into changes of the table and entries of the log. One pass at a time. */
 export class Reconciler {
   readonly crawler: Crawler;
-  readonly coverage: Coverage;
+  readonly coverage: WatchCoverage;
   readonly rules: IgnoreRules;
   /** Only roots are swept. */
   readonly silentWrites: SilentWrites | undefined;
@@ -55,7 +55,7 @@ export class Reconciler {
     this.checker = new FileChecker(table);
     this.silentWrites = options.log && new SilentWrites(table);
     this.rules = new IgnoreRules(table.rootPath, options.useIgnoreRules);
-    this.coverage = new Coverage(options, {
+    this.coverage = new WatchCoverage(options, {
       tree: {
         event: (names, isRenamed) => this.hearBelowRoot(names, isRenamed),
         lost: () => {

@@ -147,7 +147,7 @@ class Extraction {
     const names = found.kind === 'namespace' ? written.split(/\.|::|\\/) : [written];
     const name = names.at(-1) as string;
     const isMember = holder !== undefined && (isType(holder) || holder.kind === 'impl');
-    const isConstructor = name === holder?.name || name === '__init__';
+    const isConstructor = name === holder?.name || name === this.grammar.constructorName;
     const asMember = found.kind === 'variable' ? 'field' : isConstructor ? 'constructor' : 'method';
     // In C, a struct that is written inside a typedef or a variable is no member of it.
     const isBeside = /^(type|variable)$/.test(holder?.kind ?? '') && /^(struct|enum)$/.test(found.kind);

@@ -44,7 +44,7 @@ function completed({ file, declaration }: Spot, code: string): string {
   const prefix = file.text.slice(head, at);
   let text = new RegExp(`^${escapeRegExp(name)}\\s*[=:]`).test(code) && !/[,=]/.test(prefix) ? prefix + code : code;
   const isStatement =
-    !text.endsWith('}') || /^(variable|field)$/.test(kind) || /^(export )?(const|let|var|type) /m.test(text);
+    !text.endsWith('}') || /^(variable|field)$/.test(kind) || file.language?.edits.statementStart?.test(text);
   if (file.text[whole[1] - 1] === ';' && !/(;|\/\/.*|\*\/)$/.test(text) && isStatement) text += ';';
   return text;
 }
@@ -97,8 +97,9 @@ async function declarationSplice(spot: Spot, typed: string, span: Span): Promise
   if (fresh.whole[0] >= (fresh.attributes?.[0] ?? fresh.head))
     keep(fresh.whole[0], file.text.slice(declaration.whole[0], leadEnd));
   if (attributes && !fresh.attributes) keep(fresh.head, file.text.slice(attributes[0], head));
-  const exported = file.language?.edits.exportPrefix?.exec(file.text.slice(head, declaration.at))?.[0];
-  if (exported && !trial.text.startsWith('export', fresh.head)) keep(fresh.head, exported);
+  const { exportPrefix } = file.language?.edits ?? {};
+  const exported = exportPrefix?.exec(file.text.slice(head, declaration.at))?.[0];
+  if (exported && !exportPrefix?.test(trial.text.slice(fresh.head, fresh.at))) keep(fresh.head, exported);
   if (doc && docstring && !fresh.doc && fresh.body && trial.lineOf(fresh.body[0]) > trial.lineOf(fresh.at)) {
     keep(fresh.body[0], docstring + newLine.replace(/[ \t]*$/, indentAt(trial, fresh.body[0])));
   }

@@ -36,5 +36,5 @@ export const modules: ModuleRules = {
   leftBySymbolMove: (_symbol, _destination, isNew) =>
     isNew ? 'nothing compiles or includes the new file yet.' : undefined,
   importsAnyFile: true,
-  buildFiles: /^(CMakeLists\.txt|meson\.build|.*\.cmake)$/,
+  buildFiles: /^(CMakeLists\.txt|meson\.build|BUILD(\.bazel)?|.*\.cmake)$/,
 };

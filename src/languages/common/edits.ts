@@ -26,6 +26,8 @@ export interface EditRules {
   listsFields?: boolean;
   /** Matches the words that export a declaration, which a replacement keeps. */
   exportPrefix?: RegExp;
+  /** How a declaration begins that ends in a semicolon even after a closing brace. */
+  statementStart?: RegExp;
   /** Matches an attribute with which a name may be declared again. */
   redeclaringAttribute?: RegExp;
   /** Matches what must stay at the end of a file, below new code. */

@@ -37,6 +37,8 @@ export interface Grammar {
   rules: Record<string, Rule>;
   /** Whether a parent is part of the declaration in it, as an `export` statement is. */
   wraps?(parent: Node): boolean;
+  /** The name of a constructor, where that is not its type's. */
+  constructorName?: string;
   /** Nodes, other than declared functions, whose variables are local. */
   scopes: string[];
   attributes: string[];

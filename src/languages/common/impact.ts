@@ -11,6 +11,8 @@ export interface ImpactRules {
   statesItsType?(part: Declared): boolean;
   /** The name by which other files reach a declaration of the top level; undefined if they cannot. Default: its own. */
   exportedAs?(part: Declared): string | undefined;
+  /** Whether a statement of the file may offer a name to others, going by a quick look. */
+  mayExport?(file: SourceText): boolean;
   /** Whether a value can stand for its type, or fail to, by this member alone. Default: all but plain methods. */
   shapesItsType?(member: Declared): boolean;
   /** A value fits wherever it has the members that are asked for. */

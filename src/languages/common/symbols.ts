@@ -68,8 +68,10 @@ export interface SymbolRules {
   isDefaultExport?(file: SourceText, at: number): boolean;
   /** Matches the end of the text before a quoted name, if that is looked up as a member. */
   reflection?: RegExp;
-  /** Its server follows no `name as alias`. */
-  hasUnfollowedAliases?: boolean;
+  /** What stands between a name and its alias, if the server follows no aliases. */
+  unfollowedAlias?: string;
+  /** The name of a file that stands for its folder, without its extension. */
+  folderFile?: string;
   /** The method that making an instance calls, where its server does not count that as a use. */
   initializer?: string;
 }

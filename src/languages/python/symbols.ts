@@ -78,7 +78,8 @@ const lateBinding: LateBinding = {
 
 export const symbols: SymbolRules = {
   uses: [[/(?<!\b(?:def|class|type)\s+)/, new RegExp(`(?!\\s*(?::|=(?!=)|\\\\$)|${IN_TARGET_LIST.source})`)]],
-  hasUnfollowedAliases: true,
+  unfollowedAlias: ' as ',
+  folderFile: '__init__',
   mayGetAlias: ({ text }, at, name) => text.startsWith(' as ', at + name.length),
   initializer: '__init__',
   // The class's name becomes part of one that begins with two underscores.

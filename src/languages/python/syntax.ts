@@ -51,6 +51,7 @@ export const python: Grammar = {
     },
     type_alias_statement: (node) => ({ kind: 'type', name: typeName(field(node, 'left')) }),
   },
+  constructorName: '__init__',
   wraps: among('decorated_definition'),
   scopes: ['lambda', 'for_statement', 'while_statement'],
   attributes: ['decorator'],

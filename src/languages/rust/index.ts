@@ -15,6 +15,7 @@ export const rust: Language = {
   manifest: tomlManifest('Cargo.toml', 'edition'),
   syntax: { wasm: 'tree-sitter-rust/tree-sitter-rust', grammar: async () => (await import('./syntax.ts')).rust },
   symbols: {
+    folderFile: 'mod',
     // A field, a method, and the method of each trait may all have one name.
     lookupSpace(part) {
       const holder = holderOf(part);

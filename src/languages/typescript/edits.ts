@@ -21,5 +21,6 @@ export const edits: EditRules = {
   membersMayBeKeywords: true,
   namespacesAreBlocks: true,
   exportPrefix: /^export (default )?/,
+  statementStart: /^(export )?(const|let|var|type) /m,
   shortenRename: withShorthand,
 };

@@ -64,6 +64,7 @@ export const impact: ImpactRules = {
     if (/^export\s+default\b/.test(lead)) return DEFAULT_EXPORT;
     return mayBeGlobal(part) || /^export\b|\bexports\b/.test(lead) ? name : undefined;
   },
+  mayExport: ({ text }) => text.includes('export'),
   needsImport: (part) => !mayBeGlobal(part),
   hasTypesInProse: ({ file, declaration: { head, body, kind } }, offset) =>
     // A literal type in a head may name a member.

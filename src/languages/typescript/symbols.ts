@@ -39,6 +39,7 @@ export const symbols: SymbolRules = {
   isDefaultExport: (file, at) => DEFAULT_EXPORT.test(textBefore(file, at)),
   reflection:
     /(?:[\w$)\].]\[|\b(?:hasOwnProperty\(|(?:spyOn|stub|spy|hasOwn|defineProperty|Reflect\.\w+)\([^,()]+, *))["'`]$/,
+  folderFile: 'index',
   isLibrary: (path) => path.includes(INSTALLED),
   isBuiltTypings: (path) =>
     /\.d\.[cm]?ts$/.test(path) && /[\\/](dist|build|lib|out)[\\/]/.test(path) && !path.includes('node_modules'),

@@ -7,7 +7,7 @@ import { duplicatesAmong, isComplex, type Measured, measuredAmong } from '../../
 import type { CodeCall } from '../../code/call.ts';
 import { sourceFiles } from '../../code/candidates.ts';
 import { type Cause, Coverage, reportUnsupported } from '../../code/coverage.ts';
-import { byServer, describeFinding, findingsFor, SEVERITIES } from '../../code/diagnostics.ts';
+import { byServer, describeFinding, findingsFor, MAX_CHECKED_FILES, SEVERITIES } from '../../code/diagnostics.ts';
 import { noteInactive } from '../../code/inactive.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { isSourceOf, projectFileTest } from '../../languages/common/project-files.ts';
@@ -21,7 +21,6 @@ import { type Call, rootParameter } from '../tool.ts';
 import { type SymbolRow, symbolRow } from './shared.ts';
 import { filesUnder, resolveTarget } from './target.ts';
 
-const MAX_CHECKED_FILES = 5000;
 /** For a server's clients. A command has nobody who would give up on it. */
 const LIMIT_MS = 40_000;
 
