@@ -8,6 +8,9 @@ import type { Language } from '../languages.ts';
 import type { Verdict } from '../problem.ts';
 import type { Judged, Subject, Trial } from './trial.ts';
 
+/** A larger folder may take a checker longer than a call has. The root shows that, once. */
+const MAX_SCOPE_FILES = 400;
+
 interface Plant {
   what: string;
   needsParameters?: boolean;
@@ -47,9 +50,12 @@ function judged(subject: Subject, scope: string, reply: Reply, verdict: Verdict,
 
 /** The largest folder around a file in which the checker looks at every source. With no stray file, that is the root. */
 function widestChecked({ files, language, clean }: Subject, path: string): string {
-  const strays = [...files].filter((one) => language.files.test(one) && !clean.covered.has(one));
+  const fits = (folder: string): boolean => {
+    const sources = [...files].filter((one) => language.files.test(one) && isUnder(folder, one));
+    return sources.length <= MAX_SCOPE_FILES && sources.every((one) => clean.covered.has(one));
+  };
   let widest = dirname(path);
-  while (widest !== '.' && !strays.some((stray) => isUnder(dirname(widest), stray))) widest = dirname(widest);
+  while (widest !== '.' && fits(dirname(widest))) widest = dirname(widest);
   return widest;
 }
 

@@ -40,6 +40,14 @@ export function mayBeUse({ role, receiver, isInClassBody }: Hit, isMember: boole
   return role === 'keyword' || role === (isMember ? 'attribute' : 'import');
 }
 
+export function computedNameGap(code: CodeCall, name: string, sites: Site[]): Gap {
+  return {
+    code: 'unresolved',
+    places: gapPlacesOf(code, sites),
+    message: (places) => `A name that is put together at run time may be "${name}": ${places}.`,
+  };
+}
+
 export class LateUses {
   /** The files that have the global under its name. */
   private readonly exporters: SourceFile[];
@@ -78,6 +86,11 @@ export class LateUses {
         return doubtIf((family ? this.isData : this.isClass) && (await this.mayBeNamedBy(hit)));
       case 'template':
         return doubtIf(family);
+      case 'example': {
+        const isSelected = hit.file.text[hit.at - 1] === '.';
+        if (family) return doubtIf(isSelected);
+        return !isSelected && this.exporters.includes(hit.file) ? 'ours' : doubtIf(await this.mayBeNamedBy(hit, true));
+      }
       case 'name':
         return doubtIf(await this.mayBeNamedBy(hit));
       case 'code':
@@ -123,11 +136,7 @@ export class LateUses {
     const type = isAttribute && !family?.inLibraries.length ? await typeAround(site) : undefined;
     const framework = type && (await this.lineage.ancestorsOf(type)).find(({ file }) => rules.isFramework(file.path));
     const gaps: Gap[] = [
-      {
-        code: 'unresolved',
-        places: gapPlacesOf(code, computed),
-        message: (places) => `A name that is put together at run time may be "${name}": ${places}.`,
-      },
+      computedNameGap(code, name, computed),
       {
         code: 'unresolved',
         places: namesakes.map(code.display),
@@ -207,7 +216,8 @@ export class LateUses {
     const { hits, isFound, name, inLibraries } = this.subject;
     const makesOne = async (hit: Hit): Promise<boolean> => {
       if (hit.role === 'keyword') return this.isData;
-      if (hit.isQuoted && hit.role !== 'member') return this.isData && hit.role !== 'template';
+      if (hit.isQuoted && hit.role !== 'member')
+        return this.isData && hit.role !== 'template' && hit.role !== 'example';
       if (hit.role !== 'variable') return hit.role === 'attribute' || hit.role === 'import' || Boolean(hit.isAssigned);
       return (await declaredAt(hit))?.declaration.parent === -1;
     };

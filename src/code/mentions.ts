@@ -1,5 +1,7 @@
 /** Where a name stands in the text of the roots. Semantic answers are checked against this. */
+
 import type { GapPlace } from '../base/gaps.ts';
+import { holds } from '../languages/common/imports.ts';
 import { isProse } from '../languages/common/model.ts';
 import { extensionsOf, languageOf, sourceExtensionOf } from '../languages/registry.ts';
 import { allOf, FILES, not } from '../search/filters/filter.ts';
@@ -7,6 +9,7 @@ import { extensionFilter } from '../search/filters/name.ts';
 import type { CodeCall } from './call.ts';
 import { filesWith, mapFiles, offsetsOfWord, sourceFiles, wordPattern } from './candidates.ts';
 import type { Site } from './servers/loaded-server.ts';
+import type { SourceFile } from './source-file.ts';
 
 export function keyOf({ file, at }: Site): string {
   return `${at} ${file.path}`;
@@ -70,4 +73,10 @@ export async function mentionsOf(
 export async function isInProse({ file, at }: Site): Promise<boolean> {
   const syntax = file.language && (await file.syntax().catch(() => undefined));
   return syntax !== undefined && isProse(syntax, at);
+}
+
+/** Whether a place is in a list of names that a file imports or exports. */
+export async function isInNameList(file: SourceFile, at: number): Promise<boolean> {
+  const statements = [...(await file.syntax()).imports, ...((await file.names())?.exports ?? [])];
+  return statements.some(({ list }) => list && holds(list, at));
 }

@@ -12,7 +12,7 @@ import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
 import type { Family, FamilyReach } from './family.ts';
 import { isAmong } from './inactive.ts';
 import { declaredAt, Lineage } from './lineage.ts';
-import { gapPlacesOf, inOrder, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
+import { gapPlacesOf, inOrder, isInNameList, isInProse, keyOf, kinOf, mentionsOf, placeOf } from './mentions.ts';
 import { MAX_PROBES, planFor, type SearchPlan } from './search-plan.ts';
 import type { LoadedServer, Site } from './servers/loaded-server.ts';
 import { type CodeSymbol, isVariantOf } from './symbols.ts';
@@ -190,6 +190,18 @@ class ReferenceVerifier {
     return asked.length;
   }
 
+  private async mayFitUnseen(hit: Site, definitions: Site[]): Promise<boolean> {
+    const { file, at } = hit;
+    const { name, sites } = this.target;
+    const own = file.language?.symbols.mayFitUnseen && (await declaredAt(sites[0]));
+    if (!own) return false;
+    // It is known to be the member of another type.
+    for (const site of definitions.filter((one) => keyOf(one) !== keyOf(hit)))
+      if (site.file.path !== file.path || (await declaredAt(site))?.declaration.containers.length) return false;
+    const other = { file, syntax: await file.syntax(), at, name, declared: await declaredAt(hit) };
+    return Boolean(file.language?.symbols.mayFitUnseen?.(own, other));
+  }
+
   private async judge(hit: Site): Promise<'ours' | 'other' | 'unknown'> {
     const definitions = (await this.lineage.definitionsAt(hit))?.map((site) => atName(site, this.target.name));
     if (!definitions || isAmong(await this.server.inactiveIn(hit.file, this.code.signal), hit.at)) return 'unknown';
@@ -200,7 +212,11 @@ class ReferenceVerifier {
       )
     )
       return 'ours';
+    // An import may lead only as far as the list that exports it.
+    for (const site of definitions.filter((one) => this.found.has(keyOf(one)) && one.file.path !== hit.file.path))
+      if (await isInNameList(site.file, site.at)) return 'ours';
     const syntax = hit.file.language && (await hit.file.syntax().catch(() => undefined));
+    if (syntax && (await this.mayFitUnseen(hit, definitions))) return 'unknown';
     if (syntax?.declarations.some(({ at }) => at === hit.at)) return 'other';
     // An import that leads nowhere is its own definition; one that leads to built typings may stand for the source.
     const isDeadEnd = ({ file, at }: Site): boolean =>

@@ -86,8 +86,9 @@ async function usersOf(draft: Draft, files: Versions[], data: string[], like: st
   const code = { ...draft.onDisk, gaps: new Gaps() };
   const { own, neighbours } = kinOf(code, like);
   const graph = new ModuleGraph(code);
-  const ripple = new Ripple(code, graph, own);
-  for (const one of files) ripple.affected.add(pathOf(one));
+  const ripple = new Ripple(code, graph, own, [
+    ...new Set(files.flatMap((one) => [pathOf(one), one.before?.path ?? []].flat())),
+  ]);
   for (const path of data) ripple.addModule({ path, names: undefined, flow: Flow.all, like });
   const isKnown = await start(draft, ripple, files, own);
   const names = ripple.changedNames.slice(0, MAX_NAMES);

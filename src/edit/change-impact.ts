@@ -203,11 +203,8 @@ export async function addChanges(ripple: Ripple, files: Versions[], movesFiles: 
       // Those who name a member are the likeliest to break, even where its type is what is followed.
       if (part.declaration.containers.length > 0 && holderOf(part)?.kind !== 'namespace')
         ripple.addName(name, Flow.none);
-      await ripple.addDeclaration(
-        part,
-        flow,
-        !one.now && part.file.language?.impact?.unknownIsSilent ? Flow.none : Flow.all,
-      );
+      const isSilent = !one.now && part.file.language?.impact?.unknownIsSilent && !isFunction(part.declaration);
+      await ripple.addDeclaration(part, flow, isSilent ? Flow.none : Flow.all);
       if (!one.old && !holderOf(part) && part.file.language?.impact?.exportedAs?.(part))
         ripple.addModule({ path: part.file.path, names: [name], flow });
       for (const member of flow === Flow.all ? (part.file.language?.impact?.membersSetBy?.(part) ?? []) : [])
@@ -234,9 +231,6 @@ export async function addRenamed(ripple: Ripple, file: SourceFile, oldNames: str
     ({ declaration }) => !declaration.isLocal && oldNames.includes(declaration.name),
   );
   for (const part of renamed)
-    await ripple.addDeclaration(
-      part,
-      Flow.none,
-      file.language?.impact?.isStructural || isCalledUnnamed(part) ? Flow.all : Flow.none,
-    );
+    if (file.language?.impact?.isStructural || isCalledUnnamed(part))
+      await ripple.addDeclaration(part, Flow.none, Flow.all);
 }

@@ -3,7 +3,7 @@
  * type may have changed if its head names such a thing, or its body where no type is stated. What is used without being named,
  * as an operator is, is followed through the type or the module that has it.
  */
-import { chunksOf } from '../base/async.ts';
+import { chunksOf, once } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
 import { escapeRegExp } from '../base/glob.ts';
 import type { CodeCall } from '../code/call.ts';
@@ -22,6 +22,7 @@ import {
   type SymbolKind,
 } from '../languages/common/model.ts';
 import { holderOf } from '../languages/common/source.ts';
+import { languageOf } from '../languages/registry.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 
 /** Which uses of a name carry the change further: none, all but calls, or all. */
@@ -32,6 +33,8 @@ export type Flow = (typeof Flow)[keyof typeof Flow];
 const NAMES_AT_ONCE = 60;
 /** Past this many, following costs more than it saves. */
 const MAX_FOLLOWED_FILES = 1500;
+const COMMON_NAME_FILES = 40;
+const MAX_DEPENDENTS = 300;
 
 /** An operator has none. */
 const NAME = /^[\p{L}\p{N}_$#]+$/u;
@@ -91,7 +94,10 @@ export class Ripple {
     private readonly code: CodeCall,
     private readonly graph: ModuleGraph,
     private readonly extensions: string[],
-  ) {}
+    private readonly changed: string[],
+  ) {
+    for (const path of changed) this.affected.add(path);
+  }
 
   /** Whether nothing has changed that another file could see. */
   get isStill(): boolean {
@@ -228,14 +234,32 @@ export class Ripple {
   /** What an import binds under this name has changed. */
   async followBinding(file: SourceFile, statement: Import, local: string, flow: Flow): Promise<void> {
     if (statement.kind === 'reexport') return this.offer(file, local, flow);
-    if (file.language?.impact?.passesImportsOn) this.addModule({ path: file.path, names: [local], flow });
+    const { passesImportsOn, unknownIsSilent } = file.language?.impact ?? {};
+    if (passesImportsOn && !(unknownIsSilent && flow === Flow.none))
+      this.addModule({ path: file.path, names: [local], flow });
     await this.follow(file, local, flow);
   }
+
+  /** The changed files, and all that import them at any remove. Undefined if they are many, or if others may depend on them too. */
+  private readonly dependents = once(async () => {
+    const found = new Set(this.changed);
+    if (!this.changed.every((path) => languageOf(path)?.impact?.dependsOnlyByImport)) return undefined;
+    for (let last = this.changed; last.length > 0; ) {
+      const importers = new Set((await this.graph.importersOf(last)).map(({ file }) => file.path));
+      last = [...importers].filter((path) => !found.has(path));
+      for (const path of last) found.add(path);
+      if (found.size > MAX_DEPENDENTS) return undefined;
+    }
+    return found;
+  });
 
   private async usersOf(names: string[]): Promise<string[]> {
     const source = wordsPattern(names);
     const pattern = contentPattern(source, { regex: true, case: 'sensitive' });
-    const paths = await sourceFiles(await this.code.search(), this.extensions, pattern);
+    const naming = await sourceFiles(await this.code.search(), this.extensions, pattern);
+    // A common name is mostly that of other things.
+    const dependents = naming.length > COMMON_NAME_FILES ? await this.dependents() : undefined;
+    const paths = dependents ? naming.filter((path) => dependents.has(path)) : naming;
     if (paths.length > MAX_FOLLOWED_FILES) return paths;
     const flows = names.some((name) => this.names.get(name)?.flow !== Flow.none);
     const unread = paths.filter((path) => flows || !this.affected.has(path));

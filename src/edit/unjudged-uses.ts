@@ -7,6 +7,7 @@ import { type InactiveCode, isAmong } from '../code/inactive.ts';
 import { gapPlacesOf, isInProse } from '../code/mentions.ts';
 import type { Site } from '../code/servers/loaded-server.ts';
 import type { SourceFile } from '../code/source-file.ts';
+import { DEFAULT_EXPORT } from '../languages/common/impact.ts';
 import { type Declaration, isFunction, qualifiedName } from '../languages/common/model.ts';
 import type { Draft } from './draft.ts';
 
@@ -58,11 +59,24 @@ async function inInactiveCode(draft: Draft, { all }: Changes, earlier: Coverage,
   return sites;
 }
 
+async function noLongerExported({ changed }: Draft): Promise<string[]> {
+  const [before, after] = [new Set<string>(), new Set<string>()];
+  const add = async (names: Set<string>, file: SourceFile | undefined): Promise<void> => {
+    const { declared = [], exports = [] } = (file?.language?.impact?.mayExport?.(file) && (await file.names())) || {};
+    for (const { exportedAs } of declared) if (exportedAs) names.add(exportedAs);
+    for (const { local } of exports.flatMap((one) => one.names)) names.add(local);
+  };
+  for (const [, versions] of changed) await Promise.all([add(before, versions.before), add(after, versions.after)]);
+  return [...before].filter((name) => !after.has(name) && name !== DEFAULT_EXPORT);
+}
+
 async function inUntypedCode(draft: Draft, now: CodeCall, { breaking }: Changes, later: Coverage): Promise<Site[]> {
   // A constructor is called by the name of its type.
   const calledBy = ({ kind, containers, name }: Declaration): string =>
     kind === 'constructor' ? (containers.at(-1) ?? name) : name;
-  const names = new Set(breaking.map(calledBy).filter((name) => !draft.tracedNames.has(name)));
+  const names = new Set(
+    [...breaking.map(calledBy), ...(await noLongerExported(draft))].filter((name) => !draft.tracedNames.has(name)),
+  );
   const sites: Site[] = [];
   for (const path of names.size > 0 ? later.untyped : []) {
     const file = later.compared.has(path) && (await now.sources.read(path));

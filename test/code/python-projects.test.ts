@@ -84,9 +84,9 @@ test("the name of a model's field may be data", async () => {
   const box = project({ 'a.py': 'from orm import Model\n\n\nclass Book(Model):\n    shelf_mark = 1\n' });
   environment(box, '.venv', { 'orm.py': 'class Model: ...\n' });
   expect(await box.text('delete_symbol', { symbol: 'shelf_mark' })).toContain('was not deleted');
-  expect(await box.data('rename_symbol', { symbol: 'shelf_mark', new_name: 'mark' })).toMatchObject({
-    complete: false,
-  });
+  const rename = { symbol: 'shelf_mark', new_name: 'mark' };
+  expect(await box.text('rename_symbol', rename)).toMatch(/^Nothing was renamed.*derives from Model/);
+  expect(await box.data('rename_symbol', { ...rename, unresolved: 'leave' })).toMatchObject({ complete: false });
   expect(await box.text('rename_symbol', { symbol: 'Model', new_name: 'Base' })).toContain('There is no symbol');
 });
 

@@ -1,6 +1,6 @@
 /** What a move breaks that is no import, and so can only be listed. */
 import { existsSync } from 'node:fs';
-import { basename, dirname, extname, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { isBinary } from '../../base/binary.ts';
 import { escapeRegExp } from '../../base/glob.ts';
 import { extensionOf, isWithin, rebased, withoutExtension, withSlashes } from '../../base/paths.ts';
@@ -11,6 +11,7 @@ import type { ModuleGraph } from '../../code/module-graph.ts';
 import type { Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { holds, type Import } from '../../languages/common/imports.ts';
+import { extensionsOf } from '../../languages/registry.ts';
 import type { Draft } from '../draft.ts';
 
 /** A path as it is written in a file. `at` is where it begins. */
@@ -21,6 +22,7 @@ export interface WrittenPath extends Site {
 /** A path that begins with `./` or `../`; or, after a quote or a bracket, one that has an extension. */
 const RELATIVE_PATH =
   /(?<![\p{L}\p{N}_./-])\.\.?\/[\p{L}\p{N}_.@+/-]*(?<!\w\.)|(?<=["'`(])[\p{L}\p{N}_.@][\p{L}\p{N}_.@+/-]{0,200}\.\w+(?=["'`)#?])/gu;
+const SEGMENTS = /(?:\s*[,/+]\s*["'`][^"'`$\n]*["'`])+/;
 const PATH_START = /[\p{L}\p{N}_.@+~/\\-]*$/u;
 const PATH_END = /^[\p{L}\p{N}_.@+/\\-]*(?<!\.)/u;
 const DOCUMENTS = ['md', 'markdown', 'rst', 'txt', 'adoc', 'po', 'pot'];
@@ -69,7 +71,30 @@ async function importAround({ file, at }: Site): Promise<Import | undefined> {
 
 function relativePathsIn(file: SourceFile | undefined): WrittenPath[] {
   if (!file || isBinary(file.bytes)) return [];
-  return [...file.text.matchAll(RELATIVE_PATH)].map(({ 0: written, index }) => ({ file, at: index, written }));
+  const whole = [...file.text.matchAll(RELATIVE_PATH)].map(({ 0: written, index }) => ({ file, at: index, written }));
+  return [...whole, ...joinedPathsIn(file)];
+}
+
+/** Those that code puts together from its own folder, as in `join(__dirname, 'data', 'a.txt')`. */
+function joinedPathsIn(file: SourceFile): WrittenPath[] {
+  const start = file.language?.modules?.ownFolder;
+  if (!start) return [];
+  return [...file.text.matchAll(new RegExp(`(?:${start.source})(${SEGMENTS.source})`, 'g'))].map(
+    ({ 1: segments, index }) => {
+      const names = [...segments.matchAll(/["'`]([^"'`]*)["'`]/g)].map(([, name]) => name);
+      return { file, at: index, written: join('.', ...names) };
+    },
+  );
+}
+
+/** The joined paths that lead to the old place, or into it. */
+export async function joinedPathsTo(code: CodeCall, from: string): Promise<Site[]> {
+  const files = new Set(
+    (await mentionsOf(code, basename(withoutExtension(from)), extensionsOf())).map(({ file }) => file),
+  );
+  return [...files]
+    .flatMap(joinedPathsIn)
+    .filter(({ file, written }) => isWithin(from, resolve(dirname(file.path), written)));
 }
 
 /**

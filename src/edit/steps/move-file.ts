@@ -26,6 +26,7 @@ import { type SpliceTest, splicesOf } from '../server-edits.ts';
 import { checkFolderOf, keepInStep, listInProject } from './files.ts';
 import { addImport, below, printed, withoutImport } from './import-edits.ts';
 import {
+  joinedPathsTo,
   leftUndone,
   mentionsOfModule,
   pathsToOldPlace,
@@ -234,6 +235,10 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   const dotted = isRenamed ? await mentionsOfModule(code, { language: languageOf(named) }, oldName) : [];
   const what = (places: string): string => `these may still mean the old path: ${places}.`;
   leftUndone(code, left, what);
-  await reportMentions(code, [...(await pathsToOldPlace(code, graph, from, isFolder)), ...dotted], what);
+  await reportMentions(
+    code,
+    [...(await pathsToOldPlace(code, graph, from, isFolder)), ...(await joinedPathsTo(code, from)), ...dotted],
+    what,
+  );
   leftUndone(code, await brokenPaths(), (places) => `these relative paths no longer lead where they did: ${places}.`);
 }

@@ -39,6 +39,8 @@ export type Relocate = (changes: Splice[], before?: number) => Promise<void>;
 export class Mover {
   private examples: Example[] = [];
   private form: string | undefined;
+  /** The pairs of files of which the first now takes a further name from the second. */
+  private readonly linked = new Set<string>();
 
   constructor(private readonly move: SymbolMove) {}
 
@@ -222,6 +224,7 @@ export class Mover {
     const { move } = this;
     const { draft, linking } = move;
     const names = await namesOf(await current(draft, target));
+    this.linked.add(`${importer.path}\0${target.path}`);
     const name = exportedName(linking, names, local) ?? local;
     const module = await moduleFor(move, importer.path, target.path);
     if (module === undefined)
@@ -307,13 +310,20 @@ export class Mover {
     const { draft, linking, name, source, destination } = this.move;
     const { code } = draft;
     const graph = new ModuleGraph(code, draft);
+    // In a cycle that was there before, what is taken on loading may not be there yet.
+    const takesMore = (importer: string, path: string): boolean =>
+      linking.failsInCycles(this.form) && this.linked.has(`${importer}\0${path}`);
     for (const [importer, old] of before)
-      for (const target of (await loadedBy(graph, importer)).filter((path) => !old.includes(path))) {
+      for (const target of (await loadedBy(graph, importer)).filter(
+        (path) => !old.includes(path) || takesMore(importer, path),
+      )) {
         const chain = await chainOfImports(graph, target, importer);
         if (!chain) continue;
         const cycle = [importer, ...chain].map(code.display).join(' -> ');
         if (linking.failsInCycles(this.form))
-          throw new UserError(`Nothing was changed: the move would make the import cycle ${cycle}.`);
+          throw new UserError(
+            `Nothing was changed: the move would ${old.includes(target) ? 'take a name across' : 'make'} the import cycle ${cycle}.`,
+          );
         const { uses, declared } = await namesOf(source);
         const isLate = (word: string): boolean => declared.some((one) => one.name === word && !one.isHoisted);
         const crossing = uses.filter(

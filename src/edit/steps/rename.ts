@@ -6,7 +6,7 @@ import { listSome, plural } from '../../base/text.ts';
 import type { CodeCall } from '../../code/call.ts';
 import { offsetsOfWord } from '../../code/candidates.ts';
 import { membersIn } from '../../code/lineage.ts';
-import { kinOf, listLines, mentionsOf, placeOf, placesOf } from '../../code/mentions.ts';
+import { isInNameList, kinOf, listLines, mentionsOf, placeOf, placesOf } from '../../code/mentions.ts';
 import {
   type References,
   referencesOn,
@@ -19,7 +19,6 @@ import { type LoadedServer, pathOf, type Site } from '../../code/servers/loaded-
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/symbols.ts';
 import { ServerFailure } from '../../languages/common/failure.ts';
-import { holds } from '../../languages/common/imports.ts';
 import { isProse, qualifiedName, type Span } from '../../languages/common/model.ts';
 import type { Language } from '../../languages/language.ts';
 import { asWord } from '../../search/text/pattern.ts';
@@ -95,12 +94,6 @@ async function askToRename(code: CodeCall, server: LoadedServer, site: Site, new
     }
     throw refusal;
   });
-}
-
-/** Whether a place is in a list of names that a file imports or exports. */
-async function isInNameList(file: SourceFile, at: number): Promise<boolean> {
-  const statements = [...(await file.syntax()).imports, ...((await file.names())?.exports ?? [])];
-  return statements.some(({ list }) => list && holds(list, at));
 }
 
 /**
@@ -283,7 +276,7 @@ export async function renameSymbol(
     throw new UserError(
       `Nothing was renamed, since the server could not resolve "${name}" in these places, which may be uses:\n${listLines(code, unresolved, 20)}\nPass unresolved: "rename" to change them too, or "leave".`,
     );
-  const unreachable = unreachableUses(symbol, references);
+  const unreachable = await unreachableUses(code, symbol, references);
   if (unreachable.size > 0 && args.unresolved === 'refuse')
     throw new UserError(
       `Nothing was renamed. ${unreachable.messages.join(' ')}\nPass unresolved: "leave" to rename it all the same.`,

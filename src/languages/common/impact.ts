@@ -27,6 +27,8 @@ export interface ImpactRules {
   widerEffect?(before: ParsedFile, after: ParsedFile): 'module' | 'all' | undefined;
   /** Whether the importers of a module can hold it as one value. */
   modulesAreValues?: boolean;
+  /** No file is global: one can feel a change to another only through a chain of imports. */
+  dependsOnlyByImport?: boolean;
   /** What a file imports, its importers get too. */
   passesImportsOn?: boolean;
   /** A use of what has gone is an error there, and its unknown type causes none further on. */

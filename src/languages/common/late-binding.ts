@@ -1,6 +1,6 @@
 /** For a language that looks names up while it runs, so that its server cannot trace every use. */
 import type { Node } from 'web-tree-sitter';
-import type { Declared, SourceText } from './source.ts';
+import type { SourceText } from './source.ts';
 
 /** What a name does where it stands. */
 export type Role =
@@ -28,6 +28,8 @@ export type Role =
   | 'key'
   /** A member in the placeholder of a template, or in a string that reads as code. */
   | 'template'
+  /** In a line of a doctest. */
+  | 'example'
   /** Called or imported in a string that reads as code. */
   | 'code'
   /** In a text that a test compares something with. */
@@ -118,6 +120,4 @@ export interface LateBinding {
   loadingModules: string;
   /** The method that answers for the members that a class lacks. */
   forwarder: string;
-  /** Why something outside the sources may use it, though nothing names it. With `isCertain`, something does. */
-  hiddenUseOf(part: Declared, edit: 'rename' | 'delete'): { reason: string; isCertain?: boolean } | undefined;
 }

@@ -133,6 +133,8 @@ export interface ModuleRules {
   asksServer?: boolean;
   /** Names of build files whose paths follow a move. */
   buildFiles?: RegExp;
+  /** An expression for the folder of the file that it stands in. */
+  ownFolder?: RegExp;
   /** A comment that the build reads, and that may name a file. */
   directive?: RegExp;
   followUp?(move: FileMove): Promise<FollowUp>;

@@ -1,6 +1,6 @@
 /** How a language's declarations make symbols, and how those are found and used. */
 import type { LateBinding } from './late-binding.ts';
-import type { Declaration } from './model.ts';
+import type { Declaration, Mention } from './model.ts';
 import type { Declared, SourceText } from './source.ts';
 
 /** What stands before and after a name that is surely not being declared. */
@@ -19,6 +19,12 @@ export const TYPE_OF_A_NAME: Use = [
   /(?<!\b(?:class|interface|struct|record|enum|implicit|explicit)\s+)/,
   / (?!checked|extends|implements|permits|where)[A-Za-z_]/,
 ];
+
+/** A hit of a symbol's name that leads to nothing in another file. */
+export interface Namesake extends Mention, Omit<Declared, 'declaration'> {
+  /** What it declares, if that is a symbol. */
+  declared: Declared | undefined;
+}
 
 export interface SymbolRules {
   /** Most files that hold a name need no parsing, since these tell from a line alone. Default: a call of a member. */
@@ -57,6 +63,12 @@ export interface SymbolRules {
   stubOf?(path: string): string;
   /** Whether a file is an installed one, though it lies in a root. */
   isLibrary?(path: string): boolean;
+  /** Why something may use it, though nothing names it. With `isCertain`, something does. */
+  hiddenUseOf?(part: Declared, edit: 'rename' | 'delete'): { reason: string; isCertain?: boolean } | undefined;
+  /** A pattern for code that may put the name of this member together. `lateBinding` does that more closely. */
+  computedMember?(name: string): string | undefined;
+  /** Whether one may stand for the other at run time, though the server sees nothing between them. */
+  mayFitUnseen?(own: Declared, other: Namesake): boolean;
   lateBinding?: LateBinding;
   /** Whether a file only describes what a build made of other sources. */
   isBuiltTypings?(path: string): boolean;

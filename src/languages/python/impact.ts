@@ -37,6 +37,7 @@ export const impact: ImpactRules = {
   // An annotation may be a string.
   hasTypesInProse: ({ declaration: { head, body, whole } }, offset) =>
     head <= offset && offset < (body?.[0] ?? whole[1]),
+  dependsOnlyByImport: true,
   passesImportsOn: true,
   unknownIsSilent: true,
 };

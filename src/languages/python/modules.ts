@@ -29,4 +29,5 @@ export const modules: ModuleRules = {
   names,
   linking,
   followUp: (move) => followUp(move, { ...move, linking }),
+  ownFolder: /\bdirname\((?:[\w.]+\(__file__\)|__file__)\)|\(__file__\)(?:\.\w+\(\))?\.parent\b/,
 };

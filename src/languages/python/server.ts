@@ -11,6 +11,9 @@ import { isInstalled, nearestProject, type Projects, type PythonProject, project
 /** For a file that has gone again, or that it never knew, pyright lists nothing again, and says nothing. */
 const RELIST_LIMIT_MS = 3000;
 
+/** How much of such a type is spelt out depends on the order. */
+const INFERRED_TYPE = /Unknown|[[(|]/;
+
 /** Until it has listed a folder's sources, pyright answers from those that it happens to know. Only its log tells when. */
 function listed(connection: ServerLink, folders: number, limitMs: number): Promise<unknown> {
   let left = folders;
@@ -69,7 +72,8 @@ export const server: ServerDefinition = {
   quickFiles: 20,
   // In untyped code.
   errorsDependOnOrder: true,
-  gistOf: (message) => message.split('\n')[0].replace(/(?<=type )"[^"]*(?:Unknown| \| )[^"]*"/gi, ''),
+  gistOf: (message) =>
+    message.split('\n')[0].replace(/"[^"]*"/g, (quoted) => (INFERRED_TYPE.test(quoted) ? '' : quoted)),
   // It renames nothing in a file that its config leaves out.
   renamesInPart: true,
   async plan(project) {

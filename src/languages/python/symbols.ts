@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { escapeRegExp } from '../../base/glob.ts';
 import { withoutExtension } from '../../base/paths.ts';
 import type { LateBinding } from '../common/late-binding.ts';
-import { isType } from '../common/model.ts';
+import { type Declaration, isType } from '../common/model.ts';
 import { type Declared, holderOf } from '../common/source.ts';
 import type { SymbolRules } from '../common/symbols.ts';
 import { isInstalled } from './projects.ts';
@@ -23,13 +23,27 @@ function decoratorsOf({ file, declaration: { attributes } }: Declared): string[]
   return [...(attributes ? file.text.slice(...attributes) : '').matchAll(/^\s*@\s*([\w.]+)/gm)].map(([, name]) => name);
 }
 
-const hiddenUseOf: LateBinding['hiddenUseOf'] = (part, edit) => {
+function isPositional(part: Declared): boolean {
+  const { syntax, declaration } = part;
+  const holder = declaration.kind === 'field' ? holderOf(part) : undefined;
+  if (!holder) return false;
+  const takesFields =
+    holder.bases.some(({ name }) => name === 'NamedTuple') ||
+    decoratorsOf({ ...part, declaration: holder }).some((one) => /(^|\.)(dataclass|define|frozen|s)$/.test(one));
+  const isLater = ({ kind, parent, at }: Declaration): boolean =>
+    kind === 'field' && parent === declaration.parent && at > declaration.at;
+  return takesFields && syntax.declarations.some(isLater);
+}
+
+const hiddenUseOf: SymbolRules['hiddenUseOf'] = (part, edit) => {
   const { name, kind, containers } = part.declaration;
   if (/^__\w+__$/.test(name)) return { reason: 'Python gives this name a meaning of its own.', isCertain: true };
   const registers = (one: string): boolean =>
     edit === 'rename' ? kind !== 'class' && NAMING_DECORATORS.test(one) : !INERT_DECORATORS.test(one);
   const decorator = decoratorsOf(part).find(registers);
   if (decorator) return { reason: `@${decorator} may register it${edit === 'rename' ? ' under its name' : ''}.` };
+  if (edit === 'delete' && isPositional(part))
+    return { reason: 'Its class takes its fields by position, so the later ones would shift.' };
   const isOption = [name, containers.at(-1)].some((one) => one === 'Meta' || one === 'Config') && containers.length > 0;
   const isHook =
     kind === 'method' ? DUCK_METHODS.test(name) : /^pytest(_|mark)|^(set[uU]p|tear[dD]own)_?[mM]odule$/.test(name);
@@ -73,7 +87,6 @@ const lateBinding: LateBinding = {
   importing: (module) => `^\\s*(?:from|import(?: .*,)?) +${escapeRegExp(module)}\\b`,
   loadingModules: '(?:import_module|__import__|module_from_spec|load_module|run_path|importorskip)\\(|sys\\.modules',
   forwarder: '__getattr__',
-  hiddenUseOf,
 };
 
 export const symbols: SymbolRules = {
@@ -89,5 +102,6 @@ export const symbols: SymbolRules = {
   isStructural: ({ bases }) => bases.some(({ name }) => name === 'Protocol'),
   stubOf: (path) => `${withoutExtension(path)}.pyi`,
   isLibrary: isInstalled,
+  hiddenUseOf,
   lateBinding,
 };

@@ -187,7 +187,10 @@ function isExpected(string: Node): boolean {
 
 function useInString(string: Node, at: number, name: string, text: string): NameUse {
   const parent = string.parent as Node;
-  if (/^(expression_statement|block|module)$/.test(parent.type)) return { at, role: 'comment' };
+  if (/^(expression_statement|block|module)$/.test(parent.type)) {
+    const isExample = /^\s*(>>>|\.\.\.) [^#'"]*$/.test(text.slice(text.lastIndexOf('\n', at) + 1, at));
+    return isExample ? { at, role: 'example', isQuoted: true } : { at, role: 'comment' };
+  }
   const before = text.slice(string.firstChild?.endIndex, at);
   const after = text.slice(at + name.length, string.lastChild?.startIndex);
   const isQuoted = true;

@@ -70,5 +70,6 @@ export const modules: ModuleRules = {
   importsAnyFile: true,
   // It also mends the paths in a `tsconfig.json`.
   asksServer: true,
+  ownFolder: /\b__dirname|\bimport\.meta\.dirname/,
   buildFiles: /^package\.json$/,
 };

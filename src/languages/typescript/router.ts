@@ -96,7 +96,7 @@ export class Router implements ServerProcess {
       );
     const isInOlderProject = translations.size > 0 && (!path || this.layout.ownerOf(path));
     // How a moved file's imports are written depends on the real options. And TypeScript 7 understands less of JavaScript.
-    if (navigator === host || near || (isInOlderProject && (!path || isScript(path)))) return askHost();
+    if (navigator === host || near || (path ? isScript(path) : isInOlderProject)) return askHost();
     const answer = await (await this.navigator()).request<T>(method, params, signal);
     // The older compiler may know a value that TypeScript 7 has no type for.
     return isInOlderProject && isEmpty(answer) && method !== 'textDocument/implementation' ? askHost() : answer;

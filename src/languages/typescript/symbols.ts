@@ -2,6 +2,7 @@ import { INSTALLED } from '../common/disk-view.ts';
 import { isType } from '../common/model.ts';
 import { holderOf, type SourceText } from '../common/source.ts';
 import { IN_EXPRESSION_OR_TYPE, SELECTED, type SymbolRules, type Use } from '../common/symbols.ts';
+import { computedMember, hiddenUseOf, mayFitUnseen } from './hidden-uses.ts';
 
 /** The line so far, where it may be part of a pattern such as `const { a: b, ...c } = d`. */
 const PATTERN = /^\s*(?:(?:export )?(?:declare )?(?:const|let|var) .*[{[][^;]*|[\w\s$:,{[\]}.'"]*)/.source;
@@ -39,6 +40,9 @@ export const symbols: SymbolRules = {
   isDefaultExport: (file, at) => DEFAULT_EXPORT.test(textBefore(file, at)),
   reflection:
     /(?:[\w$)\].]\[|\b(?:hasOwnProperty\(|(?:spyOn|stub|spy|hasOwn|defineProperty|Reflect\.\w+)\([^,()]+, *))["'`]$/,
+  hiddenUseOf,
+  computedMember,
+  mayFitUnseen,
   folderFile: 'index',
   isLibrary: (path) => path.includes(INSTALLED),
   isBuiltTypings: (path) =>
