@@ -68,11 +68,7 @@ async function start(draft: Draft, ripple: Ripple, files: Versions[], extensions
   try {
     for (const { before } of renamed)
       if (before?.language && declaring.has(before.path)) await addRenamed(ripple, before, oldNames);
-    await addChanges(
-      ripple,
-      others,
-      files.some(({ before, after }) => before && after && before.path !== after.path),
-    );
+    await addChanges(ripple, others, draft.onlyMoves);
     return true;
   } catch (error) {
     if (error instanceof UserError && !draft.code.signal.aborted) return false;

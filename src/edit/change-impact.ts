@@ -153,20 +153,6 @@ async function addImports(ripple: Ripple, { before, after }: Versions, isMove: b
   }
 }
 
-/** The declarations that have gone from one file and come to another, with the same text. */
-function movedAmong(changes: ChangedPart[]): Set<ChangedPart> {
-  const textOf = ({ file, declaration }: Part): string =>
-    withoutBlanks(file.text.slice(declaration.at, declaration.whole[1]));
-  const [gone, come] = (['deleted', 'created'] as const).map(
-    (kind) => new Set(changes.flatMap(({ change, old, now }) => (change === kind ? textOf((old ?? now) as Part) : []))),
-  );
-  return new Set(
-    changes.filter(
-      ({ change, old, now }) => change !== 'modified' && (old ? come : gone).has(textOf((old ?? now) as Part)),
-    ),
-  );
-}
-
 /** A file that leaves its folder may leave its package, and takes all its names along. */
 function asSeenByOthers(versions: Versions): Versions[] {
   const { before, after } = versions;
@@ -189,14 +175,13 @@ async function widerEffectOf({ before, after }: Versions): Promise<'module' | 'a
   return impact?.widerEffect?.(await parsedOf(before), await parsedOf(after)) ?? (differs ? 'module' : undefined);
 }
 
-/** Starts the ripple from these files, which are of one family of languages. */
-export async function addChanges(ripple: Ripple, files: Versions[], movesFiles: boolean): Promise<void> {
+/** Starts the ripple from these files, which are of one family of languages. `isMove` if code has only been moved. */
+export async function addChanges(ripple: Ripple, files: Versions[], isMove: boolean): Promise<void> {
   const all = files.flatMap(asSeenByOthers);
   const changes = (await Promise.all(all.map(changedParts))).flat();
-  const moved = movedAmong(changes);
-  const isMove = movesFiles || moved.size > 0;
   for (const one of changes) {
-    const flow = moved.has(one) ? Flow.none : flowOf(one);
+    // A move changes only the way by which a declaration names others.
+    const flow = !isMove ? flowOf(one) : one.change === 'modified' ? undefined : Flow.none;
     if (flow === undefined) continue;
     for (const part of [one.old, one.now].filter((version) => version !== undefined)) {
       const { name } = part.declaration;
@@ -204,7 +189,9 @@ export async function addChanges(ripple: Ripple, files: Versions[], movesFiles: 
       if (part.declaration.containers.length > 0 && holderOf(part)?.kind !== 'namespace')
         ripple.addName(name, Flow.none);
       const isSilent = !one.now && part.file.language?.impact?.unknownIsSilent && !isFunction(part.declaration);
-      await ripple.addDeclaration(part, flow, isSilent ? Flow.none : Flow.all);
+      // A type takes its members along, but a member that moves alone changes two types.
+      const movesWithType = isMove && changes.some((other) => (other.old ?? other.now)?.declaration === holderOf(part));
+      await ripple.addDeclaration(part, flow, isSilent || movesWithType ? Flow.none : Flow.all);
       if (!one.old && !holderOf(part) && part.file.language?.impact?.exportedAs?.(part))
         ripple.addModule({ path: part.file.path, names: [name], flow });
       for (const member of flow === Flow.all ? (part.file.language?.impact?.membersSetBy?.(part) ?? []) : [])

@@ -84,6 +84,7 @@ export class Draft {
   target: Part | undefined;
   /** Questions through this see the draft. */
   readonly code: CodeCall;
+  private stateAfterMoves: string | undefined;
 
   constructor(
     readonly onDisk: CodeCall,
@@ -107,6 +108,22 @@ export class Draft {
         return { path, isFolder: kind === 'folder' };
       },
     };
+  }
+
+  /** Whether all its steps have only moved code, so that each declaration means what it did. */
+  get onlyMoves(): boolean {
+    return this.stateAfterMoves === this.state;
+  }
+
+  /** Runs a step that only moves code. */
+  async moving(step: () => Promise<void>): Promise<void> {
+    const hasOnlyMoved = this.isEmpty || this.onlyMoves;
+    await step();
+    if (hasOnlyMoved) this.stateAfterMoves = this.state;
+  }
+
+  private get state(): string {
+    return this.changed.map(([path, { after }]) => `${path} ${after?.version}`).join('\n');
   }
 
   get isEmpty(): boolean {

@@ -67,7 +67,7 @@ const STEPS: EditTool[] = [
       description: 'Move a symbol to a type or a file, with its imports.',
       input: { ...selector, destination: z.string() },
     },
-    moveSymbol,
+    (draft, args) => draft.moving(() => moveSymbol(draft, args)),
   ),
   defineEdit(
     {
@@ -119,7 +119,7 @@ const STEPS: EditTool[] = [
       description: 'Move or rename a file or folder, and update its importers.',
       input: { from: z.string(), to: z.string() },
     },
-    moveFile,
+    (draft, args) => draft.moving(() => moveFile(draft, args)),
   ),
 ];
 
