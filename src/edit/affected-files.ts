@@ -1,6 +1,7 @@
 /** Which files an edit may have broken or mended. */
 
 import { basename } from 'node:path';
+import { once } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
 import { UserError } from '../base/errors.ts';
 import { Gaps } from '../base/gaps.ts';
@@ -16,6 +17,7 @@ import { isSourceOf, projectFileTest } from '../languages/common/project-files.t
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 import { addChanges, addRenamed, type Versions } from './change-impact.ts';
 import type { Draft } from './draft.ts';
+import { withNewTypes } from './inferred-types.ts';
 import { Flow, Ripple } from './ripple.ts';
 
 /** With more, comparing them takes longer than checking all. */
@@ -87,12 +89,17 @@ async function usersOf(draft: Draft, files: Versions[], data: string[], like: st
   ]);
   for (const path of data) ripple.addModule({ path, names: undefined, flow: Flow.all, like });
   const isKnown = await start(draft, ripple, files, own);
-  const names = ripple.changedNames.slice(0, MAX_NAMES);
-  const isFollowed = (await ripple.run()) && isKnown;
+  const quickFiles = code.servers.definitionFor(like)?.quickFiles ?? 0;
+  const family = once(async () => sourceFiles(await code.search(), own));
+  const asksServer = async (): Promise<boolean> =>
+    Boolean(code.servers.definitionFor(like)?.isSlowToCheck) && (await family()).length > quickFiles;
+  const isFollowed =
+    (await ripple.run(async (all) => ((await asksServer()) ? withNewTypes(draft, all) : all))) && isKnown;
+  const names = ripple.firstNames.slice(0, MAX_NAMES);
   const likeliest = ripple.direct.size > 4 ? await declarers(code, own, names) : [];
-  const all = isFollowed && ripple.isStill ? [] : await sourceFiles(await code.search(), own);
+  const all = isFollowed && ripple.isStill ? [] : await family();
   // Syntax cannot foresee every way in which code depends on code. So where it costs little, all is checked.
-  const rest = isFollowed && all.length > (code.servers.definitionFor(like)?.quickFiles ?? 0) ? [] : all;
+  const rest = isFollowed && all.length > quickFiles ? [] : all;
   const generated = isFollowed && ripple.isStill ? [] : await code.servers.ignoredSources(code, like);
   for (const gap of code.gaps) if (gap.code !== 'limit') draft.onDisk.gaps.add(gap);
 

@@ -8,7 +8,7 @@ import { type Part, partsOf } from '../code/symbols.ts';
 import { isFileDirective } from '../code/syntax/header.ts';
 import { headOf, isPlainMethod } from '../languages/common/impact.ts';
 import type { Binding, Import } from '../languages/common/imports.ts';
-import { isFunction, qualifiedName, type Span } from '../languages/common/model.ts';
+import { isFunction, isType, qualifiedName, type Span } from '../languages/common/model.ts';
 import { holderOf } from '../languages/common/source.ts';
 import { Flow, type Ripple } from './ripple.ts';
 
@@ -80,16 +80,17 @@ function differsOnlyInParameters(old: Part, now: Part): boolean {
     ?.some((name) => after.result.match(TYPE_NAME)?.includes(name));
 }
 
-/** Undefined if no other code can tell the difference. */
-function flowOf({ old, now }: ChangedPart): Flow | undefined {
-  const { statesItsType, unknownIsSilent } = ((old ?? now) as Part).file.language?.impact ?? {};
+function differsOnlyInBody(old: Part, now: Part): boolean {
+  return !isType(old.declaration) && outsideBody(old) === outsideBody(now) && docTypesOf(old) === docTypesOf(now);
+}
+
+function flowOf({ old, now }: ChangedPart): Flow {
+  const { unknownIsSilent } = ((old ?? now) as Part).file.language?.impact ?? {};
   // What it overrides, or what it hid, takes its place.
   const holder = holderOf((old ?? now) as Part);
   const mayOverride = holder !== undefined && holder.bases.length > 0;
   if (!old) return mayOverride ? Flow.all : Flow.none;
   if (!now) return unknownIsSilent && !mayOverride ? Flow.none : Flow.all;
-  const isStated = statesItsType?.(old) && statesItsType(now);
-  if (isStated && outsideBody(old) === outsideBody(now) && docTypesOf(old) === docTypesOf(now)) return undefined;
   return differsOnlyInParameters(old, now) && docTypesOf(old) === docTypesOf(now) ? Flow.values : Flow.all;
 }
 
@@ -181,21 +182,23 @@ export async function addChanges(ripple: Ripple, files: Versions[], isMove: bool
   const changes = (await Promise.all(all.map(changedParts))).flat();
   for (const one of changes) {
     // A move changes only the way by which a declaration names others.
-    const flow = !isMove ? flowOf(one) : one.change === 'modified' ? undefined : Flow.none;
-    if (flow === undefined) continue;
+    if (isMove && one.change === 'modified') continue;
+    if (one.old && one.now && differsOnlyInBody(one.old, one.now)) {
+      ripple.addBody(one.old, one.now);
+      continue;
+    }
+    const flow = isMove ? Flow.none : flowOf(one);
     for (const part of [one.old, one.now].filter((version) => version !== undefined)) {
       const { name } = part.declaration;
       // Those who name a member are the likeliest to break, even where its type is what is followed.
       if (part.declaration.containers.length > 0 && holderOf(part)?.kind !== 'namespace')
         ripple.addName(name, Flow.none);
       const isSilent = !one.now && part.file.language?.impact?.unknownIsSilent && !isFunction(part.declaration);
-      // A type takes its members along, but a member that moves alone changes two types.
-      const movesWithType = isMove && changes.some((other) => (other.old ?? other.now)?.declaration === holderOf(part));
-      await ripple.addDeclaration(part, flow, isSilent || movesWithType ? Flow.none : Flow.all);
+      await ripple.addDeclaration(part, flow, isSilent ? Flow.none : Flow.all);
       if (!one.old && !holderOf(part) && part.file.language?.impact?.exportedAs?.(part))
         ripple.addModule({ path: part.file.path, names: [name], flow });
       for (const member of flow === Flow.all ? (part.file.language?.impact?.membersSetBy?.(part) ?? []) : [])
-        ripple.addName(member, flow);
+        ripple.addName(member.name, flow);
     }
   }
   for (const { before, after } of all) {

@@ -24,6 +24,7 @@ import {
 import { holderOf } from '../languages/common/source.ts';
 import { languageOf } from '../languages/registry.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
+import type { Inferred } from './inferred-types.ts';
 
 /** Which uses of a name carry the change further: none, all but calls, or all. */
 export const Flow = { none: 0, values: 1, all: 2 } as const;
@@ -78,12 +79,16 @@ function carries({ text }: SourceFile, name: string, at: number, flow: Flow): bo
 export class Ripple {
   /** In the order in which they were reached. */
   readonly affected = new Set<string>();
+  /** The names of what has changed itself. */
+  readonly firstNames: string[] = [];
   /** Those that name the change itself. */
   readonly direct = new Set<string>();
   private readonly names = new Map<string, ChangedName>();
   private readonly waitingNames = new Set<string>();
   private readonly modules = new Set<string>();
   private readonly waitingModules: ChangedModule[] = [];
+  private readonly inferred = new Set<string>();
+  private readonly waitingTypes: Inferred[] = [];
   /** By file, the names that have been followed in it. */
   private readonly followed = new Map<SourceFile, Map<string, Flow>>();
 
@@ -107,10 +112,6 @@ export class Ripple {
   /** For a change that names do not tell the reach of. */
   giveUp(): void {
     this.hasGivenUp = true;
-  }
-
-  get changedNames(): string[] {
-    return [...this.names.keys()];
   }
 
   addName(name: string, flow: Flow, needsImport = false): void {
@@ -154,6 +155,17 @@ export class Ripple {
     await this.follow(file, declaration.name, flow);
   }
 
+  /** A declaration whose body has changed, or uses what has. `now` is its new version, if it has one. */
+  addBody(part: Part, now = part): void {
+    const { statesItsType, membersSetBy } = part.file.language?.impact ?? {};
+    const set = isFunction(part.declaration) ? [part, now].flatMap((one) => membersSetBy?.(one) ?? []) : [];
+    const hasStatedType = statesItsType?.(part) && statesItsType(now);
+    for (const member of [...set.map(({ name }) => name), ...(hasStatedType ? [] : [undefined])]) {
+      const key = `${member} ${part.declaration.at} ${part.file.path}`;
+      if (this.inferred.size < this.inferred.add(key).size) this.waitingTypes.push({ part, member });
+    }
+  }
+
   /** Follows the uses of a name within one file. */
   async follow(file: SourceFile, name: string, flow: Flow): Promise<void> {
     const known = this.followed.get(file) ?? new Map<string, Flow>();
@@ -167,11 +179,12 @@ export class Ripple {
     }
   }
 
-  /** Returns false if it gave up, so that any file may be affected. */
-  async run(): Promise<boolean> {
-    for (let isFirst = true; this.waitingNames.size + this.waitingModules.length > 0; isFirst = false) {
+  /** Returns false if it gave up, so that any file may be affected. `withNewTypes` may rule some inferred types out. */
+  async run(withNewTypes: (all: Inferred[]) => Promise<Inferred[]>): Promise<boolean> {
+    for (let isFirst = true; await this.hasMoreToFollow(withNewTypes); isFirst = false) {
       const [names, modules] = [[...this.waitingNames], this.waitingModules.splice(0)];
       this.waitingNames.clear();
+      if (isFirst) this.firstNames.push(...names);
       const reached: string[][] = [];
       for (const alike of grouped(modules, ({ path, ...rest }) => JSON.stringify(rest)).values())
         reached.push(await this.importersOf(alike));
@@ -185,6 +198,16 @@ export class Ripple {
     return !this.hasGivenUp;
   }
 
+  private async hasMoreToFollow(withNewTypes: (all: Inferred[]) => Promise<Inferred[]>): Promise<boolean> {
+    while (this.waitingTypes.length > 0) {
+      for (const { part, member } of await withNewTypes(this.waitingTypes.splice(0))) {
+        if (member) this.addName(member, Flow.all);
+        else await this.addDeclaration(part, Flow.all);
+      }
+    }
+    return this.waitingNames.size + this.waitingModules.length > 0;
+  }
+
   private async followUse(file: SourceFile, syntax: FileSyntax, name: string, at: number, flow: Flow): Promise<void> {
     const around = visibleAround(syntax, at);
     if (around.length === 0 && !isProse(syntax, at)) await this.followStatement(file, name, at, flow);
@@ -193,7 +216,7 @@ export class Ripple {
 
   private async followInto(part: Part, name: string, at: number, flow: Flow): Promise<void> {
     const { file, syntax, declaration } = part;
-    const { statesItsType, membersSetBy, hasTypesInProse } = file.language?.impact ?? {};
+    const { hasTypesInProse } = file.language?.impact ?? {};
     const { body, head } = declaration;
     // A type that asks for a member of this name may no longer be met.
     const asker = declaration.at === at && holderOf(part);
@@ -202,9 +225,7 @@ export class Ripple {
     if (!carries(file, name, at, flow) || declaration.at === at) return;
     if (isProse(syntax, at) && !hasTypesInProse?.(part, at)) return;
     const isInBody = body !== undefined && at >= Math.max(body[0], head);
-    for (const member of isInBody && isFunction(declaration) ? (membersSetBy?.(part) ?? []) : [])
-      this.addName(member, Flow.all);
-    if (isInBody && !isType(declaration) && statesItsType?.(part)) return;
+    if (isInBody && !isType(declaration)) return this.addBody(part);
     // An heir takes over its base's constructor, and no more has changed.
     await this.addDeclaration(part, isType(declaration) && !isInBody ? flow : Flow.all);
   }

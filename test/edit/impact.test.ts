@@ -342,3 +342,16 @@ test('a moved file that Go embeds is left to do', async () => {
   const reply = await box.data('move_file', { from: 'a.txt', to: 'b.txt', check: false });
   expect(reply.gaps).toMatchObject([{ code: 'left-undone', paths: ['a.go'] }]);
 });
+
+testWith(['pyright-langserver'])('in Python, a body is followed only if its inferred type has changed', async () => {
+  const box = sandbox({
+    ...PYTHON,
+    'a.py': 'def size():\n    return 1\nclass Box:\n    def fill(self) -> None:\n        self.held = size()\n',
+    'b.py': 'from a import Box\ndef peek(box: Box):\n    return box.held\n',
+    'z.py': 'from b import *\nend: int = peek(Box())\n',
+  });
+  const edit = { path: 'a.py', pattern: 'return 1', dry_run: true };
+  expect(await box.text('replace_text', { ...edit, replacement: 'return int()' })).toContain('no new errors in');
+  expect(await box.text('replace_text', { ...edit, replacement: 'pass\n    return 1' })).toContain('in 1 checked file');
+  expect(placesOf(await box.data('replace_text', { ...edit, replacement: 'return "a"' }))).toEqual(['z.py:2']);
+});

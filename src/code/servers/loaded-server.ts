@@ -158,7 +158,9 @@ export class LoadedServer {
     const added = known.filter(({ path }) => !this.anchors.has(path));
     for (const { path } of added) this.anchors.add(path);
     // TypeScript builds its program anew for each file that is opened with other imports, and once for all changes.
-    for (const { path } of this.definition.opening === 'possible' ? added : []) {
+    // And for pyright, to open a file is not to change it, so its importers would keep the types that they have.
+    const opensFirst = this.definition.opening === 'possible' || this.definition.errorsDependOnOrder;
+    for (const { path } of opensFirst ? added : []) {
       const onDisk = await this.sources.read(path).catch(() => undefined);
       if (onDisk) this.show(onDisk);
     }

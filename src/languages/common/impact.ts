@@ -1,5 +1,5 @@
 /** How far a change to one declaration can be felt. Without a rule, the widest reach is assumed. */
-import { isFunction } from './model.ts';
+import { isFunction, type Mention } from './model.ts';
 import type { ParsedFile } from './modules.ts';
 import type { Declared, SourceText } from './source.ts';
 
@@ -22,7 +22,7 @@ export interface ImpactRules {
   /** Whether the comment or string at this offset of a declaration may state a type. */
   hasTypesInProse?(part: Declared, offset: number): boolean;
   /** Further members whose types a function's body decides. */
-  membersSetBy?(part: Declared): string[];
+  membersSetBy?(part: Declared): Mention[];
   /** What a change does beyond its declarations and imports: to all that the file offers, or to any file. */
   widerEffect?(before: ParsedFile, after: ParsedFile): 'module' | 'all' | undefined;
   /** Whether the importers of a module can hold it as one value. */

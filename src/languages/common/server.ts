@@ -131,6 +131,8 @@ export interface Plan extends Launch {
   mustShow?(change: Change): boolean;
   /** Called before changes are sent. It gives what to wait for afterwards. */
   takenIn?(connection: ServerLink, changes: Change[]): Promise<unknown> | undefined;
+  /** Whether a hover shows the whole of a type that is inferred, also under a draft. */
+  tellsInferredTypes?: boolean;
   /** Whether the build takes in a source that git ignores. Default: it is not known to. */
   compiles?(path: string): boolean;
   /** Why the server cannot answer for this file, if it cannot. */
@@ -195,6 +197,8 @@ export interface ServerDefinition {
   errorsDependOnOrder?: boolean;
   /** How many files it checks in a second or two. */
   quickFiles?: number;
+  /** It is quicker to ask it for the types that an edit may have changed than to have their users checked. */
+  isSlowToCheck?: boolean;
   /** The words of a message that stay the same in any order. */
   gistOf?(message: string): string;
   /** It gives the errors from before an edit just as well afterwards, if it is shown the files as they were. */

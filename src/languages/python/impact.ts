@@ -31,7 +31,11 @@ export const impact: ImpactRules = {
       ? !isPlainMethod(member) ||
         /abstract/.test(member.file.text.slice(member.declaration.whole[0], member.declaration.head))
       : !member.file.text.startsWith('self.', member.declaration.head),
-  membersSetBy: (part) => inBody(part, /\b(?:self|cls)\.(\w+)\s*=(?!=)/g).map(([, name]) => name),
+  membersSetBy: (part) =>
+    inBody(part, /(?<=\b(?:self|cls)\.)\w+(?=\s*=(?!=))/g).map(({ 0: name, index }) => ({
+      name,
+      at: (part.declaration.body?.[0] ?? 0) + index,
+    })),
   widerEffect: (before, after) => (listedBy(before) === listedBy(after) ? undefined : 'module'),
   needsImport: () => true,
   // An annotation may be a string.

@@ -70,6 +70,7 @@ export const server: ServerDefinition = {
   quoteMark: '"',
   opening: 'needed',
   quickFiles: 20,
+  isSlowToCheck: true,
   // In untyped code.
   errorsDependOnOrder: true,
   gistOf: (message) =>
@@ -125,6 +126,8 @@ export const server: ServerDefinition = {
         const relisting = all.filter((one) => paths.some(one.tracks));
         return relisting.length > 0 ? listed(connection, relisting.length, RELIST_LIMIT_MS) : undefined;
       },
+      // One project does not see a draft in another.
+      tellsInferredTypes: all.length === 1,
       compiles: (path) => !whyUnchecked(projects, path),
       whyUnchecked: (path) => whyUnchecked(projects, path),
       judge,
