@@ -7,9 +7,10 @@ import { isFunction, isType } from '../languages/common/model.ts';
 import { contentPattern } from '../search/text/pattern.ts';
 import type { CodeCall } from './call.ts';
 import { mapFiles, sourceFiles } from './candidates.ts';
+import { computedNameGap } from './computed-names.ts';
 import type { Family } from './family.ts';
 import { declaredAt, keyOfPart, type Lineage, typeAround, typesAt } from './lineage.ts';
-import { gapPlacesOf, keyOf, kinOf, mentionsOf } from './mentions.ts';
+import { keyOf, kinOf, mentionsOf } from './mentions.ts';
 import { declaresMember, type Hit, hitsIn } from './name-uses.ts';
 import type { Site } from './servers/loaded-server.ts';
 import type { SourceFile } from './source-file.ts';
@@ -38,14 +39,6 @@ export function mayBeUse({ role, receiver, isInClassBody }: Hit, isMember: boole
   if (role === 'member') return receiver?.kind !== 'literal' && (isMember || receiver?.kind === 'other');
   if (role === 'variable') return !isMember || Boolean(isInClassBody);
   return role === 'keyword' || role === (isMember ? 'attribute' : 'import');
-}
-
-export function computedNameGap(code: CodeCall, name: string, sites: Site[]): Gap {
-  return {
-    code: 'unresolved',
-    places: gapPlacesOf(code, sites),
-    message: (places) => `A name that is put together at run time may be "${name}": ${places}.`,
-  };
 }
 
 export class LateUses {

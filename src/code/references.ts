@@ -9,6 +9,7 @@ import type { Span } from '../languages/common/model.ts';
 import { realOrSame } from '../policy/roots.ts';
 import type { CodeCall } from './call.ts';
 import { MAX_PARSED_FILES, offsetsOfWord } from './candidates.ts';
+import { computedUses } from './computed-names.ts';
 import type { Family, FamilyReach } from './family.ts';
 import { isAmong } from './inactive.ts';
 import { declaredAt, Lineage } from './lineage.ts';
@@ -266,6 +267,7 @@ export async function referencesOn(
   const verified = await new ReferenceVerifier(code, server, target, lineage).run(plan).finally(() => planned);
   const references = (await (await plan).finish?.(verified)) ?? verified;
   references.unresolved.push(...(target.scope ? [] : await mentionsOf(code, target.name, neighbours)));
+  references.doubts.push(...(target.scope ? [] : await computedUses(code, target.sites[0])));
   return references;
 }
 

@@ -17,7 +17,7 @@ import { isSourceOf, projectFileTest } from '../languages/common/project-files.t
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 import { addChanges, addRenamed, type Versions } from './change-impact.ts';
 import type { Draft } from './draft.ts';
-import { withNewTypes } from './inferred-types.ts';
+import { withSpellings } from './inferred-types.ts';
 import { Flow, Ripple } from './ripple.ts';
 
 /** With more, comparing them takes longer than checking all. */
@@ -94,7 +94,7 @@ async function usersOf(draft: Draft, files: Versions[], data: string[], like: st
   const asksServer = async (): Promise<boolean> =>
     Boolean(code.servers.definitionFor(like)?.isSlowToCheck) && (await family()).length > quickFiles;
   const isFollowed =
-    (await ripple.run(async (all) => ((await asksServer()) ? withNewTypes(draft, all) : all))) && isKnown;
+    (await ripple.run(async (all) => ((await asksServer()) ? withSpellings(draft, all) : all))) && isKnown;
   const names = ripple.firstNames.slice(0, MAX_NAMES);
   const likeliest = ripple.direct.size > 4 ? await declarers(code, own, names) : [];
   const all = isFollowed && ripple.isStill ? [] : await family();

@@ -10,7 +10,7 @@ import { headOf, isPlainMethod } from '../languages/common/impact.ts';
 import type { Binding, Import } from '../languages/common/imports.ts';
 import { isFunction, isType, qualifiedName, type Span } from '../languages/common/model.ts';
 import { holderOf } from '../languages/common/source.ts';
-import { Flow, type Ripple } from './ripple.ts';
+import { Flow, type Ripple, TYPE_NAME } from './ripple.ts';
 
 /** A file in two versions, which may lie at two paths. */
 export interface Versions {
@@ -23,8 +23,6 @@ interface ChangedPart {
   old: Part | undefined;
   now: Part | undefined;
 }
-
-const TYPE_NAME = /\b_*[A-Z]\w*/g;
 
 const withoutBlanks = (text: string): string => text.replace(/\s+/g, '');
 

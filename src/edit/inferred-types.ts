@@ -14,6 +14,8 @@ const MAX_ASKED = 300;
 export interface Inferred {
   part: Part;
   member?: string;
+  /** How the server spells the type, if that is the same after the edit. */
+  spelling?: string;
 }
 
 async function typeOf(code: CodeCall, server: LoadedServer, { part, member }: Inferred): Promise<string | undefined> {
@@ -49,15 +51,15 @@ async function afterTheEdit({ files }: Draft, { part, member }: Inferred): Promi
   return twins.length === 1 ? { part: twins[0], member } : undefined;
 }
 
-/** Those that are not known to stay as they are. */
-export async function withNewTypes(draft: Draft, all: Inferred[]): Promise<Inferred[]> {
+/** Adds the spelling to those that keep it. */
+export async function withSpellings(draft: Draft, all: Inferred[]): Promise<Inferred[]> {
   if (all.length > MAX_ASKED) return all;
   const like = all[0].part.file.path;
   try {
     const before = await typesOf(draft.onDisk, like, all);
     if (before.length === 0) return all;
     const after = await typesOf(draft.code, like, await Promise.all(all.map((one) => afterTheEdit(draft, one))));
-    return all.filter((_, at) => before[at] === undefined || before[at] !== after[at]);
+    return all.map((one, at) => (before[at] === after[at] ? { ...one, spelling: before[at] } : one));
   } catch (error) {
     if (error instanceof ServerFailure) return all;
     throw error;

@@ -41,6 +41,11 @@ const MAX_DEPENDENTS = 300;
 const NAME = /^[\p{L}\p{N}_$#]+$/u;
 const MEMBER_KINDS: SymbolKind[] = ['method', 'constructor', 'property', 'field'];
 
+export const TYPE_NAME = /\b_*[A-Z]\w*/g;
+
+/** May tell which inferred types read the same after the edit. */
+type Spell = (all: Inferred[]) => Promise<Inferred[]>;
+
 interface ChangedName {
   flow: Flow;
   /** A file can mean it only through an import. */
@@ -89,6 +94,7 @@ export class Ripple {
   private readonly waitingModules: ChangedModule[] = [];
   private readonly inferred = new Set<string>();
   private readonly waitingTypes: Inferred[] = [];
+  private keptTypes: Inferred[] = [];
   /** By file, the names that have been followed in it. */
   private readonly followed = new Map<SourceFile, Map<string, Flow>>();
 
@@ -179,9 +185,9 @@ export class Ripple {
     }
   }
 
-  /** Returns false if it gave up, so that any file may be affected. `withNewTypes` may rule some inferred types out. */
-  async run(withNewTypes: (all: Inferred[]) => Promise<Inferred[]>): Promise<boolean> {
-    for (let isFirst = true; await this.hasMoreToFollow(withNewTypes); isFirst = false) {
+  /** Returns false if it gave up, so that any file may be affected. */
+  async run(spell: Spell): Promise<boolean> {
+    for (let isFirst = true; await this.hasMoreToFollow(spell); isFirst = false) {
       const [names, modules] = [[...this.waitingNames], this.waitingModules.splice(0)];
       this.waitingNames.clear();
       if (isFirst) this.firstNames.push(...names);
@@ -198,14 +204,20 @@ export class Ripple {
     return !this.hasGivenUp;
   }
 
-  private async hasMoreToFollow(withNewTypes: (all: Inferred[]) => Promise<Inferred[]>): Promise<boolean> {
-    while (this.waitingTypes.length > 0) {
-      for (const { part, member } of await withNewTypes(this.waitingTypes.splice(0))) {
+  private async hasMoreToFollow(spell: Spell): Promise<boolean> {
+    // A type that is spelt as before is another all the same, if it names one that has changed.
+    const isNew = ({ spelling }: Inferred): boolean =>
+      spelling?.match(TYPE_NAME)?.some((name) => this.names.get(name)?.flow === Flow.all) ?? spelling === undefined;
+    for (;;) {
+      if (this.waitingTypes.length > 0) this.keptTypes.push(...(await spell(this.waitingTypes.splice(0))));
+      const changed = this.keptTypes.filter(isNew);
+      if (changed.length === 0) return this.waitingNames.size + this.waitingModules.length > 0;
+      this.keptTypes = this.keptTypes.filter((one) => !isNew(one));
+      for (const { part, member } of changed) {
         if (member) this.addName(member, Flow.all);
         else await this.addDeclaration(part, Flow.all);
       }
     }
-    return this.waitingNames.size + this.waitingModules.length > 0;
   }
 
   private async followUse(file: SourceFile, syntax: FileSyntax, name: string, at: number, flow: Flow): Promise<void> {

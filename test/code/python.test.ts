@@ -179,7 +179,7 @@ def plugin(): pass
   expect(await box.delete('Worker.run')).toContain('A library may have called it');
   for (const symbol of ['Worker.__len__', 'on_Leaf', 'plugin'])
     expect(await box.delete(symbol)).toContain('not deleted');
-  expect(await box.rename('on_Leaf')).toContain('put together at run time');
+  expect(await box.rename('on_Leaf')).toContain('put together');
   expect(await box.rename('Leaf')).toContain('made from Leaf');
   expect(await box.rename('Own.hook')).toContain('could not be found');
 });

@@ -46,7 +46,7 @@ test('an optional member is renamed where its namesakes have types of their own'
 
 test.each([
   ['toJSON', /JavaScript itself calls/],
-  ['onClick', /put together at run time.*a.js:4/],
+  ['onClick', /put together.*a.js:4/],
 ])('%s is neither renamed nor deleted unasked', async (symbol, reason) => {
   const box = sandbox({
     'a.js': "export class A {\n  toJSON() {}\n  onClick() {}\n  fire(kind) { this['on' + kind](); }\n}\n",
@@ -109,4 +109,51 @@ python('a special method is followed to those who only hold a value of its class
   });
   const reply = await box.data('replace_text', { path: 'a.py', pattern: '__len__', replacement: 'size' });
   expect(reply.errors_introduced).toMatchObject([{ path: 'z.py', line: 2 }]);
+});
+
+test('a module that is required under another name keeps that name', async () => {
+  const box = sandbox({
+    'a.js': 'module.exports = parse;\nfunction parse() { return 1; }\n',
+    'u.js': "var parseAll = require('./a');\nconsole.log(parseAll());\n",
+  });
+  await box.data('rename_symbol', { symbol: 'parse', new_name: 'read' });
+  expect(run(box, 'u.js')).toBe('1\n');
+});
+
+test('a CommonJS package keeps its form and its entry point', async () => {
+  const box = sandbox({
+    'package.json': '{"name": "p"}',
+    'index.js': "const fs = require('fs');\nmodule.exports = fs;\n",
+  });
+  const add = (statement) => box.text('manage_imports', { path: 'index.js', add: [statement], check: false });
+  expect(await add('node:path')).toContain('loads its modules with require');
+  expect(await add("const path = require('node:path');")).toContain('changed 1 file');
+  expect(await box.text('move_file', { from: 'index.js', to: 'lib/index.js', check: false })).toMatch(
+    /^\[Incomplete.*needs a main/,
+  );
+});
+
+testWith(['gopls'])('Go: what the standard library looks up, and what iota counts', async () => {
+  const box = sandbox({
+    'go.mod': 'module m\n\ngo 1.21\n',
+    'a.go':
+      'package m\n\ntype T int\n\nfunc (T) String() string { return "" }\n\nconst (\n\tLow = iota\n\tMiddle\n\tHigh\n)\n',
+  });
+  expect(await box.text('rename_symbol', { symbol: 'String', new_name: 'Text' })).toMatch(
+    /^Nothing was renamed.*run time/,
+  );
+  expect(await box.text('delete_symbol', { symbol: 'Middle' })).toContain('High has another number');
+});
+
+testWith(['clangd'])('C: a name that a macro uses is renamed, and one that it pastes together is not', async () => {
+  const box = sandbox({
+    'a.c':
+      'void logit(int n) {}\nint do_alpha(void) { return 1; }\n#define LOG(n) logit(n)\n#define X(n) do_##n()\nvoid f(void) { LOG(X(alpha)); logit(2); }\n',
+  });
+  expect(await box.text('rename_symbol', { symbol: 'do_alpha', new_name: 'first' })).toMatch(/^Nothing was renamed/);
+  expect(await box.text('find_references', { symbol: 'do_alpha' })).toMatch(/^\[Incomplete.*put together/);
+  expect(await box.text('rename_symbol', { symbol: 'logit', new_name: 'note', unresolved: 'rename' })).toContain(
+    'no new errors',
+  );
+  expect(readFileSync(box.at('a.c'), 'utf8')).not.toContain('logit');
 });

@@ -1,4 +1,5 @@
 /** An edit's report of errors, against a check of the whole project. */
+import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PROGRAMS } from '../support/programs.ts';
@@ -354,4 +355,35 @@ testWith(['pyright-langserver'])('in Python, a body is followed only if its infe
   expect(await box.text('replace_text', { ...edit, replacement: 'return int()' })).toContain('no new errors in');
   expect(await box.text('replace_text', { ...edit, replacement: 'pass\n    return 1' })).toContain('in 1 checked file');
   expect(placesOf(await box.data('replace_text', { ...edit, replacement: 'return "a"' }))).toEqual(['z.py:2']);
+});
+
+testWith(['clangd'])("a header's template is judged where it is instantiated", async () => {
+  const box = withQuestions(
+    sandbox({
+      'a.h': 'template <class T> struct Box {\n  int get(T t) { return t.value(); }\n};\n',
+      'z.cpp': '#include "a.h"\nstruct V { int value() { return 1; } };\nint main() { return Box<V>().get(V()); }\n',
+    }),
+  );
+  expect(await box.errors()).toEqual([]);
+  const reply = await box.data('replace_text', { path: 'a.h', pattern: 't.value', replacement: 't.other' });
+  expect(reply.errors_introduced).toMatchObject([{ path: 'z.cpp', message: expect.stringContaining('other') }]);
+});
+
+testWith(['gopls'])('Go recovers from an import cycle, and follows what is embedded', async () => {
+  const box = withQuestions(
+    sandbox({
+      ...GO,
+      'a/a.go': 'package a\n\nimport _ "embed"\n\n//go:embed a.txt\nvar Text string\n',
+      'a/a.txt': '',
+      'b/b.go': 'package b\n\nimport "m/a"\n\nvar _ = a.Text\n',
+    }),
+  );
+  expect(placesOf(await box.data('manage_imports', { path: 'a/a.go', add: ['import _ "m/b"'] }))).not.toEqual([]);
+  await box.data('undo');
+  expect(await box.errors()).toEqual([]);
+  rmSync(box.at('a/a.txt'));
+  expect(await box.errors()).toEqual(['a/a.go:5']);
+  box.write('a/a.txt', '');
+  expect(await box.errors()).toEqual([]);
+  expect(placesOf(await box.data('manage_imports', { path: 'a/a.go', remove: ['embed'] }))).toHaveLength(1);
 });

@@ -121,7 +121,9 @@ export class Connection implements ServerProcess {
       // Writing to a process that has just died fails before its exit is heard of.
       if (/EPIPE|closed|destroyed/.test(messageOf(error))) this.stop('ended');
       this.ended.signal.throwIfAborted();
-      throw new ServerFailure(`The ${this.name} server refused ${method}: ${messageOf(error).split('\n')[0]}`);
+      throw new ServerFailure(
+        `The ${this.name} server refused ${method}: ${messageOf(error).split('\n', 2).join(' ')}`,
+      );
     } finally {
       clearTimeout(timer);
     }

@@ -224,7 +224,7 @@ export class LoadedServer {
     const shown = this.overlay.get(file.path) ?? file;
     const found = await (this.plan.judge?.(shown, examination) ?? examination.ask());
     const placed = found.map((one) => this.withOurLines(shown, one));
-    if (!this.mustAskAgain) this.knownDiagnostics.set(file.path, placed);
+    if (!this.mustAskAgain && !this.plan.restsOnOtherFiles?.(shown)) this.knownDiagnostics.set(file.path, placed);
     return placed;
   }
 

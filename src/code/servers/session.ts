@@ -139,7 +139,8 @@ export class Session {
           const [outcome] = await Promise.allSettled([ask(server)]);
           const outdated = await this.outdatedIn(server, startedAt);
           const misfit = outdated.find((path) => server.edited.has(path));
-          const hasAnswered = !server.connection.ending && !server.mustAskAgain;
+          this.mustReload ||= Boolean(server.plan.isSpoiled?.());
+          const hasAnswered = !server.connection.ending && !server.mustAskAgain && !server.plan.isSpoiled?.();
           server.endTurn();
           if (!(hasAnswered && outdated.length === 0) && tries < MAX_TRIES) continue;
           const { name } = this.definition;

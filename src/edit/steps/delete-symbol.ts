@@ -9,10 +9,11 @@ import type { Site } from '../../code/servers/loaded-server.ts';
 import { type CodeSymbol, declaredAlongside, type Part, partsOf, stretchesOf, symbolsOf } from '../../code/symbols.ts';
 import { withItsLines } from '../../code/syntax/signatures.ts';
 import { ServerAbsent } from '../../languages/common/failure.ts';
-import { isType, type Span } from '../../languages/common/model.ts';
+import { isFunction, isType, type Span } from '../../languages/common/model.ts';
+import { holderOf } from '../../languages/common/source.ts';
 import type { Draft, Splice } from '../draft.ts';
 import { type SymbolSelector, selectedSymbol } from '../targets.ts';
-import { computedUses, reportLibraryCallers, whyNeeded, withoutOverrides } from './hidden-uses.ts';
+import { reportLibraryCallers, whyNeeded, withoutOverrides } from './hidden-uses.ts';
 
 /** An item of a list, with one of the commas beside it. */
 export function withComma(text: string, [start, end]: Span): Span {
@@ -122,7 +123,7 @@ async function checkUnused(code: CodeCall, symbol: CodeSymbol): Promise<Part[]> 
   if (uses.length > 0) refuse(`It is used, or may be:\n${listLines(code, uses, 40)}`);
   const aliased = (await usesUnderOtherNames(code, target, references)).filter(isOutside(symbol));
   if (aliased.length > 0) refuse(`It is used under another name:\n${listLines(code, aliased, 40)}`);
-  for (const doubt of [...references.doubts, ...(await computedUses(code, main))]) code.gaps.add(doubt);
+  for (const doubt of references.doubts) code.gaps.add(doubt);
   if (unchecked > 0 || code.gaps.size > 0)
     refuse(
       [...code.gaps.messages, ...(unchecked > 0 ? [`${unchecked} hits of its name were not checked.`] : [])].join(' '),
@@ -138,10 +139,14 @@ async function checkUnused(code: CodeCall, symbol: CodeSymbol): Promise<Part[]> 
   return stubs;
 }
 
-function noteShiftedValues({ notes }: CodeCall, { syntax: { declarations }, declaration }: Part): void {
-  const next = declarations.find(({ parent, at }) => parent === declaration.parent && at > declaration.at);
-  if (declarations[declaration.parent]?.kind === 'enum' && next?.kind === 'field' && !next.signature.includes('='))
-    notes.add(`${next.name} has another number now, and so may the members after it.`);
+function noteShiftedValues({ notes }: CodeCall, part: Part): void {
+  const { file, syntax, declaration } = part;
+  const isNumbered = (one: Part): boolean =>
+    holderOf(one)?.kind === 'enum' || Boolean(file.language?.symbols.isNumberedByPlace?.(one));
+  const next = syntax.declarations.find(({ parent, at }) => parent === declaration.parent && at > declaration.at);
+  if (!next || isFunction(next) || next.signature.includes('=')) return;
+  if (isNumbered(part) && isNumbered({ ...part, declaration: next }))
+    notes.add(`${next.name} has another number now, and so may those after it.`);
 }
 
 export async function deleteSymbol(draft: Draft, args: SymbolSelector & { force: boolean }): Promise<void> {

@@ -2,16 +2,13 @@
 import { UserError } from '../../base/errors.ts';
 import { type Gap, Gaps } from '../../base/gaps.ts';
 import type { CodeCall } from '../../code/call.ts';
-import { mapFiles, sourceFiles } from '../../code/candidates.ts';
-import { computedNameGap } from '../../code/late-uses.ts';
 import { declaredAt, keyOfPart, Lineage, type Member, typeAround } from '../../code/lineage.ts';
-import { gapPlacesOf, kinOf, placeOf } from '../../code/mentions.ts';
+import { gapPlacesOf, placeOf } from '../../code/mentions.ts';
 import type { References } from '../../code/references.ts';
 import type { Subject } from '../../code/relations.ts';
 import type { LoadedServer, Site } from '../../code/servers/loaded-server.ts';
 import type { CodeSymbol, Part } from '../../code/symbols.ts';
 import { qualifiedName } from '../../languages/common/model.ts';
-import { contentPattern } from '../../search/text/pattern.ts';
 
 function describeMember(code: CodeCall, member: Member): string {
   if (code.hides(member.file.path)) return 'a member in a hidden file';
@@ -61,30 +58,12 @@ export async function checkRenamable(
   }
 }
 
-/** Where the name of a member may be put together. */
-export async function computedUses(code: CodeCall, { file: home, declaration }: Part): Promise<Gap[]> {
-  const { name, kind } = declaration;
-  const source = /^(method|property|field)$/.test(kind) && home.language?.symbols.computedMember?.(name);
-  if (!source) return [];
-  const pattern = contentPattern(source, { regex: true, case: 'sensitive' });
-  const paths = await sourceFiles(await code.search(), kinOf(code, home.path).own, pattern);
-  const sites = await mapFiles(code, paths, (file) =>
-    [...file.text.matchAll(new RegExp(source, 'g'))].map(({ index }) => ({ file, at: index })),
-  );
-  return sites.length > 0 ? [computedNameGap(code, name, sites)] : [];
-}
-
 /** How the program may get at it by its old name, in ways that no rename can follow. */
-export async function unreachableUses(
-  code: CodeCall,
-  symbol: CodeSymbol | undefined,
-  { family, doubts }: References,
-): Promise<Gaps> {
+export function unreachableUses(symbol: CodeSymbol | undefined, { family, doubts }: References): Gaps {
   const parts = [...(symbol?.parts ?? []), ...(family?.members.flatMap(({ part }) => part ?? []) ?? [])];
   const hidden = parts.flatMap((part) => hiddenUseOf(part, 'rename') ?? []);
   return new Gaps([
     ...doubts,
-    ...(symbol ? await computedUses(code, symbol.main) : []),
     ...hidden.map(({ reason }): Gap => ({ code: 'unresolved', message: `It may be used by its old name. ${reason}` })),
   ]);
 }

@@ -1,6 +1,7 @@
 /** `manage_imports`. */
 import { UserError } from '../../base/errors.ts';
 import { listSome } from '../../base/text.ts';
+import { parsedOf } from '../../code/module-graph.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import type { Import, ImportedName } from '../../languages/common/imports.ts';
 import type { Draft } from '../draft.ts';
@@ -65,6 +66,20 @@ async function removeImport(draft: Draft, file: SourceFile, typed: string): Prom
   return now;
 }
 
+/** A file that shows a form of its own, as CommonJS does, would not load with an import of another. */
+async function addInItsForm(draft: Draft, file: SourceFile, typed: string): Promise<SourceFile> {
+  const formOf = async (one: SourceFile): Promise<string | undefined> => {
+    const names = one.language?.modules?.linking?.formIn && (await one.names());
+    return names && one.language?.modules?.linking?.formIn?.(await parsedOf(one), names);
+  };
+  const [form, now] = [await formOf(file), await addImport(draft, file, typed)];
+  if (form && form !== (await formOf(now)))
+    throw new UserError(
+      `${draft.code.display(file.path)} loads its modules with ${form}. Pass a whole statement of that kind.`,
+    );
+  return now;
+}
+
 export async function manageImports(
   draft: Draft,
   args: { path: string; add: string[]; remove: string[]; organize: boolean },
@@ -72,7 +87,7 @@ export async function manageImports(
   let file = await draft.open(args.path);
   importRulesOf(file, draft.code.display(file.path));
   for (const typed of args.remove) file = await removeImport(draft, file, typed);
-  for (const typed of args.add) file = await addImport(draft, file, typed);
+  for (const typed of args.add) file = await addInItsForm(draft, file, typed);
   if (args.organize) await organizeImports(draft, file);
   else if (args.add.length + args.remove.length === 0)
     draft.code.notes.add(`Its imports: ${(await describeImports(file)).join(' | ') || 'none'}`);

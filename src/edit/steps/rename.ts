@@ -18,8 +18,8 @@ import { exactMatches } from '../../code/resolve.ts';
 import { type LoadedServer, pathOf, type Site } from '../../code/servers/loaded-server.ts';
 import type { SourceFile } from '../../code/source-file.ts';
 import { type CodeSymbol, describePart, type Part, partsOf } from '../../code/symbols.ts';
-import { ServerFailure } from '../../languages/common/failure.ts';
-import { isProse, qualifiedName, type Span } from '../../languages/common/model.ts';
+import { ServerAbsent, ServerFailure } from '../../languages/common/failure.ts';
+import { isProse, isType, qualifiedName, type Span } from '../../languages/common/model.ts';
 import type { Language } from '../../languages/language.ts';
 import { asWord } from '../../search/text/pattern.ts';
 import { type Draft, type Splice, spliced } from '../draft.ts';
@@ -257,14 +257,19 @@ export async function renameSymbol(
         symbol && found.family && home.language?.symbols.isOverridable?.(found.family.members[0].part ?? symbol.main);
       const isPlain = server.definition.renamesInPart || isOverridable || (found.family?.members.length ?? 0) > 1;
       const needsServer = (site: Site): boolean => !isPlain || (!isDeclared && site === target.sites[0]);
-      return { references: found, edits: await collectEdits(draft, server, target, found.sites, newName, needsServer) };
+      const collect = (needs: typeof needsServer): Promise<Edits> =>
+        collectEdits(draft, server, target, found.sites, newName, needs);
+      // clangd renames no macro, and nothing from within one. But for a type, the bare new name does everywhere.
+      const canDoWithout = server.definition.knowsOnlyOpenFiles && symbol && !isType(symbol.main.declaration);
+      const edits = await collect(needsServer).catch((error) => {
+        if (!(canDoWithout && error instanceof ServerFailure) || server.connection.ending) throw error;
+        return collect(() => false);
+      });
+      return { references: found, edits };
     })
     .catch((error) => {
       if (!(error instanceof ServerFailure)) throw error;
-      const lead =
-        error.code === 'timeout' || error.code === 'loading'
-          ? 'Nothing was renamed.'
-          : 'A rename needs a language server.';
+      const lead = error instanceof ServerAbsent ? 'A rename needs a language server.' : 'Nothing was renamed.';
       throw new UserError(`${lead} ${error.message} replace_text changes text alone.`);
     });
 
@@ -276,7 +281,7 @@ export async function renameSymbol(
     throw new UserError(
       `Nothing was renamed, since the server could not resolve "${name}" in these places, which may be uses:\n${listLines(code, unresolved, 20)}\nPass unresolved: "rename" to change them too, or "leave".`,
     );
-  const unreachable = await unreachableUses(code, symbol, references);
+  const unreachable = unreachableUses(symbol, references);
   if (unreachable.size > 0 && args.unresolved === 'refuse')
     throw new UserError(
       `Nothing was renamed. ${unreachable.messages.join(' ')}\nPass unresolved: "leave" to rename it all the same.`,

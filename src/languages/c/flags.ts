@@ -17,7 +17,7 @@ export function isMissingInclude({ code }: Diagnostic): boolean {
   return `${code}`.startsWith('pp_file_not_found');
 }
 
-export function lacksStandard(command: Command): boolean {
+function lacksStandard(command: Command): boolean {
   const isNamed = command.args.some((arg) => /^(--?std[=:]|\/std:|@|-ansi$)/.test(arg));
   return CPP_SOURCE.test(command.file) && !isNamed && !isForClang(command) && !/\bcl(\.exe)?$/i.test(command.args[0]);
 }

@@ -87,6 +87,24 @@ async function compile(
   }
 }
 
+/**
+ * clangd skips the bodies of functions in the includes that open a file, so it instantiates no template of a header.
+ * A declaration above them has it read them in full.
+ */
+export async function compileInFull(
+  unit: SourceText,
+  command: Command | undefined,
+  examination: Examination,
+): Promise<Compiled> {
+  const text = `extern "C++" {}\n${unit.text.replace(LINE_BREAK, '\n')}`;
+  const { found, inactive } = await compile({ path: unit.path, text }, command, examination);
+  const diagnostics = found.map((one) => {
+    const start = { ...one.range.start, line: Math.max(0, one.range.start.line - 1) };
+    return { ...one, range: { start, end: start } };
+  });
+  return { diagnostics, inactive: spansOf(unit.text, (line) => inactive.has(line + 1)) };
+}
+
 /** Undefined if the compiler does not get to the header on this way. */
 export async function compileInContext(
   header: SourceText,

@@ -2,7 +2,7 @@
 
 import { C_KEYWORDS } from '../common/edits.ts';
 import { statedUnless, unlessPlainAndNot } from '../common/impact.ts';
-import type { SourceText } from '../common/source.ts';
+import { type Declared, holderOf, type SourceText } from '../common/source.ts';
 import type { Language } from '../language.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
@@ -10,7 +10,16 @@ import { server } from './server.ts';
 import { IN_C, symbols, WITH_CLASSES } from './symbols.ts';
 
 const ONLY_IN_CPP =
-  /^[ \t]*(class (\w+(\(.*\))? +)*\w+\s*[:{;\r\n]|struct [\w ]+: *[A-Za-z]|enum class |namespace [\w{]|template\s*<|(public|protected|private):)/m;
+  /^[ \t]*(class (\w+(\(.*\))? +)*\w+\s*[:{;\r\n]|struct [\w ]+: *[A-Za-z]|enum class |namespace [\w{]|template\s*<|(public|protected|private):|[\w :*&<>]*\boperator *[-+*/%<>=!&|^[(]+.*\(|[\w :;{*&<>]*\w\(.*\) const *[{;]|using namespace )/m;
+
+/** Its body is checked anew wherever it is used. */
+function isInTemplate(part: Declared): boolean {
+  const holder = holderOf(part);
+  return (
+    /\btemplate\b/.test(part.declaration.signature) ||
+    (holder !== undefined && isInTemplate({ ...part, declaration: holder }))
+  );
+}
 
 const shared = {
   family: 'c',
@@ -24,7 +33,7 @@ const shared = {
     epilogue: /^#[ \t]*if.*__cplusplus.*\s+\}.*\s+#[ \t]*endif/m,
   },
   impact: {
-    statesItsType: statedUnless(/\b(auto|constexpr|consteval|template)\b/),
+    statesItsType: (part: Declared) => statedUnless(/\b(auto|constexpr|consteval)\b/)(part) && !isInTemplate(part),
     shapesItsType: unlessPlainAndNot(
       /^(c?r?(begin|end)|size|data|empty|swap|get|what|(try_)?(un)?lock|push_(back|front)|insert|(de)?allocate|await_\w+)$/,
     ),

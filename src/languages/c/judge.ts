@@ -9,8 +9,8 @@ import type { Span } from '../common/model.ts';
 import type { Examination, Project } from '../common/server.ts';
 import type { SourceText } from '../common/source.ts';
 import { type Command, type Commands, type Database, hasOtherInputs, includeFoldersOf } from './commands.ts';
-import { asTheBuildSees, isMissingInclude, lacksStandard, setCommand } from './flags.ts';
-import { type Compiled, compileInContext, ONCE } from './in-context.ts';
+import { asTheBuildSees, CPP_SOURCE, isMissingInclude } from './flags.ts';
+import { type Compiled, compileInContext, compileInFull, ONCE } from './in-context.ts';
 import { inactiveIn, LINE_BREAK } from './inactive.ts';
 import { INCLUDE, Includers, type Unit } from './includers.ts';
 import { type ContentsOf, Verdicts } from './verdicts.ts';
@@ -27,7 +27,6 @@ export class Judge {
   /** What the last verdict on each file has left out. */
   private readonly limits = new Map<string, { inactive: Span[]; isCut: boolean }>();
   private readonly verdicts = new Verdicts();
-  private readonly adjusted = new Set<string>();
 
   constructor(
     private readonly project: Project,
@@ -92,8 +91,10 @@ export class Judge {
 
   private async alone(file: SourceText, command: Command | undefined, examination: Examination): Promise<Compiled> {
     const { link, signal, ask } = examination;
-    if (command && !this.adjusted.has(file.path) && lacksStandard(command)) setCommand(link, file.path, command);
-    this.adjusted.add(file.path);
+    if (CPP_SOURCE.test(file.path)) {
+      const { diagnostics, inactive } = await compileInFull(file, command, examination);
+      return { diagnostics: asTheBuildSees(diagnostics, command), inactive };
+    }
     const diagnostics = asTheBuildSees(await ask(), command);
     return { diagnostics, inactive: await inactiveIn(file, link, signal) };
   }

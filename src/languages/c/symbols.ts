@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../../base/glob.ts';
 import { type Declaration, isType } from '../common/model.ts';
 import type { SymbolRules, Use } from '../common/symbols.ts';
 
@@ -21,6 +22,11 @@ function defines(variable: Declaration, type: Declaration): boolean {
 
 export const symbols: SymbolRules = {
   hasHeaders: true,
+  computedName({ name }) {
+    const cuts = [...name.matchAll(/(?<=[^_]_)(?=.)|(?<=.)(?=_[^_])/g)].map(({ index }) => index);
+    const pasted = cuts.map((at) => `\\b${escapeRegExp(name.slice(0, at))} ?##|## ?${escapeRegExp(name.slice(at))}\\b`);
+    return pasted.join('|') || undefined;
+  },
   lookupSpace: ({ declaration }) => (isType(declaration) ? 'type' : 'value'),
   declaredAlongside: ({ syntax, declaration }) =>
     syntax.declarations.find((other) => defines(declaration, other) || defines(other, declaration)),

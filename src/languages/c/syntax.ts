@@ -58,7 +58,12 @@ function grammar(hasOverloads: boolean): Grammar {
       .filter((type) => type !== 'void');
     return call
       ? {
-          kind: qualifier.length > 0 ? 'method' : 'function',
+          kind:
+            qualifier.length === 0
+              ? 'function'
+              : qualifier.at(-1)?.replace(/<.*/s, '') === name?.text
+                ? 'constructor'
+                : 'method',
           name,
           qualifier,
           parameters: hasOverloads ? parameters : undefined,

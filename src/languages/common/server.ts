@@ -131,6 +131,10 @@ export interface Plan extends Launch {
   mustShow?(change: Change): boolean;
   /** Called before changes are sent. It gives what to wait for afterwards. */
   takenIn?(connection: ServerLink, changes: Change[]): Promise<unknown> | undefined;
+  /** Whether its answers have shown that it must be loaded anew, and asked again. */
+  isSpoiled?(): boolean;
+  /** Whether a file's errors may change with files that are no sources, so that they are not kept. */
+  restsOnOtherFiles?(file: SourceText): boolean;
   /** Whether a hover shows the whole of a type that is inferred, also under a draft. */
   tellsInferredTypes?: boolean;
   /** Whether the build takes in a source that git ignores. Default: it is not known to. */

@@ -65,8 +65,10 @@ export interface SymbolRules {
   isLibrary?(path: string): boolean;
   /** Why something may use it, though nothing names it. With `isCertain`, something does. */
   hiddenUseOf?(part: Declared, edit: 'rename' | 'delete'): { reason: string; isCertain?: boolean } | undefined;
-  /** A pattern for code that may put the name of this member together. `lateBinding` does that more closely. */
-  computedMember?(name: string): string | undefined;
+  /** Whether it gets its value from its place among others, though it is in no enum. */
+  isNumberedByPlace?(part: Declared): boolean;
+  /** A pattern for code that may put its name together. `lateBinding` does that more closely. */
+  computedName?(declaration: Declaration): string | undefined;
   /** Whether one may stand for the other at run time, though the server sees nothing between them. */
   mayFitUnseen?(own: Declared, other: Namesake): boolean;
   lateBinding?: LateBinding;

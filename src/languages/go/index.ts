@@ -1,16 +1,20 @@
 import { lineComments } from '../common/edits.ts';
+import { holds } from '../common/imports.ts';
 import { captured } from '../common/manifest.ts';
 import { isFunction } from '../common/model.ts';
-import type { ParsedFile } from '../common/modules.ts';
+import type { SourceText } from '../common/source.ts';
 import type { Language } from '../language.ts';
 import { areVariants } from './constraints.ts';
 import { imports } from './imports.ts';
 import { modules } from './modules.ts';
 import { server } from './server.ts';
 
+const FOUND_AT_RUN_TIME =
+  /^((Go)?String|Error|Format|Unwrap|Is|As|(Unm|M)arshal[A-Z]\w*|Gob(En|De)code|Scan|Value|LogValue|WriteTo|ReadFrom)$/;
+
 /** With `iota`, a constant's value follows from its place, and from what stands above it. */
-function countedBy({ text }: ParsedFile): string {
-  return (text.match(/^const \(.*?^\)/gms) ?? []).filter((group) => group.includes('iota')).join();
+function countedGroups({ text }: SourceText): RegExpExecArray[] {
+  return [...text.matchAll(/^const \(.*?^\)/gms)].filter(([group]) => group.includes('iota'));
 }
 
 export const go: Language = {
@@ -32,6 +36,12 @@ export const go: Language = {
     hasImplicitInterfaces: true,
     reflection: /\.(?:Method|Field)ByName\("$/,
     areVariants,
+    hiddenUseOf: ({ declaration: { kind, name } }, edit) =>
+      edit === 'rename' && kind === 'method' && FOUND_AT_RUN_TIME.test(name)
+        ? { reason: 'The standard library looks for a method of this name at run time.' }
+        : undefined,
+    isNumberedByPlace: ({ file, declaration }) =>
+      countedGroups(file).some(({ 0: group, index }) => holds([index, index + group.length], declaration.at)),
     quotes: '"\'`',
   },
   imports,
@@ -47,7 +57,7 @@ export const go: Language = {
     statesItsType: ({ declaration }) => isFunction(declaration),
     shapesItsType: () => true,
     isStructural: true,
-    widerEffect: (before, after) => (countedBy(before) === countedBy(after) ? undefined : 'all'),
+    widerEffect: (before, after) => (`${countedGroups(before)}` === `${countedGroups(after)}` ? undefined : 'all'),
   },
   server,
 };

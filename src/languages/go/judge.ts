@@ -5,7 +5,7 @@ import type { Examination } from '../common/server.ts';
 import type { SourceText } from '../common/source.ts';
 import type { Builds } from './builds.ts';
 import { isConstrained, isInNoBuild } from './constraints.ts';
-import { mayLackBody, missingMain } from './late-errors.ts';
+import { embedErrors, mayLackBody, missingMain } from './late-errors.ts';
 import type { ModuleState } from './module-state.ts';
 
 const IN_NO_BUILD =
@@ -36,5 +36,6 @@ export async function judge(
   if (isOutside) return found;
   const isClean = !isRefused && found.every(({ severity }) => severity !== 1);
   const ofCompiler = isClean && (await mayLackBody(file)) && (await builds.errorsOf(file, drafts));
-  return [...found, ...(ofCompiler || []), ...(await missingMain(file, drafts))];
+  const current = found.filter(({ message }) => !/^pattern .*: no matching files found/.test(`${message}`));
+  return [...current, ...(ofCompiler || []), ...(await missingMain(file, drafts)), ...(await embedErrors(file))];
 }

@@ -10,6 +10,7 @@ import { Builds } from './builds.ts';
 import { goAt } from './command.ts';
 import { isConstrained, isPassedOver } from './constraints.ts';
 import { judge } from './judge.ts';
+import { embeds } from './late-errors.ts';
 import { ModuleState } from './module-state.ts';
 
 export const server: ServerDefinition = {
@@ -37,6 +38,7 @@ export const server: ServerDefinition = {
       foldersUpFrom(dirname(path)).flatMap((folder) => byFolder.get(folder) ?? [])[0];
     const builds = new Builds(go);
     const problems = new Set<string>();
+    let [hasSeenChanges, isSpoiled] = [false, false];
     return {
       args: [],
       env: { PATH: `${process.env.PATH}${delimiter}${dirname(program)}` },
@@ -47,10 +49,18 @@ export const server: ServerDefinition = {
       needsOpening: isConstrained,
       compiles: (path) => moduleOf(path) !== undefined && !isPassedOver(root, path),
       obstacle: (path) => moduleOf(path)?.obstacle,
-      judge: (file, examination) => judge(file, examination, { root, module: moduleOf(file.path), builds }),
+      async judge(file, examination) {
+        const found = await judge(file, examination, { root, module: moduleOf(file.path), builds });
+        // gopls drops an import that closes a cycle, and does not take it up again once the cycle has gone.
+        isSpoiled ||= hasSeenChanges && found.some(({ message }) => /missing metadata for import/.test(`${message}`));
+        return found;
+      },
+      isSpoiled: () => isSpoiled,
+      restsOnOtherFiles: embeds,
       projectErrors: async (isWanted) =>
         modules.flatMap(({ path, errors }) => (isWanted(path) && !isPassedOver(root, path) ? errors : [])),
       takenIn() {
+        hasSeenChanges = true;
         for (const one of [builds, ...modules]) one.sourcesChanged();
         return undefined;
       },

@@ -1,6 +1,7 @@
 /** The ways in which a program uses a member that no reference shows. */
 import { escapeRegExp } from '../../base/glob.ts';
 import { importAt } from '../common/imports.ts';
+import type { Declaration } from '../common/model.ts';
 import { type Declared, holderOf } from '../common/source.ts';
 import type { Namesake, SymbolRules } from '../common/symbols.ts';
 
@@ -14,7 +15,8 @@ export const hiddenUseOf: SymbolRules['hiddenUseOf'] = ({ declaration: { kind, n
     : undefined;
 
 /** As in `this['on' + kind]` and `` this[`${kind}Handler`] ``. */
-export function computedMember(name: string): string | undefined {
+export function computedName({ name, kind }: Declaration): string | undefined {
+  if (!/^(method|property|field)$/.test(kind)) return undefined;
   const cuts = [...name.matchAll(/(?<=[a-z])(?=[A-Z])|(?<=[^_]_)(?=.)/g)].map(({ index }) => index);
   const patterns = cuts.flatMap((at) => {
     const [start, end] = [name.slice(0, at), name.slice(at)].map(escapeRegExp);

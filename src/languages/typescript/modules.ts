@@ -1,3 +1,5 @@
+import { basename, dirname, join } from 'node:path';
+import { isRecord, parseJson } from '../../base/json.ts';
 import { isStatement } from '../common/imports.ts';
 import type { Linking, ModuleRules, ParsedFile, TextChange } from '../common/modules.ts';
 import type { FileNames } from '../common/names.ts';
@@ -67,6 +69,15 @@ export const modules: ModuleRules = {
     (text.slice(0, syntax.importsStart).match(/^(["']use [\w ]+["'];?|\/\/ *@ts-(no)?check)/gm) ?? [])
       .map((line) => `${line}\n`)
       .join(''),
+  async leftByMove({ file: { path }, host, after }) {
+    const manifest = join(dirname(path), 'package.json');
+    const staysBeside = after(path) === join(dirname(after(manifest)), 'index.js');
+    const text = basename(path) === 'index.js' && !staysBeside ? await host.text(manifest) : undefined;
+    const { value } = parseJson(text ?? '');
+    return isRecord(value) && !value.main && !value.exports
+      ? { message: 'It was the entry point of its package, whose package.json now needs a main.' }
+      : undefined;
+  },
   importsAnyFile: true,
   // It also mends the paths in a `tsconfig.json`.
   asksServer: true,

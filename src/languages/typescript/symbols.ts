@@ -2,7 +2,7 @@ import { INSTALLED } from '../common/disk-view.ts';
 import { isType } from '../common/model.ts';
 import { holderOf, type SourceText } from '../common/source.ts';
 import { IN_EXPRESSION_OR_TYPE, SELECTED, type SymbolRules, type Use } from '../common/symbols.ts';
-import { computedMember, hiddenUseOf, mayFitUnseen } from './hidden-uses.ts';
+import { computedName, hiddenUseOf, mayFitUnseen } from './hidden-uses.ts';
 
 /** The line so far, where it may be part of a pattern such as `const { a: b, ...c } = d`. */
 const PATTERN = /^\s*(?:(?:export )?(?:declare )?(?:const|let|var) .*[{[][^;]*|[\w\s$:,{[\]}.'"]*)/.source;
@@ -41,7 +41,7 @@ export const symbols: SymbolRules = {
   reflection:
     /(?:[\w$)\].]\[|\b(?:hasOwnProperty\(|(?:spyOn|stub|spy|hasOwn|defineProperty|Reflect\.\w+)\([^,()]+, *))["'`]$/,
   hiddenUseOf,
-  computedMember,
+  computedName,
   mayFitUnseen,
   folderFile: 'index',
   isLibrary: (path) => path.includes(INSTALLED),

@@ -29,11 +29,17 @@ export function rename(services: Services, home: Held, at: number, newName: stri
   const found = acrossProjects(services, home, at, ({ service, name }, offset) => ({
     found: service.language.findRenameLocations(name, offset, false, false, true) ?? [],
   }));
-  const changes = found.map(({ fileName, textSpan, prefixText = '', suffixText = '' }) => ({
-    fileName,
-    span: textSpan,
-    newText: prefixText + newName + suffixText,
-  }));
+  // What `require` gives a name of its own keeps it.
+  const textAt = ({ fileName, textSpan: { start, length } }: TS.DocumentSpan): string | undefined =>
+    services.disk.readFile(fileName)?.slice(start, start + length);
+  const name = textAt({ fileName: home.name, textSpan: info.triggerSpan });
+  const changes = found
+    .filter((one) => textAt(one) === name)
+    .map(({ fileName, textSpan, prefixText = '', suffixText = '' }) => ({
+      fileName,
+      span: textSpan,
+      newText: prefixText + newName + suffixText,
+    }));
   return workspaceEdit(services, changes);
 }
 
