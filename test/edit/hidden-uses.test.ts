@@ -157,3 +157,8 @@ testWith(['clangd'])('C: a name that a macro uses is renamed, and one that it pa
   );
   expect(readFileSync(box.at('a.c'), 'utf8')).not.toContain('logit');
 });
+
+test('a media type is not taken for a path into a moved folder of its name', async () => {
+  const box = sandbox({ 'text/rows.csv': '', 'a.json': '["text/html"]', 'b.json': '["text/rows"]' });
+  expect((await box.data('move_file', { from: 'text', to: 'words' })).gaps).toMatchObject([{ paths: ['b.json'] }]);
+});

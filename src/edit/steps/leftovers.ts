@@ -142,8 +142,7 @@ export async function trackRelativePaths(
 export async function pathsToOldPlace(
   code: CodeCall,
   graph: ModuleGraph,
-  from: string,
-  isFolder: boolean,
+  { from, to, isFolder }: { from: string; to: string; isFolder: boolean },
 ): Promise<WrittenPath[]> {
   const bare = isFolder ? from : withoutExtension(from);
   const stem = basename(bare);
@@ -167,7 +166,13 @@ export async function pathsToOldPlace(
       (tail !== `/${stem}` || /^[@~]\//.test(head) || (ending !== '' && !hasNamesake) || (isFolder && head === stem));
     const leadsElsewhere =
       graph.host.kindAt(beside + ending) || (ending && ending !== extname(from) && graph.host.kindAt(bare + ending));
-    if (leadsElsewhere || !(beside === bare || isByEnd)) continue;
+    // As in `text/html`, beside a folder `text` that has nothing of that name.
+    const [, inner] = (isFolder && head === stem && /^\/([\w-]+)$/.exec(after)) || [];
+    const namesNothingIn =
+      inner &&
+      !graph.host.kindAt(join(to, inner)) &&
+      !graph.host.filesIn(to).some((path) => basename(path).startsWith(inner));
+    if (leadsElsewhere || namesNothingIn || !(beside === bare || isByEnd)) continue;
     const statement = await importAround({ file, at });
     // In code that does not parse, a string may not be known for one.
     const isQuoted = /["'`]/.test(file.text[at - before.length - 1] ?? '');

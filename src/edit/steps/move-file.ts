@@ -191,7 +191,8 @@ async function endsOf(
 
 export async function moveFile(draft: Draft, args: { from: string; to: string }): Promise<void> {
   const { code } = draft;
-  const { from, to, isFolder } = await endsOf(draft, args);
+  const ends = await endsOf(draft, args);
+  const { from, to } = ends;
   const moved = contentsOf(draft, from).files;
   const after = (path: string): string => (isWithin(from, path) ? rebased(path, from, to) : path);
   // A hidden file makes the move refuse, and is not read on the way there.
@@ -225,7 +226,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
     await listInProject(draft, path, false);
   }
   // The names in a project's files may lead to the new place once those files are mended.
-  const early = await pathsToOldPlace(code, new ModuleGraph(code, draft), from, isFolder);
+  const early = await pathsToOldPlace(code, new ModuleGraph(code, draft), ends);
   followInBuildFiles(draft, early, from, to);
   const graph = new ModuleGraph(code, draft);
   const left: Site[] = [];
@@ -237,7 +238,7 @@ export async function moveFile(draft: Draft, args: { from: string; to: string })
   leftUndone(code, left, what);
   await reportMentions(
     code,
-    [...(await pathsToOldPlace(code, graph, from, isFolder)), ...(await joinedPathsTo(code, from)), ...dotted],
+    [...(await pathsToOldPlace(code, graph, ends)), ...(await joinedPathsTo(code, from)), ...dotted],
     what,
   );
   leftUndone(code, await brokenPaths(), (places) => `these relative paths no longer lead where they did: ${places}.`);

@@ -145,7 +145,7 @@ export async function planOf(project: Project): Promise<Plan> {
       for (const path of inputs.sources) router?.unwatched.add(path);
       return inputs;
     },
-    compiles: (path) => layout.ownerOf(path) !== undefined,
+    compiles: (path) => layout.ownerOf(path) !== undefined && !layout.isBuilt(path),
     judgeOutsider: async ({ path }, { signal }) => router?.outsiderErrors(path, signal),
     isUntyped({ path, text }) {
       const [, switched] = CHECK_SWITCH.exec(text) ?? [];

@@ -155,6 +155,14 @@ export class Layout {
     return near?.config.options.paths || near?.config.options.baseUrl ? near : undefined;
   }
 
+  /** Whether it lies where a project or a package of the workspace puts what it builds. */
+  isBuilt(path: string): boolean {
+    const emitted = this.projects.flatMap(({ config: { options } }) => [options.outDir, options.declarationDir]);
+    return [...emitted, ...this.builtPackages.flatMap(({ outputs }) => outputs)].some(
+      (folder) => typeof folder === 'string' && isWithin(folder, path),
+    );
+  }
+
   /** No config has a say on it: there is none at all, or it is JavaScript with none above it. */
   isUnconfigured(path: string): boolean {
     const isBelowConfig = this.projects.some(({ config }) => isWithin(dirname(config.path), path));
