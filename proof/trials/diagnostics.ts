@@ -48,14 +48,14 @@ function judged(subject: Subject, scope: string, reply: Reply, verdict: Verdict,
   return { reply, setting, ...disagreement };
 }
 
-/** The largest folder around a file in which the checker looks at every source. With no stray file, that is the root. */
+/** The largest folder below the root, around a file, in which the checker looks at every source. */
 function widestChecked({ files, language, clean }: Subject, path: string): string {
   const fits = (folder: string): boolean => {
     const sources = [...files].filter((one) => language.files.test(one) && isUnder(folder, one));
     return sources.length <= MAX_SCOPE_FILES && sources.every((one) => clean.covered.has(one));
   };
   let widest = dirname(path);
-  while (widest !== '.' && fits(dirname(widest))) widest = dirname(widest);
+  while (dirname(widest) !== '.' && fits(dirname(widest))) widest = dirname(widest);
   return widest;
 }
 

@@ -45,6 +45,11 @@ export class Coverage {
     if (!this.causes.has(path)) this.causes.set(path, cause);
   }
 
+  /** Whether a compiler has looked at it, if only in part. */
+  hasAnswerFor(path: string): boolean {
+    return this.judged.has(path);
+  }
+
   /** Undefined for a file that was judged. */
   causeOf(path: string): Cause | undefined {
     return this.causes.get(path) ?? (this.judged.has(path) ? undefined : NO_KNOWN_CAUSE);

@@ -209,12 +209,13 @@ export function notAmong(
   findings: Finding[],
   others: Finding[],
   plain = (message: string): string => message,
+  inAnyFile = false,
 ): Finding[] {
   const keyOf = (one: Finding): string =>
-    `${one.path} ${one.code} ${plain(one[GIST] ?? one[WHOLE_MESSAGE] ?? one.message)}`;
+    `${inAnyFile || one.path} ${one.code} ${plain(one[GIST] ?? one[WHOLE_MESSAGE] ?? one.message)}`;
   let [left, unmatched] = [findings, others];
   // Of several with the same words, those in the same place are paired first.
-  for (const place of ['line', 'column', 'path'] as const) {
+  for (const place of ['line', 'column', 'code'] as const) {
     const pairKey = (one: Finding): string => `${one[place]} ${keyOf(one)}`;
     const partners = grouped(unmatched, pairKey);
     left = left.filter((one) => !partners.get(pairKey(one))?.pop());

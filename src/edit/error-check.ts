@@ -89,16 +89,22 @@ class ErrorCheck {
     );
     await reportUnjudgedUses(draft, now, earlier, later);
     const isJudged = (path: string): boolean => !later.causeOf(path);
-    const [before, after] = [old, all].map((findings) =>
-      findings.filter(({ path, code }) => isJudged(path) || (code === 'syntax' && !this.deferred.has(path))),
-    );
+    const counts = ({ path, code }: Finding): boolean =>
+      isJudged(path) || (code === 'syntax' && !this.deferred.has(path));
+    // Where a compiler has given up, the errors up to there are true all the same.
+    const isPartial = ({ path }: Finding): boolean => later.hasAnswerFor(path) && !earlier.causeOf(path);
+    const [before, after] = [old.filter(counts), all.filter((one) => counts(one) || isPartial(one))];
     // An error that differs only in what was renamed is the same one.
     const plain = (message: string): string => draft.withNewNames(message);
-    const introduced = notAmong(after, before, plain);
+    const [come, gone] = [notAmong(after, old, plain), notAmong(before, after, plain)];
+    // So is one that has moved with its code.
+    const unmoved = (own: Finding[], others: Finding[]): Finding[] =>
+      draft.onlyMoves ? notAmong(own, others, plain, true) : own;
+    const introduced = unmoved(come, gone);
     this.remarkOnOutsiders(now, [...later.outsiders.keys()].filter(isJudged), introduced);
     const exists = (path: string): boolean => !draft.files.has(path) || draft.files.get(path)?.after !== undefined;
     const checkedFiles = affected.paths.filter((path) => isJudged(path) && exists(path)).length;
-    return { introduced, fixed: notAmong(before, after, plain), checkedFiles };
+    return { introduced, fixed: unmoved(gone, come), checkedFiles };
   }
 
   /** The old errors of the deferred files that have some now. The server is shown the changed files as they were. */

@@ -387,3 +387,9 @@ testWith(['gopls'])('Go recovers from an import cycle, and follows what is embed
   expect(await box.errors()).toEqual([]);
   expect(placesOf(await box.data('manage_imports', { path: 'a/a.go', remove: ['embed'] }))).toHaveLength(1);
 });
+
+test('an error that moves with its code is neither introduced nor fixed', async () => {
+  const box = project({ 'a.ts': 'export const kept = 1;\nexport const wrong: 0 = 1;\n' });
+  const reply = await box.data('move_symbol', { symbol: 'wrong', destination: 'b.ts' });
+  expect([reply.errors_introduced, reply.errors_fixed]).toEqual([[], []]);
+});

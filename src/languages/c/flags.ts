@@ -17,9 +17,13 @@ export function isMissingInclude({ code }: Diagnostic): boolean {
   return `${code}`.startsWith('pp_file_not_found');
 }
 
+function isForMsvc({ args }: Command): boolean {
+  return /\bcl(\.exe)?$/i.test(args[0]);
+}
+
 function lacksStandard(command: Command): boolean {
   const isNamed = command.args.some((arg) => /^(--?std[=:]|\/std:|@|-ansi$)/.test(arg));
-  return CPP_SOURCE.test(command.file) && !isNamed && !isForClang(command) && !/\bcl(\.exe)?$/i.test(command.args[0]);
+  return CPP_SOURCE.test(command.file) && !isNamed && !isForClang(command) && !isForMsvc(command);
 }
 
 /** Has clangd compile `path` as the command compiles its own source. */
@@ -27,7 +31,14 @@ export function setCommand(link: ServerLink, path: string, command: Command): vo
   const [compiler, ...rest] = command.args;
   const source = command.file.split(/[\\/]/).at(-1) as string;
   const options = rest.filter((arg) => arg.startsWith('-') || arg.split(/[\\/]/).at(-1) !== source);
-  const compilationCommand = [compiler, ...(lacksStandard(command) ? [DEFAULT_STANDARD] : []), ...options, path];
+  const unlimited = isForMsvc(command) ? [] : ['-ferror-limit=0'];
+  const compilationCommand = [
+    compiler,
+    ...(lacksStandard(command) ? [DEFAULT_STANDARD] : []),
+    ...options,
+    ...unlimited,
+    path,
+  ];
   link.notify('workspace/didChangeConfiguration', {
     settings: { compilationDatabaseChanges: { [path]: { workingDirectory: command.directory, compilationCommand } } },
   });

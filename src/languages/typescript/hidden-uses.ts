@@ -9,6 +9,8 @@ import type { Namesake, SymbolRules } from '../common/symbols.ts';
 const CALLED_BY_NAME =
   /^(toJSON|to(Locale)?String|valueOf|then|handleEvent|(connected|disconnected|adopted|attributeChanged)Callback)$/;
 
+const IS_DATA = /^[^(]*\?: *(boolean|number|string)\b/;
+
 export const hiddenUseOf: SymbolRules['hiddenUseOf'] = ({ declaration: { kind, name } }) =>
   kind === 'method' && CALLED_BY_NAME.test(name)
     ? { reason: 'JavaScript itself calls a method of this name.' }
@@ -50,5 +52,7 @@ function isInType(part: Declared): boolean {
 export function mayFitUnseen(own: Declared, other: Namesake): boolean {
   return isOptionalInType(own)
     ? isSupplied(other)
-    : own.declaration.kind === 'method' && isOptionalInType(other.declared);
+    : own.declaration.kind === 'method' &&
+        isOptionalInType(other.declared) &&
+        !IS_DATA.test(other.declared?.declaration.signature ?? '');
 }
