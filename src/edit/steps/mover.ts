@@ -21,6 +21,7 @@ import {
 } from './import-edits.ts';
 import { leftUndone } from './leftovers.ts';
 import { meaningWithin, type Needs, needsOf } from './move-needs.ts';
+import { isLookedUpInSource, reportOvertaken } from './move-risks.ts';
 import { planUsers, type UserPlan } from './move-users.ts';
 import {
   current,
@@ -76,8 +77,13 @@ export class Mover {
       (linking.starCovers(exported, names) || !linking.isOpen) &&
       Boolean(await move.resolver.isEntryPoint?.(source.path));
     const users = offered === undefined ? [] : await planUsers(move, offered, isPublic || exported === undefined);
-    const keepsName = isPublic || users.some((one) => one.needsOldName) || Boolean(linking.isRegistered?.(symbol));
     const listed = names.exports.flatMap((list) => list.names).filter((one) => one.name === name && one.local === name);
+    const keepsName =
+      isPublic ||
+      users.some((one) => one.needsOldName) ||
+      Boolean(linking.isRegistered?.(symbol)) ||
+      isLookedUpInSource(move, names);
+    await reportOvertaken(move, names);
     const isUsed = names.uses.some(
       (use) =>
         use.name === name && !isMoved(move, use) && !listed.some(({ span }) => span[0] <= use.at && use.at < span[1]),
