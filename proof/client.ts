@@ -75,6 +75,14 @@ export class Freshet {
     };
   }
 
+  async readWhole(path: string): Promise<void> {
+    for (let line: string | undefined = '1'; line; ) {
+      const { text } = await this.call('read_file', { path, start_line: Number(line) });
+      const next: string | undefined = /start_line=(\d+)\W*$/.exec(text)?.[1];
+      line = next === line ? undefined : next;
+    }
+  }
+
   /** All pages of errors as one reply, with the text of the first. */
   async diagnostics(path: string): Promise<Reply> {
     const args = { ...(path !== '.' && { path }), severity: 'error', max_results: 1000 };

@@ -40,7 +40,7 @@ async function compareWithChecker(subject: Subject, edit: Edit, reply: Reply): P
 export async function tryEdit(subject: Subject, edit: Edit): Promise<JudgedEdit> {
   const { freshet, tree } = subject;
   // An edit is refused if its file has changed since this client last saw it, as it has after a planted error.
-  await freshet.call('read_file', { path: edit.path });
+  await freshet.readWhole(edit.path);
   const reply = await freshet.call(edit.tool, edit.args);
   let outcome: JudgedEdit = { reply };
   if (!reply.isRefusal) {

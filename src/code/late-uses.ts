@@ -82,7 +82,10 @@ export class LateUses {
       case 'example': {
         const isSelected = hit.file.text[hit.at - 1] === '.';
         if (family) return doubtIf(isSelected);
-        return !isSelected && this.exporters.includes(hit.file) ? 'ours' : doubtIf(await this.mayBeNamedBy(hit, true));
+        const isThrough = ({ path }: SourceFile): boolean =>
+          hit.file.text.endsWith(`${this.rules.moduleOf(path).at(-1)}.`, hit.at);
+        const isOurs = isSelected ? this.exporters.some(isThrough) : this.exporters.includes(hit.file);
+        return isOurs ? 'ours' : doubtIf(await this.mayBeNamedBy(hit, true));
       }
       case 'name':
         return doubtIf(await this.mayBeNamedBy(hit));

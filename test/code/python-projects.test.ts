@@ -117,3 +117,17 @@ testWith(['pyright-langserver'])('an edit reports what it breaks in tests that t
     'tests/test_price.py:3',
   ]);
 });
+
+test('an error that pyright came upon from another file does not outlast its cause', async () => {
+  const box = project({
+    'a.py': 'class Kind: ...\n',
+    'b.py': 'from a import Kind\ndef make():\n    return Kind()\n',
+    'c.py': 'from a import Kind\nfrom b import make\nprint(make(), Kind)\n',
+  });
+  expect(await box.errors()).toEqual([]);
+  box.write('a.py', '');
+  expect(await box.errors({ path: 'b.py' })).toEqual(['b.py:1']);
+  expect(await box.errors({ path: 'c.py' })).toEqual(['c.py:1']);
+  box.write('a.py', 'class Kind: ...\n');
+  expect(await box.errors()).toEqual([]);
+});

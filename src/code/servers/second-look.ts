@@ -13,8 +13,15 @@ const MAX_LOOKS = 20;
 const keyOf = ({ range: { start }, code }: Diagnostic): string => `${start.line}:${start.character} ${code}`;
 const keysOf = (all: Diagnostic[]): Set<string> => new Set(all.filter(({ severity = 1 }) => severity === 1).map(keyOf));
 
+interface Known {
+  version: string;
+  last: Set<string>;
+  /** The errors that every look at this version has had. */
+  lasting: Set<string>;
+}
+
 export class SecondLook {
-  private readonly known = lastUsed<{ version: string; errors: Set<string> }>(REMEMBERED_FILES);
+  private readonly known = lastUsed<Known>(REMEMBERED_FILES);
   private looks = 0;
 
   /** The sources have changed. */
@@ -24,15 +31,17 @@ export class SecondLook {
 
   async confirm(file: SourceFile, found: Diagnostic[], askAfresh: () => Promise<Diagnostic[]>): Promise<Diagnostic[]> {
     const { path, version } = file;
-    const [last, now] = [this.known.get(path), keysOf(found)];
-    const old = last?.version === version ? last.errors : now;
-    const disputed = new Set([...old, ...now].filter((key) => old.has(key) !== now.has(key)));
+    const [earlier, now] = [this.known.get(path), keysOf(found)];
+    const { last, lasting } = earlier?.version === version ? earlier : { last: now, lasting: now };
+    // pyright may come upon an error while it looks at another file, and give it only later, when it has been mended.
+    const disputed = new Set([...last, ...now].filter((key) => !(lasting.has(key) && now.has(key))));
     const isDisputed = (one: Diagnostic): boolean => disputed.has(keyOf(one));
     const confirmed =
       disputed.size > 0 && this.looks++ < MAX_LOOKS
         ? [...found.filter((one) => !isDisputed(one)), ...(await askAfresh()).filter(isDisputed)]
         : found;
-    this.known.set(path, { version, errors: keysOf(confirmed) });
+    const errors = keysOf(confirmed);
+    this.known.set(path, { version, last: errors, lasting: new Set([...lasting].filter((key) => errors.has(key))) });
     return confirmed;
   }
 }
