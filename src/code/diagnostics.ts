@@ -161,6 +161,7 @@ async function findingsOn(
     message: (files) => `The ${name} server gave up part of the way through ${files}.`,
     remedy: 'Its first errors there say why.',
   };
+  await server.prepareToJudge(paths.filter((path) => !skipped.has(path)));
   await inParallel(paths.entries(), server.connection.capabilities.diagnosticProvider ? 4 : 2, async ([at, path]) => {
     if (timeUp.signal.aborted) skipped.add(path);
     if (skipped.has(path)) return;

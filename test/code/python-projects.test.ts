@@ -124,10 +124,11 @@ test('an error that pyright came upon from another file does not outlast its cau
     'b.py': 'from a import Kind\ndef make():\n    return Kind()\n',
     'c.py': 'from a import Kind\nfrom b import make\nprint(make(), Kind)\n',
   });
-  expect(await box.errors()).toEqual([]);
-  box.write('a.py', '');
-  expect(await box.errors({ path: 'b.py' })).toEqual(['b.py:1']);
-  expect(await box.errors({ path: 'c.py' })).toEqual(['c.py:1']);
-  box.write('a.py', 'class Kind: ...\n');
-  expect(await box.errors()).toEqual([]);
+  // At first, b.py has never been asked about.
+  for (const asked of [['c.py'], ['b.py', 'c.py']]) {
+    box.write('a.py', '');
+    for (const path of asked) expect(await box.errors({ path })).toEqual([`${path}:1`]);
+    box.write('a.py', 'class Kind: ...\n');
+    expect(await box.errors()).toEqual([]);
+  }
 });

@@ -22,6 +22,8 @@ import { Positions } from './positions.ts';
 import type { Reach } from './reach/reach.ts';
 import { SecondLook } from './second-look.ts';
 
+const MAX_SHOWN_AFRESH = 100;
+
 export interface Site {
   file: SourceFile;
   at: number;
@@ -228,6 +230,20 @@ export class LoadedServer {
     return placed;
   }
 
+  /** Before the errors of these files are asked for. Each fresh start costs the server its types, so all come at once. */
+  async prepareToJudge(paths: string[]): Promise<void> {
+    for (const path of this.definition.errorsDependOnOrder ? paths.slice(0, MAX_SHOWN_AFRESH) : []) {
+      const file = this.overlay.get(path) ?? (await this.sources.read(path).catch(() => undefined));
+      if (file && !this.knownDiagnostics.has(path) && this.secondLook.isUnknown(file)) this.showAfresh(file);
+    }
+  }
+
+  /** Has the server parse it again, and drop what it has noted of it. */
+  private showAfresh(file: SourceFile): void {
+    this.show(new SourceFile(file.path, Buffer.from(`${file.text}\n`)));
+    this.show(file);
+  }
+
   /** See `Plan.judgeOutsider`. */
   async outsiderDiagnostics(file: SourceFile, signal: AbortSignal): Promise<lsp.Diagnostic[] | undefined> {
     const shown = this.overlay.get(file.path) ?? file;
@@ -238,8 +254,7 @@ export class LoadedServer {
   private examinationOf(file: SourceFile, signal: AbortSignal): Examination {
     const shown = this.overlay.get(file.path) ?? file;
     const askAfresh = (): Promise<lsp.Diagnostic[]> => {
-      this.show(new SourceFile(file.path, Buffer.from(`${shown.text}\n`)));
-      this.show(shown);
+      this.showAfresh(shown);
       return this.reportedFor(file, signal);
     };
     const ask = async (): Promise<lsp.Diagnostic[]> => {

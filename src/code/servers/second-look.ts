@@ -24,9 +24,17 @@ export class SecondLook {
   private readonly known = lastUsed<Known>(REMEMBERED_FILES);
   private looks = 0;
 
+  private hasSeenChanges = false;
+
   /** The sources have changed. */
   reset(): void {
     this.looks = 0;
+    this.hasSeenChanges = true;
+  }
+
+  /** Whether the server may hold old errors for the file, with no earlier look to tell them by. */
+  isUnknown({ path, version }: SourceFile): boolean {
+    return this.hasSeenChanges && this.known.get(path)?.version !== version;
   }
 
   async confirm(file: SourceFile, found: Diagnostic[], askAfresh: () => Promise<Diagnostic[]>): Promise<Diagnostic[]> {
