@@ -9,6 +9,8 @@ import { PROJECTS } from './registry.ts';
 import { type Result, table } from './report.ts';
 
 const DEFAULT_ROUNDS = 5;
+/** Among a dozen replies, one refusal is already 8%. */
+const BRIEF_SHARE = 0.75;
 
 interface Flags {
   check?: string[];
@@ -46,7 +48,15 @@ async function main(folder: string | undefined, flags: Flags): Promise<void> {
       await prove({ ...common, folder: fromCaller(folder), checks, tests, rounds: rounds ?? DEFAULT_ROUNDS }),
     );
   for (const project of flags.registry ? PROJECTS : [])
-    results.push(await prove({ ...common, ...project, folder: project.folder(), rounds: rounds ?? project.rounds }));
+    results.push(
+      await prove({
+        ...common,
+        ...project,
+        folder: project.folder(),
+        rounds: rounds ?? project.rounds,
+        requiredShare: BRIEF_SHARE,
+      }),
+    );
 
   if (flags.json) writeFileSync(flags.json, JSON.stringify(results, null, 1));
   for (const { name, counts, failures } of results) {

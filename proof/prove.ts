@@ -32,6 +32,8 @@ export interface Options {
   tests?: string;
   seed: number;
   rounds: number;
+  /** Of the replies, the share that must be complete. Default: the language's. */
+  requiredShare?: number;
   /** Kinds of trial. Default: all. */
   only?: string[];
   /** The path of `freshet.js`. */
@@ -97,7 +99,7 @@ export async function prove(options: Options): Promise<Result> {
       }
     }
     const counts = countsOf(outcomes);
-    const failures = failuresOf(counts, subject.language.requiredShare);
+    const failures = failuresOf(counts, options.requiredShare ?? subject.language.requiredShare);
     return { name, compiler: await subject.judge.compiler(), seed, rounds, counts, failures, outcomes };
   } finally {
     await freshet.close();

@@ -120,7 +120,18 @@ async function collectEdits(
       addSplices(edits, site.file, [plainSplice(site, name, newName)]);
       continue;
     }
-    const answer = await askToRename(draft.code, server, site, newName);
+    const answer = await askToRename(draft.code, server, site, newName).catch((error) => {
+      // clangd renames nothing from within a macro, where the bare new name does.
+      if (
+        site === first ||
+        !server.definition.knowsOnlyOpenFiles ||
+        !(error instanceof ServerFailure) ||
+        server.connection.ending
+      )
+        throw error;
+      addSplices(edits, site.file, [plainSplice(site, name, newName)]);
+      return null;
+    });
     for (const [file, splices] of await splicesOf(draft, server, answer, touches(name))) {
       if (server.definition.knowsOnlyOpenFiles && file.path !== site.file.path) continue;
       const fresh: Splice[] = [];
@@ -259,7 +270,7 @@ export async function renameSymbol(
       const needsServer = (site: Site): boolean => !isPlain || (!isDeclared && site === target.sites[0]);
       const collect = (needs: typeof needsServer): Promise<Edits> =>
         collectEdits(draft, server, target, found.sites, newName, needs);
-      // clangd renames no macro, and nothing from within one. But for a type, the bare new name does everywhere.
+      // clangd renames no macro. But for a type, whose constructors it finds, the bare new name does everywhere.
       const canDoWithout = server.definition.knowsOnlyOpenFiles && symbol && !isType(symbol.main.declaration);
       const edits = await collect(needsServer).catch((error) => {
         if (!(canDoWithout && error instanceof ServerFailure) || server.connection.ending) throw error;

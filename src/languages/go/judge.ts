@@ -1,4 +1,5 @@
 /** The errors of one Go file, as the build that it belongs to would give them. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic } from 'vscode-languageserver-protocol';
 import { NotJudged, ServerFailure } from '../common/failure.ts';
 import type { Examination } from '../common/server.ts';
@@ -8,6 +9,7 @@ import { isConstrained, isInNoBuild } from './constraints.ts';
 import { embedErrors, mayLackBody, missingMain } from './late-errors.ts';
 import type { ModuleState } from './module-state.ts';
 
+const RETRY_MS = 250;
 const IN_NO_BUILD =
   'The go command passes over testdata, vendor, names that begin with a dot or "_", and files tagged ignore or tools. Such a file is judged only if it compiles as it stands.';
 const IN_OTHER_BUILD =
@@ -22,14 +24,24 @@ export async function judge(
   if (module?.obstacle) throw new NotJudged(module.obstacle, 'project-error');
   // gopls refuses a file that is in none of the builds that it knows.
   const mayBeRefused = isOutside || isConstrained(file) || /^\s*(import\s+)?"C"/m.test(file.text);
-  const known = await ask().catch((error) => {
-    if (error instanceof ServerFailure && !link.ending) return error;
-    throw error;
-  });
+  const askOnce = (): Promise<Diagnostic[] | ServerFailure> =>
+    ask().catch((error) => {
+      if (error instanceof ServerFailure && !link.ending) return error;
+      throw error;
+    });
+  let known = await askOnce();
+  // It also refuses for a moment while it loads a further build.
+  if (known instanceof ServerFailure && !mayBeRefused) {
+    await module?.checkDependencies(file.path, true);
+    known = await sleep(RETRY_MS).then(askOnce);
+  }
   const isRefused = known instanceof ServerFailure;
-  await module?.checkDependencies(file.path, isRefused || known.some(({ code }) => code === 'BrokenImport'));
+  await module?.checkDependencies(
+    file.path,
+    known instanceof ServerFailure || known.some(({ code }) => code === 'BrokenImport'),
+  );
   if (isRefused && !mayBeRefused) throw known;
-  const found = isRefused ? await builds.errorsOf(file, drafts) : known;
+  const found = known instanceof ServerFailure ? await builds.errorsOf(file, drafts) : known;
   if (isOutside && (!found || found.some(({ severity }) => severity === 1)))
     throw new NotJudged(IN_NO_BUILD, 'no-project', found);
   if (!found) throw new NotJudged(IN_OTHER_BUILD, 'no-project');
