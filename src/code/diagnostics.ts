@@ -27,7 +27,7 @@ export interface Finding {
   /** Where some of it is withheld. Findings are still compared by it. */
   [WHOLE_MESSAGE]?: string;
   /** What it is compared by, where the rest of its words may change for no reason. */
-  [GIST]?: string;
+  [GIST]?: (plain: (message: string) => string) => string;
 }
 
 /** A server may take a second for each file. */
@@ -46,13 +46,13 @@ const CLOSING_MS = 2000;
 type Reported = Awaited<ReturnType<LoadedServer['diagnostics']>>[number];
 
 function findingOf(
-  { definition }: LoadedServer,
+  { definition: { gistOf } }: LoadedServer,
   path: string,
   { range, severity = 1, code, message }: Reported,
 ): Finding {
   const text = typeof message === 'string' ? message : message.value;
   return {
-    ...(definition.gistOf && { [GIST]: definition.gistOf(text) }),
+    ...(gistOf && { [GIST]: (plain) => gistOf(plain(text)) }),
     path,
     line: range.start.line + 1,
     column: range.start.character + 1,
@@ -213,7 +213,7 @@ export function notAmong(
   inAnyFile = false,
 ): Finding[] {
   const keyOf = (one: Finding): string =>
-    `${inAnyFile || one.path} ${one.code} ${plain(one[GIST] ?? one[WHOLE_MESSAGE] ?? one.message)}`;
+    `${inAnyFile || one.path} ${one.code} ${one[GIST]?.(plain) ?? plain(one[WHOLE_MESSAGE] ?? one.message)}`;
   let [left, unmatched] = [findings, others];
   // Of several with the same words, those in the same place are paired first.
   for (const place of ['line', 'column', 'code'] as const) {

@@ -16,6 +16,8 @@ export const server: ServerDefinition = {
   needsTrust: false,
   imports: typescriptImports,
   quoteMark: "'",
+  // The members of a union stand in the order in which the compiler has met them.
+  gistOf: (message) => (message.includes(' | ') ? `${message.split('\n')[0].split(/\W+/).sort()}` : message),
   looksBack: true,
   quickFiles: 100,
   opening: 'possible',
