@@ -438,11 +438,13 @@ test('in JavaScript that is not type-checked, the uses of what has gone are list
 test('an old error is not new for the order in which a union is spelt', async () => {
   const box = project({
     ...compiler('5.9'),
-    'tsconfig.json': tsconfig(COMMON),
+    'tsconfig.json': tsconfig({ types: [] }),
     'types.ts': 'export interface A { a: 1 }\nexport interface B { b: 1 }\n',
     'a.ts': "import type { A, B } from './types';\nexport function first(one: A) {}\n",
     'z.ts':
       "import type { A, B } from './types';\nimport { first } from './a';\ndeclare const either: A | B;\neither.c;\n",
   });
-  expect(await box.introduced('replace_text', { path: 'a.ts', pattern: 'one: A', replacement: 'one: B' })).toEqual([]);
+  expect(
+    await box.introduced('replace_text', { path: 'a.ts', pattern: 'one: A', replacement: 'one: B', dry_run: true }),
+  ).toEqual([]);
 });
