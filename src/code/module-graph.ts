@@ -16,7 +16,7 @@ import { realOrSame } from '../policy/roots.ts';
 import { nameFilter, WHOLE } from '../search/filters/name.ts';
 import { contentPattern } from '../search/text/pattern.ts';
 import type { CodeCall } from './call.ts';
-import { filesWith, mapParsed, sourceFiles } from './candidates.ts';
+import { filesWith, mapFiles, mapParsed, sourceFiles } from './candidates.ts';
 import type { SourceFile } from './source-file.ts';
 
 /** Where files that an edit has moved in memory lie on disk, and what it has at a path. */
@@ -143,10 +143,14 @@ export class ModuleGraph {
     return [...new Set(found.flat())];
   }
 
-  /** The imports that lead to one of these files, which are of one language. */
-  async importersOf(paths: string[], like = paths[0]): Promise<Link[]> {
+  /** The imports that lead to one of these files, which are of one language. Only files that match `needed` are parsed. */
+  async importersOf(paths: string[], like = paths[0], needed?: RegExp): Promise<Link[]> {
     const wanted = new Set(paths);
-    return mapParsed(this.code, await this.likelyImporters(paths, like), async (file, { imports }) => {
+    const likely = await this.likelyImporters(paths, like);
+    const fitting = needed
+      ? await mapFiles(this.code, likely, ({ path, text }) => (needed.test(text) ? [path] : []))
+      : likely;
+    return mapParsed(this.code, fitting, async (file, { imports }) => {
       const links: Link[] = [];
       for (const statement of imports) links.push({ file, statement, files: await this.filesOf(file.path, statement) });
       return links.filter(({ files }) => files.some((path) => wanted.has(path)));

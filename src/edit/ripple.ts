@@ -340,10 +340,9 @@ export class Ripple {
   private async importersOf(modules: ChangedModule[]): Promise<string[]> {
     const [{ names, flow, like }] = modules;
     const reached: string[] = [];
-    for (const { file, statement } of await this.graph.importersOf(
-      modules.map(({ path }) => path),
-      like,
-    )) {
+    const paths = modules.map(({ path }) => path);
+    const needed = names?.length === 0 ? languageOf(paths[0])?.modules?.linking?.takesUnnamed : undefined;
+    for (const { file, statement } of await this.graph.importersOf(paths, like, needed)) {
       const passesOn = statement.kind === 'reexport' || file.language?.impact?.passesImportsOn;
       const isOpen = statement.names.length === 0 || statement.names.some(({ kind }) => kind === 'star');
       if (isOpen && passesOn) this.addModule({ path: file.path, names, flow });
