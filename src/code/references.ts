@@ -1,7 +1,7 @@
 /** All uses of a symbol: what its server says, checked against every place where its name stands. */
 
 import { availableParallelism } from 'node:os';
-import { inParallel } from '../base/async.ts';
+import { inParallel, once } from '../base/async.ts';
 import { grouped } from '../base/collections.ts';
 import type { Gap } from '../base/gaps.ts';
 import { ServerFailure } from '../languages/common/failure.ts';
@@ -75,6 +75,7 @@ class ReferenceVerifier {
   readonly result = noReferences();
   private plan: SearchPlan = { declarations: [], mentions: [] };
   private readonly definitions = new Set<string>();
+  private readonly declared = once(() => declaredAt(this.target.sites[0]));
 
   constructor(
     private readonly code: CodeCall,
@@ -156,11 +157,11 @@ class ReferenceVerifier {
   /** A string by which a member is looked up counts as code. */
   private async isCode({ file, at }: Site): Promise<boolean> {
     if (this.plan.areCode || !(await isInProse({ file, at }))) return true;
-    const { name, sites } = this.target;
+    const { name } = this.target;
     const isLookedUp =
       file.text[at - 1] === file.text[at + name.length] &&
       file.language?.symbols.reflection?.test(file.text.slice(Math.max(0, at - 100), at));
-    return Boolean(isLookedUp && (await declaredAt(sites[0]))?.declaration.containers.length);
+    return Boolean(isLookedUp && (await this.declared())?.declaration.containers.length);
   }
 
   /** Returns how many it asked about. */
@@ -193,8 +194,8 @@ class ReferenceVerifier {
 
   private async mayFitUnseen(hit: Site, definitions: Site[]): Promise<boolean> {
     const { file, at } = hit;
-    const { name, sites } = this.target;
-    const own = file.language?.symbols.mayFitUnseen && (await declaredAt(sites[0]));
+    const { name } = this.target;
+    const own = file.language?.symbols.mayFitUnseen && (await this.declared());
     if (!own) return false;
     // It is known to be the member of another type.
     for (const site of definitions.filter((one) => keyOf(one) !== keyOf(hit)))

@@ -13,7 +13,7 @@ import { CODE_EXTENSIONS, unsupported } from '../code/coverage.ts';
 import { kinOf } from '../code/mentions.ts';
 import { ModuleGraph } from '../code/module-graph.ts';
 import type { SourceFile } from '../code/source-file.ts';
-import { isSourceOf, projectFileTest } from '../languages/common/project-files.ts';
+import { projectFileTest } from '../languages/common/project-files.ts';
 import { asWord, contentPattern } from '../search/text/pattern.ts';
 import { addChanges, addRenamed, type Versions } from './change-impact.ts';
 import type { Draft } from './draft.ts';
@@ -89,23 +89,23 @@ async function usersOf(draft: Draft, files: Versions[], data: string[], like: st
   ]);
   for (const path of data) ripple.addModule({ path, names: undefined, flow: Flow.all, like });
   const isKnown = await start(draft, ripple, files, own);
-  const quickFiles = code.servers.definitionFor(like)?.quickFiles ?? 0;
+  const { quickFiles = 0, isSlowToCheck = false, otherSources = [] } = code.servers.definitionFor(like) ?? {};
   const family = once(async () => sourceFiles(await code.search(), own));
-  const asksServer = async (): Promise<boolean> =>
-    Boolean(code.servers.definitionFor(like)?.isSlowToCheck) && (await family()).length > quickFiles;
+  const asksServer = async (): Promise<boolean> => isSlowToCheck && (await family()).length > quickFiles;
   const isFollowed =
     (await ripple.run(async (all) => ((await asksServer()) ? withSpellings(draft, all) : all))) && isKnown;
   const names = ripple.firstNames.slice(0, MAX_NAMES);
   const likeliest = ripple.direct.size > 4 ? await declarers(code, own, names) : [];
-  const all = isFollowed && ripple.isStill ? [] : await family();
+  const staysInFiles = isFollowed && ripple.isStill;
+  const all = staysInFiles ? [] : await family();
   // Syntax cannot foresee every way in which code depends on code. So where it costs little, all is checked.
   const rest = isFollowed && all.length > quickFiles ? [] : all;
-  const generated = isFollowed && ripple.isStill ? [] : await code.servers.ignoredSources(code, like);
+  const generated = staysInFiles ? [] : await code.servers.ignoredSources(code, like);
   for (const gap of code.gaps) if (gap.code !== 'limit') draft.onDisk.gaps.add(gap);
 
   const pattern =
     names.length > 0 && contentPattern(asWord(names.map(escapeRegExp).join('|')), { regex: true, case: 'sensitive' });
-  const unread = neighbours.filter((extension) => !code.servers.definitionFor(like)?.otherSources?.includes(extension));
+  const unread = neighbours.filter((extension) => !otherSources.includes(extension));
   for (const path of pattern && unread.length > 0 ? await sourceFiles(await code.search(), unread, pattern) : [])
     draft.onDisk.gaps.add({ ...unsupported(path, NOT_CHECKED), places: [code.display(path)] });
   return {
@@ -120,8 +120,7 @@ function reportUnchecked({ changed, keptInStep, onDisk: code }: Draft): void {
   const tests = code.servers.definitions.map(projectFileTest);
   for (const [path, versions] of changed) {
     const places = [code.display(path)];
-    const isIncluded = code.servers.definitions.some((definition) => isSourceOf(definition, path));
-    if (!isSource(code, versions) && !isIncluded && CODE_EXTENSIONS.includes(extensionOf(path)))
+    if (!isSource(code, versions) && !code.servers.mayRead(path) && CODE_EXTENSIONS.includes(extensionOf(path)))
       code.gaps.add({ ...unsupported(path, NOT_CHECKED), places });
     if (
       !(versions.after && keptInStep.get(path) === versions.after.version) &&

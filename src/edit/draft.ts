@@ -112,7 +112,7 @@ export class Draft {
 
   /** Whether all its steps have only moved code, so that each declaration means what it did. */
   get onlyMoves(): boolean {
-    return this.stateAfterMoves === this.state;
+    return this.stateAfterMoves !== undefined && this.stateAfterMoves === this.state;
   }
 
   /** Runs a step that only moves code. */

@@ -5,6 +5,7 @@ import type { Countdown } from '../../base/countdown.ts';
 import { extensionOf, isWithin } from '../../base/paths.ts';
 import { ServerAbsent, ServerFailure } from '../../languages/common/failure.ts';
 import { findProgram } from '../../languages/common/programs.ts';
+import { isSourceOf } from '../../languages/common/project-files.ts';
 import type { ServerDefinition } from '../../languages/common/server.ts';
 import { BUILT_IN_SERVERS, extensionsOf, sourceExtensionOf } from '../../languages/registry.ts';
 import type { Settings } from '../../policy/settings.ts';
@@ -116,6 +117,11 @@ export class LanguageServers {
 
   async holds(path: string): Promise<boolean> {
     return (await this.host.treeHolding(path)) !== undefined;
+  }
+
+  /** Whether some server takes a file of this kind as a source, or as data that its sources bring in. */
+  mayRead(path: string): boolean {
+    return this.definitions.some((definition) => isSourceOf(definition, path));
   }
 
   /** Whether a file is outside the roots, or is installed in one. A root may itself be an installed package. */

@@ -91,12 +91,10 @@ export class Judge {
 
   private async alone(file: SourceText, command: Command | undefined, examination: Examination): Promise<Compiled> {
     const { link, signal, ask } = examination;
-    if (CPP_SOURCE.test(file.path)) {
-      const { diagnostics, inactive } = await compileInFull(file, command, examination);
-      return { diagnostics: asTheBuildSees(diagnostics, command), inactive };
-    }
-    const diagnostics = asTheBuildSees(await ask(), command);
-    return { diagnostics, inactive: await inactiveIn(file, link, signal) };
+    const { diagnostics, inactive } = CPP_SOURCE.test(file.path)
+      ? await compileInFull(file, command, examination)
+      : { diagnostics: await ask(), inactive: await inactiveIn(file, link, signal) };
+    return { diagnostics: asTheBuildSees(diagnostics, command), inactive };
   }
 
   private async asIncluded(

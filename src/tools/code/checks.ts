@@ -10,7 +10,7 @@ import { type Cause, Coverage, reportUnsupported } from '../../code/coverage.ts'
 import { byServer, describeFinding, findingsFor, MAX_CHECKED_FILES, SEVERITIES } from '../../code/diagnostics.ts';
 import { noteInactive } from '../../code/inactive.ts';
 import type { SourceFile } from '../../code/source-file.ts';
-import { isSourceOf, projectFileTest } from '../../languages/common/project-files.ts';
+import { projectFileTest } from '../../languages/common/project-files.ts';
 import { extensionsOf } from '../../languages/registry.ts';
 import { netChanges } from '../../watch/change-log.ts';
 import { codeCall } from '../../workspace/code-model.ts';
@@ -46,11 +46,13 @@ async function versionsAt(
     ({ ignored, isFolder, path }) => !ignored && !isFolder && !code.hides(path),
   )) {
     const isSource = extensions.includes(extensionOf(change.path));
-    const isData = code.servers.definitions.some((definition) => isSourceOf(definition, change.path));
     const earlier = isSource ? await workspace.code.history.before(change, cursor) : undefined;
     if (earlier) files.push(earlier.file);
     if (earlier?.isFromGit) doubtful.push(code.display(change.path));
-    if (!earlier && (isSource || isData || isProjectFile.some((test) => test(basename(change.path)))))
+    if (
+      !earlier &&
+      (isSource || code.servers.mayRead(change.path) || isProjectFile.some((test) => test(basename(change.path))))
+    )
       unknown.push(code.display(change.path));
   }
   if (doubtful.length > 0) code.notes.add(`For ${listSome(doubtful)}, new means since the version in git's index.`);
